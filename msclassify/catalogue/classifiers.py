@@ -1,0 +1,5 @@
+"""Further classifiers."""
+
+from msclassify.catalogue.entry import Entry
+
+ENTRIES: tuple[Entry, ...] = ()

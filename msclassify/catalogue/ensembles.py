@@ -1,0 +1,5 @@
+"""Tree ensembles."""
+
+from msclassify.catalogue.entry import Entry
+
+ENTRIES: tuple[Entry, ...] = ()

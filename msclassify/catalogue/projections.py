@@ -1,0 +1,5 @@
+"""Projections."""
+
+from msclassify.catalogue.entry import Entry
+
+ENTRIES: tuple[Entry, ...] = ()

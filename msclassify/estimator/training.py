@@ -1,0 +1,59 @@
+"""Labelled rows, and folds that keep subjects whole."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from msclassify.arrays import Array, Floats, Ints
+
+
+@dataclass(frozen=True, eq=False)
+class Training:
+    """Checked training data. ``y`` indexes ``classes``, and every class occurs.
+
+    Rows with one value in ``groups`` come from one subject, and never straddle a split.
+    """
+
+    X: Floats
+    y: Ints
+    classes: Array
+    groups: Ints | None = None
+
+    @property
+    def k(self) -> int:
+        """The number of classes."""
+        return len(self.classes)
+
+    def take(self, rows: Array) -> "Training":
+        """Some rows, by index or mask."""
+        groups = None if self.groups is None else self.groups[rows]
+        return Training(self.X[rows], self.y[rows], self.classes, groups)
+
+    def with_features(self, X: Floats) -> "Training":
+        """The same rows, described by other columns."""
+        return replace(self, X=np.ascontiguousarray(X))
+
+    def splits(self, n_folds: int, rng: np.random.Generator) -> Iterator[tuple[Ints, Ints]]:
+        """Stratified (train, test) rows. A fold that would leave a class untrained is skipped."""
+        fold = assign_folds(self.y, self.groups, n_folds, rng)
+        for number in range(fold.max() + 1):
+            train = np.flatnonzero(fold != number)
+            if np.bincount(self.y[train], minlength=self.k).all():
+                yield train, np.flatnonzero(fold == number)
+
+
+def assign_folds(strata: Ints, groups: Ints | None, n_folds: int, rng: np.random.Generator) -> Ints:
+    """The fold of each row: subjects are shuffled, sorted by stratum and dealt out in turn."""
+    subject = (
+        np.arange(len(strata)) if groups is None else np.unique(groups, return_inverse=True)[1]
+    )
+    n_subjects = subject.max() + 1
+    lowest = np.full(n_subjects, strata.max())
+    highest = np.zeros(n_subjects, dtype=strata.dtype)
+    np.minimum.at(lowest, subject, strata)
+    np.maximum.at(highest, subject, strata)
+    order = np.lexsort((rng.random(n_subjects), highest, lowest))
+    fold = np.empty(n_subjects, dtype=np.intp)
+    fold[order] = np.arange(n_subjects) % n_folds
+    return fold[subject]

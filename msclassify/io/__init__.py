@@ -1,0 +1,1 @@
+"""Files of spectra, sample sheets and tables."""

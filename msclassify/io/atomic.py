@@ -1,0 +1,29 @@
+"""Files appear under their final names whole, or not at all."""
+
+import os
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from msclassify.errors import InputError
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[Path]:
+    """Yield a hidden name to write to, and rename it to ``path`` if the block succeeds."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    partial = path.with_name(f".partial-{os.getpid()}-{path.name}")
+    try:
+        yield partial
+        with partial.open("rb+") as stream:
+            os.fsync(stream.fileno())
+        partial.replace(path)
+    finally:
+        partial.unlink(missing_ok=True)
+
+
+def refuse_to_replace(paths: Iterable[Path], force: bool) -> None:
+    """Stop before any work if results are in the way."""
+    for path in paths:
+        if path.exists() and not force:
+            raise InputError(f"{path} exists already; choose another output, or add --force")

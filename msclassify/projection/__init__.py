@@ -1,0 +1,1 @@
+"""Projections, as scikit-learn transformers on plain matrices."""

@@ -1,0 +1,1 @@
+"""Feature selectors, as scikit-learn estimators on plain matrices."""

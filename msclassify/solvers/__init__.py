@@ -1,0 +1,1 @@
+"""Compiled kernels on bare arrays."""

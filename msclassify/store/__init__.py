@@ -1,0 +1,1 @@
+"""The HDF5 files spectra.h5 and model.h5."""
