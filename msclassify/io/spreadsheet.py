@@ -1,0 +1,70 @@
+"""Writing tables that people open in a spreadsheet, where their text must not become a formula."""
+
+import re
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from msclassify.errors import InputError
+from msclassify.io.atomic import replacing
+
+# Text that already starts with apostrophes gets one more, so that the guard can be undone.
+_FORMULA = re.compile(r"'*[=+\-@\t\r]")
+_NEGATIVE_NUMBER = re.compile(r"-(0|[1-9][0-9]*)(\.[0-9]+)?")
+_XLSX_ROWS, _XLSX_COLUMNS = 1_048_576, 16_384
+
+
+def guard(value: Any) -> Any:
+    """Put an apostrophe before text that a spreadsheet would take for a formula."""
+    risky = isinstance(value, str) and _FORMULA.match(value)
+    return f"'{value}" if risky and not _NEGATIVE_NUMBER.fullmatch(value) else value
+
+
+def unguard(text: str) -> str:
+    """The inverse of ``guard``."""
+    return text[1:] if text[:1] == "'" and _FORMULA.match(text) else text
+
+
+def write_csv(path: Path, frame: pd.DataFrame, index: bool = False, delimiter: str = ",") -> None:
+    """Write UTF-8 text with every number at full precision."""
+    frame = _with_index(frame) if index else frame.copy(deep=False)
+    for position, dtype in enumerate(frame.dtypes):
+        if not pd.api.types.is_numeric_dtype(dtype):
+            frame.isetitem(position, frame.iloc[:, position].astype(object).map(guard))
+    with replacing(path) as partial:
+        frame.rename(columns=guard).to_csv(
+            partial, sep=delimiter, index=False, lineterminator="\n", compression=None
+        )
+
+
+def write_xlsx(path: Path, frame: pd.DataFrame, index: bool = False) -> None:
+    """Write a workbook of one sheet, whose text cells are typed as text."""
+    from openpyxl import Workbook
+    from openpyxl.cell.cell import ILLEGAL_CHARACTERS_RE, WriteOnlyCell
+
+    frame = _with_index(frame) if index else frame
+    if len(frame) >= _XLSX_ROWS or frame.shape[1] > _XLSX_COLUMNS:
+        raise InputError(
+            f"{path}: {len(frame):,} rows by {frame.shape[1]:,} columns do not fit in a workbook; "
+            "write a .csv file"
+        )
+    book = Workbook(write_only=True)
+    sheet = book.create_sheet()
+
+    def cell(value: Any) -> Any:
+        if not isinstance(value, str):
+            return None if pd.isna(value) else value
+        text = WriteOnlyCell(sheet, ILLEGAL_CHARACTERS_RE.sub(" ", value))
+        text.data_type = "s"
+        return text
+
+    sheet.append([cell(name) for name in frame.columns])
+    for row in frame.to_numpy(dtype=object):
+        sheet.append([cell(value) for value in row])
+    with replacing(path) as partial:
+        book.save(partial)
+
+
+def _with_index(frame: pd.DataFrame) -> pd.DataFrame:
+    return frame.reset_index(allow_duplicates=True)
