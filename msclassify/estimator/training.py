@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from msclassify.arrays import Array, Floats, Ints
+from msclassify.errors import InputError
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,6 +25,13 @@ class Training:
     def k(self) -> int:
         """The number of classes."""
         return len(self.classes)
+
+    def code(self, label: object) -> int:
+        """The index of a class that a parameter names. Text matches numbers, as TOML keys must."""
+        for index, known in enumerate(self.classes.tolist()):
+            if label in (known, str(known)):
+                return index
+        raise InputError(f"there is no class {label!r}; choose from {self.classes.tolist()}")
 
     def take(self, rows: Array) -> "Training":
         """Some rows, by index or mask."""
