@@ -1,0 +1,23 @@
+"""Principal component analysis."""
+
+from msclassify.estimator import Projection, Training
+from msclassify.forms.linear import Axes
+from msclassify.solvers.principal import principal_axes
+
+
+class PCA(Projection):
+    """Coordinates along the directions of greatest variance.
+
+    ``n_components=None`` keeps the full rank, which only rotates the data: a linear SVM after it
+    equals the SVM alone. Give a number to discard the weakest directions, as is needed before a
+    classifier that does not regularize. ``explained_variance_`` holds each axis's variance.
+    """
+
+    def __init__(self, n_components: int | None = None) -> None:
+        self.n_components = n_components
+
+    def _learn(self, data: Training) -> Axes:
+        centre = data.X.mean(axis=0)
+        singular, axes = principal_axes(data.X - centre, self.n_components)
+        self.explained_variance_ = singular**2 * axes.any(axis=0) / max(len(data.X) - 1, 1)
+        return Axes(centre, axes)
