@@ -1,8 +1,5 @@
 """The support vector machine, and what its variants share."""
 
-from collections.abc import Mapping
-from typing import Any
-
 import numpy as np
 
 from msclassify.arrays import Floats
@@ -11,53 +8,53 @@ from msclassify.estimator import Classifier, Training
 from msclassify.forms.base import Scorer
 from msclassify.forms.kernel import Expansion, Kernel, Pairwise
 from msclassify.forms.linear import Linear
-from msclassify.solvers.machines import Dual, Machines, against_each, against_rest
+from msclassify.solvers.joint import Joint
+from msclassify.solvers.machines import (
+    ClassWeight,
+    Dual,
+    Machines,
+    against_each,
+    against_rest,
+    sample_bounds,
+)
 
-ClassWeight = str | Mapping[Any, float] | None
-
-
-def sample_bounds(data: Training, C: float, class_weight: ClassWeight = None) -> Floats:
-    """C for each row, times the weight of its class."""
-    if isinstance(C, str) or not 0 < C < np.inf:
-        raise InputError(f"C must be a number above 0, not {C!r}")
-    if class_weight is None:
-        return np.full(len(data.y), float(C))
-    if class_weight == "balanced":
-        return np.asarray((C * len(data.y) / data.k / np.bincount(data.y))[data.y])
-    if not isinstance(class_weight, Mapping):
-        raise InputError(f"class_weight must be 'balanced' or a table, not {class_weight!r}")
-    # Keys of a TOML table are text, whatever the labels are.
-    names = [str(label) for label in data.classes]
-    given = {str(label): weight for label, weight in class_weight.items()}
-    if not all(name in names and weight > 0 for name, weight in given.items()):
-        raise InputError(f"class_weight needs weights above 0 for classes among {', '.join(names)}")
-    return C * np.array([given.get(name, 1.0) for name in names], dtype=np.float64)[data.y]
+PAIRED = ("pairs", "ovo")
+JOINT = ("ww", "bsvm", "cs", "llw")
 
 
-def signs(data: Training, multiclass: str) -> Floats:
-    """The labels of each binary machine under a multiclass strategy."""
-    if multiclass not in ("pairs", "ovo", "ova"):
-        raise InputError(f"multiclass must be pairs, ovo or ova, not {multiclass!r}")
-    return (against_rest if multiclass == "ova" else against_each)(data.y, data.k)
+def dual_problem(data: Training, multiclass: str, bounds: Floats, tol: float | None) -> Dual:
+    """The problem that a multiclass strategy poses."""
+    if tol is not None and not tol > 0:
+        raise InputError(f"tol must be above 0, not {tol}")
+    if multiclass in JOINT:
+        return Joint(multiclass, data.y, data.k, bounds, tol or 1e-3)
+    if multiclass in (*PAIRED, "ova"):
+        signs = (against_rest if multiclass == "ova" else against_each)(data.y, data.k)
+        return Machines(signs * bounds, tol or 1e-6)
+    known = ", ".join((*PAIRED, "ova", *JOINT))
+    raise InputError(f"multiclass must be one of {known}, not {multiclass!r}")
 
 
-def fit_dual(dual: Dual, X: Floats, kernel: Kernel, centred: bool = True) -> Linear | Expansion:
-    """Solve on the rows ``X``. One machine gives two columns of scores, and others one each.
+def linear_form(dual: Dual, rows: Floats, centre: Floats) -> Linear:
+    """The weights of a problem solved on ``rows``, from which ``centre`` had been taken."""
+    weights = rows.T @ dual.coefs.T
+    return Linear(_columns(weights), _columns(dual.biases - centre @ weights))
 
-    Centring keeps a linear Gram matrix well conditioned, but needs a problem with a free bias.
-    """
+
+def _fit(dual: Dual, X: Floats, kernel: Kernel) -> Linear | Expansion:
     if kernel.name == "linear":
-        centre = X.sum(axis=0) / len(X) if centred else np.zeros(X.shape[1])
+        # Centring keeps the Gram matrix well conditioned.
+        centre = X.sum(axis=0) * (dual.free_bias / len(X))
         rows = X - centre
         dual.solve(rows @ rows.T)
-        weights = rows.T @ dual.coefs.T
-        return Linear(_columns(weights), _columns(dual.biases - centre @ weights))
+        return linear_form(dual, rows, centre)
     dual.solve(kernel(X, X))
     support = dual.coefs.any(axis=0)
     return Expansion(kernel, X[support], _columns(dual.coefs.T[support]), _columns(dual.biases))
 
 
 def _columns(values: Floats) -> Floats:
+    """A lone machine serves two classes, each with half of its value."""
     return values * np.array([-0.5, 0.5]) if values.shape[-1] == 1 else values
 
 
@@ -92,7 +89,9 @@ class SVM(MarginClassifier):
     "balanced" or a factor on C for each class named.
 
     ``multiclass`` is "pairs" (a machine for each pair; a class scores its worst result), "ovo"
-    (the same machines vote) or "ova" (each class against the rest).
+    (the same machines vote), "ova" (each class against the rest), or one problem for all classes:
+    "ww" (Weston-Watkins), "bsvm" (the same with a penalized bias), "cs" (Crammer-Singer, no bias)
+    or "llw" (Lee-Lin-Wahba). ``tol`` defaults to 1e-3 for these four and 1e-6 for the others.
     """
 
     def __init__(
@@ -104,6 +103,7 @@ class SVM(MarginClassifier):
         coef0: float = 0.0,
         class_weight: ClassWeight = None,
         multiclass: str = "pairs",
+        tol: float | None = None,
     ) -> None:
         self.C = C
         self.kernel = kernel
@@ -112,14 +112,15 @@ class SVM(MarginClassifier):
         self.coef0 = coef0
         self.class_weight = class_weight
         self.multiclass = multiclass
+        self.tol = tol
 
     def _bounds(self, data: Training) -> Floats:
-        return sample_bounds(data, self.C, self.class_weight)
+        return sample_bounds(data.y, data.classes, self.C, self.class_weight)
 
     def _learn(self, data: Training) -> Scorer:
         kernel = Kernel.of(data.X, self.kernel, self.gamma, self.coef0, self.degree)
-        machines = Machines(signs(data, self.multiclass) * self._bounds(data))
-        form = fit_dual(machines, data.X, kernel)
-        if data.k == 2 or self.multiclass == "ova":
-            return form
-        return Pairwise(form, data.k, vote=self.multiclass == "ovo")
+        dual = dual_problem(data, self.multiclass, self._bounds(data), self.tol)
+        form = _fit(dual, data.X, kernel)
+        if data.k > 2 and self.multiclass in PAIRED:
+            return Pairwise(form, data.k, vote=self.multiclass == "ovo")
+        return form

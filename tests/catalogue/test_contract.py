@@ -13,7 +13,10 @@ pytestmark = pytest.mark.filterwarnings("ignore")
 every_method = pytest.mark.parametrize("name", CATALOGUE)
 
 # Smaller budgets for methods that repeat one step many times. They change effort, never logic.
-QUICK = {}
+QUICK = {
+    "consensus": {"n_resamples": 3},
+    "scad-svm": {"penalty": 0.05},
+}
 
 
 def method(name):
