@@ -1,0 +1,141 @@
+"""Bruker flex acquisitions: intensities in ``fid``, and the calibration in ``acqu``.
+
+The vendor does not publish the format. The cubic and high-precision (HPC) calibrations follow what
+the readBrukerFlexData project worked out, and are approximate.
+"""
+
+import re
+from collections.abc import Iterator
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+
+from msclassify.arrays import Array, Floats
+from msclassify.errors import InputError
+from msclassify.io import limits
+from msclassify.io.spectra.entry import Entry, damaged, local_time
+from msclassify.io.spectra.stream import head
+
+#: A spot's folder, such as 0_A1, or 0_R00X012Y034 in an imaging run.
+SPOT_FOLDER = re.compile(r"\d+_([A-Z]{1,2}\d+|R\d+X\d+Y\d+)(?:_\d+)?")
+_MODE_FOLDER = re.compile(r"\d+S?(Lin|Ref)")
+_KEYS = "AQ_DATE BYTORDA DELAY DW HPCStr HPClBHi HPClBLo HPClUse ML1 ML2 ML3 NTBCal SPOTNO TD"
+# A text in angle brackets may run over several lines.
+_PARAMETER = re.compile(rf"##\$({_KEYS.replace(' ', '|')})=[ \t]*(<[^>#]*>|[^\r\n]*(?=[\r\n]))")
+_CALIBRATION = re.compile(r"(V[\d.]+C\w*?CalibrationConstants)((?:\s+[-+\d.,eE]+(?!\S))*)")
+_ACQU_BYTES = 2**18
+
+
+def spot_in(location: str) -> str:
+    """The spot that the path of a Bruker acquisition names, or ""."""
+    folders = map(SPOT_FOLDER.fullmatch, reversed(re.split(r"[\\/]", location)))
+    return next((found[1] for found in folders if found), "")
+
+
+def split_path(parts: tuple[str, ...]) -> tuple[tuple[str, ...], tuple[str, ...]]:
+    """A fid's folders in two: down to the sample, and from the spot on (``0_A1/1/1SLin``)."""
+    folders = parts[:-1]
+    end = len(folders)
+    if end and _MODE_FOLDER.fullmatch(folders[-1]):
+        end -= 2 if end > 1 and re.fullmatch(r"\d{1,3}", folders[-2]) else 1
+    if end and SPOT_FOLDER.fullmatch(folders[end - 1]):
+        end -= 1
+    return folders[:end], folders[end:]
+
+
+def companions(fid: Path) -> list[Path]:
+    """The file of acquisition parameters, if there is one."""
+    for name in ("acqu", "acqus"):
+        if (path := fid.with_name(name)).is_file():
+            return [path]
+    return []
+
+
+def entries(fid: Path) -> Iterator[Entry]:
+    """The acquisition's one spectrum."""
+    if not (found := companions(fid)):
+        raise InputError(f"{fid} has no acqu file beside it; copy the whole folder")
+    text = head(found[0], _ACQU_BYTES).decode("latin-1")
+    parameters = {key: value.strip("<> \t") for key, value in _PARAMETER.findall(text)}
+    metadata = {
+        "acquired": local_time(parameters.get("AQ_DATE", "")),
+        "spot": parameters.get("SPOTNO") or spot_in(str(fid)),
+    }
+    yield Entry(fid, partial(_decode, fid, found[0], parameters), metadata)
+
+
+def _decode(fid: Path, acqu: Path, parameters: dict[str, str]) -> tuple[Floats, Array]:
+    try:
+        limits.check_points(fid.stat().st_size // 4, fid)
+        data = fid.read_bytes()
+    except OSError as error:
+        raise InputError(f"{fid} cannot be read ({error.strerror})") from error
+    if len(data) % 4:
+        raise damaged(fid, "it ends in the middle of a number")
+    try:
+        big_endian = _number(parameters["BYTORDA"]) == 1
+        intensity = np.frombuffer(data, ">i4" if big_endian else "<i4")
+        intensity = intensity[: max(0, int(_number(parameters["TD"])))]
+        with np.errstate(all="ignore"):
+            mz = _calibrate(acqu, parameters, len(intensity))
+    except InputError:
+        raise
+    except KeyError as error:
+        raise damaged(acqu, f"{error} is missing") from error
+    except (ValueError, ArithmeticError) as error:
+        raise damaged(acqu, error) from error
+    if not (mz[1:] > mz[:-1]).all():
+        raise damaged(acqu, "its calibration does not give rising m/z")
+    return mz, intensity
+
+
+def _number(text: str) -> float:
+    return float(text.replace(",", "."))
+
+
+def _calibrate(acqu: Path, parameters: dict[str, str], count: int) -> Floats:
+    time_ns = _number(parameters["DELAY"]) + _number(parameters["DW"]) * np.arange(float(count))
+    stated = parameters.get("NTBCal", "")
+    found = _CALIBRATION.search(stated)
+    kind = found[1] if found else stated[:40]
+    if kind in ("", "V3.0CTOFCalibrationConstants"):
+        c1, t0, c2 = (_number(parameters[key]) for key in ("ML1", "ML2", "ML3"))
+        root = _quadratic(time_ns - t0, np.sqrt(1e12 / c1), c2)
+        mz = root * np.abs(root)
+    elif found and kind == "V1.0CTOF2CalibrationConstants":
+        t0, c1, c2, c3, offset = map(_number, found[2].split()[2:7])
+        root = _cubic(time_ns - t0, np.sqrt(1e12 / c1), c2, c3)
+        mz = root * np.abs(root) - offset
+    else:
+        raise InputError(
+            f"{acqu} has a calibration that is not known here ({kind}); "
+            "export the spectra as mzML with Bruker's software"
+        )
+    return _high_precision(mz, parameters)
+
+
+def _quadratic(t: Floats, b: float, a: float) -> Floats:
+    """x with a x² + b x = t, in the form that stays exact as a goes to 0."""
+    return 2 * t / (b + np.sqrt(b * b + 4 * a * t))
+
+
+def _cubic(t: Floats, b: float, c2: float, c3: float) -> Floats:
+    """x with b x + c2 x² + c3 x³ = t, by Newton's method from the linear solution."""
+    x = t / b
+    for _ in range(50):
+        step = (((c3 * x + c2) * x + b) * x - t) / ((3 * c3 * x + 2 * c2) * x + b)
+        x = x - step
+        if (np.abs(step) < 1e-10).all():
+            return x
+    raise ValueError("its cubic calibration has no solution")
+
+
+def _high_precision(mz: Floats, parameters: dict[str, str]) -> Floats:
+    words = parameters.get("HPCStr", "").partition("V1.0VectorDouble")[2].split()
+    if not words or not (count := int(words[0])) or parameters.get("HPClUse") == "no":
+        return mz
+    coefficients = [_number(word) for word in words[1 : 1 + count]]
+    inside = (mz >= _number(parameters["HPClBLo"])) & (mz <= _number(parameters["HPClBHi"]))
+    mz[inside] -= np.polyval(coefficients[::-1], mz[inside])
+    return mz

@@ -1,0 +1,72 @@
+"""Which files of a folder are spectra."""
+
+import os
+from pathlib import Path
+
+from msclassify.errors import InputError
+from msclassify.io import archive
+from msclassify.io.spectra.registry import SUFFIXES, TEXT, format_of
+from msclassify.io.spectra.text_layout import find_layout, first_lines
+from msclassify.io.text import suffix
+
+_CLUTTER = (".", "~$", "__MACOSX", "$RECYCLE.BIN", "System Volume Information")
+_ENDINGS = (*SUFFIXES, *(f"{ending}.gz" for ending in SUFFIXES), *archive.SUFFIXES)
+
+
+def candidates(root: Path) -> list[str]:
+    """The files under ``root`` that by their names may be spectra, as sorted relative paths."""
+    found: list[str] = []
+
+    def visit(folder: str, prefix: str, above: frozenset[str]) -> None:
+        try:
+            with os.scandir(folder) as listing:
+                members = {m.name: m for m in listing if not m.name.startswith(_CLUTTER)}
+        except OSError as error:
+            raise InputError(f"{folder} cannot be read ({error.strerror})") from error
+        # An acquisition that has lost its fid is still listed, so that it is reported.
+        if members.keys() & {"acqu", "acqus"} or ("fid" in members and members["fid"].is_file()):
+            found.append(f"{prefix}fid")
+            return
+        for name, member in members.items():
+            if not member.is_dir():
+                if name.lower().endswith(_ENDINGS) and (member.is_file() or member.is_symlink()):
+                    found.append(prefix + name)
+            elif not member.is_symlink():
+                visit(member.path, f"{prefix}{name}/", above)
+            elif (target := os.path.realpath(member.path)) not in above:
+                if not Path(folder).resolve().is_relative_to(target):
+                    visit(member.path, f"{prefix}{name}/", above | {target})
+
+    visit(str(root), "", frozenset())
+    return sorted(found)
+
+
+def separate(root: Path, files: list[str]) -> tuple[list[str], list[str]]:
+    """The spectra, and the notes, sheets and results that lie among them.
+
+    A damaged file counts as a spectrum if others of its suffix are, so that it is reported.
+    """
+    verdicts = {file: _is_spectrum(root / file) for file in files}
+    usual = {suffix(Path(file)) for file, verdict in verdicts.items() if verdict}
+    kept = {f for f, v in verdicts.items() if v or (v is None and suffix(Path(f)) in usual)}
+    return [f for f in files if f in kept], [f for f in files if f not in kept]
+
+
+def _is_spectrum(path: Path) -> bool | None:
+    """None where the file is too damaged to tell."""
+    if archive.is_archive(path):
+        return True
+    try:
+        if (format := format_of(path)) is not TEXT:
+            return format is not None
+        lines = [line for line in first_lines(path) if line.strip()]
+    except InputError:
+        return None
+    if find_layout(lines) is not None:
+        return True
+    if not lines or not all(line.replace("\t", " ").isprintable() for line in lines):
+        return None
+    is_table = len(lines) > 1 and any(all(d in line for line in lines) for d in ",;\t")
+    is_prose = suffix(path) not in (".csv", ".tsv")
+    names_mz = lines[0].lower().lstrip('"').startswith(("m/z", "mz", "mass"))
+    return None if names_mz or not (is_table or is_prose) else False

@@ -1,0 +1,74 @@
+"""XML as a stream of the few elements that a reader wants."""
+
+import re
+from collections.abc import Container, Iterator
+from pathlib import Path
+from xml.etree.ElementTree import Element, TreeBuilder
+from xml.parsers import expat
+
+from msclassify.errors import InputError
+from msclassify.io import limits
+from msclassify.io.spectra.entry import damaged
+from msclassify.io.spectra.stream import blocks, head
+
+
+def root_tag(path: Path) -> str:
+    """The name of the outermost element, or "" if there is none."""
+    text = re.sub(rb"(?s)<!--.*?-->|\x00", b"", head(path))
+    found = re.search(rb"<(?:\w+:)?([A-Za-z]\w*)", text)
+    return found[1].decode() if found else ""
+
+
+def elements(path: Path, whole: Container[str], opening: Container[str] = ()) -> Iterator[Element]:
+    """Elements in file order: ``whole`` ones with their content, ``opening`` ones without it."""
+    parser, collector = expat.ParserCreate(), _Collector(whole, opening)
+
+    def refuse(*_: object) -> None:
+        # Entities can only be declared in a DOCTYPE, which no format of spectra uses.
+        raise InputError(f"{path} has a DOCTYPE, which is never followed; export it without one")
+
+    parser.StartDoctypeDeclHandler = refuse
+    parser.StartElementHandler, parser.EndElementHandler = collector.start, collector.end
+    parser.CharacterDataHandler = collector.data
+    parser.buffer_text, parser.buffer_size = True, 2**18
+    held_bytes = 0
+    try:
+        for block in blocks(path):
+            parser.Parse(block)
+            held_bytes = 0 if collector.found else held_bytes + len(block)
+            limits.check_unpacked(held_bytes, path)
+            yield from collector.found
+            collector.found.clear()
+        parser.Parse(b"", True)
+        yield from collector.found
+    except InputError:
+        raise
+    except (expat.ExpatError, LookupError, ValueError) as error:
+        raise damaged(path, error) from error
+
+
+class _Collector:
+    def __init__(self, whole: Container[str], opening: Container[str]) -> None:
+        self.whole, self.opening = whole, opening
+        self.found: list[Element] = []
+        self.builder, self.depth = TreeBuilder(), 0
+
+    def start(self, tag: str, attributes: dict[str, str]) -> None:
+        tag = tag.rpartition(":")[2]
+        if self.depth or tag in self.whole:
+            self.builder.start(tag, attributes)
+            self.depth += 1
+        elif tag in self.opening:
+            self.found.append(Element(tag, attributes))
+
+    def data(self, text: str) -> None:
+        if self.depth:
+            self.builder.data(text)
+
+    def end(self, tag: str) -> None:
+        if self.depth:
+            self.builder.end(tag.rpartition(":")[2])
+            self.depth -= 1
+            if not self.depth:
+                self.found.append(self.builder.close())
+                self.builder = TreeBuilder()

@@ -1,0 +1,64 @@
+"""Every spectrum of a file, a folder or an archive."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from msclassify.errors import InputError
+from msclassify.io import archive
+from msclassify.io.spectra import bruker
+from msclassify.io.spectra.entry import Entry
+from msclassify.io.spectra.folder import candidates, separate
+from msclassify.io.spectra.registry import BRUKER, reader, stem
+from msclassify.spectrum import Spectrum
+
+
+def read_spectra(path: Path | str) -> Iterator[Spectrum]:
+    """The MS1 spectra of a file, a Bruker folder, any folder or an archive, one at a time.
+
+    Empty scans are passed over. A damaged file raises ``InputError`` when its turn comes.
+    """
+    path = Path(path)
+    if not path.exists():
+        raise InputError(f"{path}: no such file or folder")
+    return _read(path, path)
+
+
+def _read(path: Path, shown: Path, depth: int = 0) -> Iterator[Spectrum]:
+    if path.is_dir():
+        if not (files := separate(path, candidates(path))[0]):
+            raise InputError(f"{path} holds no spectra in a format that msclassify reads")
+        for file in files:
+            yield from _read(path / file, shown / file, depth)
+    elif archive.is_archive(path):
+        if depth > 1:
+            raise InputError(f"{path}: archives nested this deep are not read; unpack it")
+        with TemporaryDirectory(prefix="msclassify-") as folder:
+            archive.unpack(path, Path(folder))
+            try:
+                yield from _read(Path(folder), shown, depth + 1)
+            except InputError as error:
+                raise InputError(str(error).replace(folder, str(path))) from error
+    else:
+        for entry in file_entries(path, shown):
+            if len(spectrum := entry.load(file=str(shown))):
+                yield spectrum
+
+
+def file_entries(path: Path, shown: Path | None = None) -> Iterator[Entry]:
+    """The entries of one file, each with a name and its format. ``shown`` stands for the path."""
+    format, shown = reader(path), shown or path
+    single = format.single(path)
+    for count, entry in enumerate(format.entries(path)):
+        if single and count:
+            raise InputError(f"{path} states one spectrum and holds more; export it again")
+        known = entry.metadata | {"format": format.name}
+        if format is BRUKER:
+            sample, acquisition = bruker.split_path(shown.absolute().parts)
+            known["sample"] = sample[-1] if sample else ""
+            known["name"] = "/".join((*sample[-1:], *acquisition))
+        elif not known.get("name"):
+            own = "" if single else known.get("spot") or known.get("id")
+            known["name"] = own or stem(shown.name)
+        yield replace(entry, metadata=known)

@@ -1,0 +1,78 @@
+"""The formats of spectrum files. A new one is a reader module and a line here."""
+
+import hashlib
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from msclassify.errors import InputError
+from msclassify.io.spectra import bruker, ciphergen, mmass, mzml, mzxml, text
+from msclassify.io.spectra.entry import Entry
+from msclassify.io.spectra.markup import root_tag
+from msclassify.io.text import suffix
+
+
+@dataclass(frozen=True)
+class Format:
+    """``single`` cheaply tells that a file holds one spectrum; ``companions`` are read with it."""
+
+    name: str
+    entries: Callable[[Path], Iterator[Entry]]
+    suffixes: tuple[str, ...] = ()
+    xml_roots: tuple[str, ...] = ()
+    single: Callable[[Path], bool] = lambda _: False
+    companions: Callable[[Path], list[Path]] = lambda _: []
+
+
+BRUKER = Format("Bruker flex", bruker.entries, (), (), lambda _: True, bruker.companions)
+TEXT = Format("text", text.entries, (".csv", ".tsv", ".txt", ".tab", ".dat", ".asc", ".xy"))
+FORMATS = (
+    BRUKER,
+    TEXT,
+    Format("mzML", mzml.entries, (".mzml",), ("mzML", "indexedmzML"), mzml.single),
+    Format("imzML", mzml.entries, (".imzml",), companions=mzml.companions),
+    Format("mzXML", mzxml.entries, (".mzxml",), ("mzXML",), mzxml.single),
+    Format("Ciphergen XML", ciphergen.entries, (), ("spectrum",), lambda _: True),
+    Format("mMass", mmass.entries, (".msd",), ("mSD",), lambda _: True),
+)
+_BY_SUFFIX = {ending: format for format in FORMATS for ending in format.suffixes}
+SUFFIXES = (*_BY_SUFFIX, ".xml")
+
+
+def format_of(path: Path) -> Format | None:
+    """The format that a file's name, or the root of an ``.xml`` file, stands for."""
+    if path.name == "fid":
+        return BRUKER
+    if (ending := suffix(path)) == ".xml":
+        root = root_tag(path)
+        return next((format for format in FORMATS if root in format.xml_roots), None)
+    return _BY_SUFFIX.get(ending)
+
+
+def reader(path: Path) -> Format:
+    """The format of a file that the user has named as a spectrum: text, if no other."""
+    format = format_of(path)
+    if format is None and suffix(path) == ".xml":
+        raise InputError(f"{path} is XML but holds no spectrum; export it as mzML or CSV")
+    return format or TEXT
+
+
+def stem(name: str) -> str:
+    """A file's name without the suffixes of its format and compression."""
+    for endings in ((".gz", ".zip", ".tgz", ".bz2", ".xz"), (".tar",), SUFFIXES):
+        if name.lower().endswith(endings):
+            name = name.rpartition(".")[0] or name
+    return name
+
+
+def checksum(path: Path) -> str:
+    """SHA-256 of the file as it is on disk, followed by any file that is read with it."""
+    digest = hashlib.sha256()
+    try:
+        for part in (path, *reader(path).companions(path)):
+            with part.open("rb", buffering=0) as file:
+                while block := file.read(2**18):
+                    digest.update(block)
+    except OSError as error:
+        raise InputError(f"{path} cannot be read ({error.strerror})") from error
+    return digest.hexdigest()

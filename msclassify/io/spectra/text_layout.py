@@ -1,0 +1,149 @@
+"""Where the numbers are in a text export, judged from its first lines."""
+
+import csv
+import re
+from dataclasses import dataclass
+from pathlib import Path
+
+from msclassify.errors import InputError
+from msclassify.io.spectra.stream import HEAD_BYTES, head
+from msclassify.io.text import decode
+
+MISSING = ("", "NA", "NaN", "nan", "N/A", "#N/A", "null")
+_NUMBER = re.compile(
+    r"[-+−]?(\d+|\d{1,3}([.,' \xa0\u202f]\d{3})+|(?=[.,]\d))([.,]\d*)?([eE][-+]?\d+)?"
+)
+_UNIT = r"\s*([(\[].*[)\]])?"
+_MZ = re.compile(
+    rf"(?i)(m\s*[/._]?\s*[zq]|mass(es)?|mass.to.charge|(centroid|peak).mass|da){_UNIT}"
+)
+_INTENSITIES = [
+    re.compile(rf"(?i)({names})\.?{_UNIT}")
+    for names in ("(abs\\.? ?)?int(ens(ity|ities)?)?|abundance|counts?|signal", "height", "area")
+]
+_IDENTIFIER = re.compile(
+    r"(?i)(.*[ _.])?(id|ref|files?|sample|spectrum|name|subject|patient|probe|gene|feature)(.?id)?"
+)
+_LINES_TO_JUDGE = 12
+_MOST_TITLE_LINES = 300
+_LONGEST_HEAD_BYTES = 2**24
+
+
+@dataclass(frozen=True)
+class Layout:
+    """``first`` is the first line of numbers, from 0. ``delimiter`` " " means any white space."""
+
+    first: int
+    delimiter: str
+    header: list[str]
+    rows: list[list[str]]
+
+    @property
+    def width(self) -> int:
+        """The number of columns, not counting empty ones on the right."""
+        return max(i + 1 for row in self.rows for i, cell in enumerate(row) if cell)
+
+    @property
+    def names_mz(self) -> bool:
+        """Whether a column is headed m/z."""
+        return any(map(_MZ.fullmatch, self.header))
+
+    def columns(self, path: Path) -> tuple[int, dict[int, str]]:
+        """The column of m/z, and each column of intensities with its spectrum's name."""
+        header, width = self.header, self.width
+        counted = [row[0] for row in self.rows] == [str(i + 1) for i in range(len(self.rows))]
+        if len(header) == width - 1 > 1 and counted:  # R writes no header over its row names.
+            header = ["", *header]
+        mz = [i for i, name in enumerate(header) if _MZ.fullmatch(name)]
+        if (width == 2 and len(header) <= 2) or (width == 2 and not mz):
+            return (1, {0: ""}) if mz == [1] else (0, {1: ""})
+        if len(header) >= width:
+            for names in _INTENSITIES:
+                found = [i for i, name in enumerate(header) if names.fullmatch(name)]
+                if len(found) == 1 and (mz or found == [1]):
+                    return (mz or [0])[0], {found[0]: ""}
+            at = mz[0] if mz else 0
+            if len(mz) <= 1 and not any(header[:at]):
+                named = {i: header[i] or f"column {i + 1}" for i in range(at + 1, len(header))}
+                return at, {i: name for i, name in named.items() if header[i] or i < width}
+        if width == 2:
+            return 0, {1: ""}
+        raise InputError(
+            f"{path}, line {self.first + 1}: which of the {width} columns hold m/z and intensity "
+            "is unclear; head them 'mz' and 'intensity', or 'mz' and a name for each spectrum. "
+            "Numbers with decimal commas need semicolons or tabs between them"
+        )
+
+
+def as_utf8(data: bytes, path: Path) -> bytes:
+    """Recode UTF-16, so that digits and line ends are single bytes as in the other encodings."""
+    if b"\x00" in data[:200]:
+        return decode(data[: len(data) // 2 * 2], path).encode()
+    return data.removeprefix(b"\xef\xbb\xbf")
+
+
+def first_lines(path: Path) -> list[str]:
+    """The whole lines at the top of the file."""
+    size = HEAD_BYTES // 8
+    while True:
+        data = head(path, size)
+        lines = as_utf8(data, path).splitlines()
+        numeric = sum(line.lstrip(b' \t"')[:1].isdigit() for line in lines[:-1])
+        if len(data) < size:
+            break
+        if (
+            numeric >= _LINES_TO_JUDGE
+            or len(lines) > _MOST_TITLE_LINES
+            or size > _LONGEST_HEAD_BYTES
+        ):
+            lines.pop()
+            break
+        size *= 8
+    top = b"\n".join(lines)
+    return (top.decode() if top.isascii() else decode(top, path)).split("\n")
+
+
+def find_layout(lines: list[str]) -> Layout | None:
+    """None if the lines are no columns of numbers, or if their first column names things."""
+    filled = [(i, line) for i, line in enumerate(lines) if line.strip(' \t;,|"')]
+    content = [(i, line) for i, line in filled if not line.lstrip().startswith("#")]
+    for at, (first, line) in enumerate(content):
+        delimiter = next((d for d in "\t;|, " if _is_point(_cells(line, d))), None)
+        if delimiter is None:
+            continue
+        rows = [_cells(text, delimiter) for _, text in content[at : at + _LINES_TO_JUDGE]]
+        if not _is_point(rows[:2][-1]) or 4 * sum(map(_is_point, rows)) < 3 * len(rows):
+            continue
+        above = [_cells(text.lstrip("# "), delimiter, False) for i, text in filled if i < first]
+        headers = [cells for cells in above if len(cells) > 1 and any(map(_MZ.fullmatch, cells))]
+        header = (headers or above or [[]])[-1]
+        while header and not header[-1]:
+            header.pop()
+        if len(header) > 1 and _IDENTIFIER.fullmatch(header[0]) and not headers:
+            return None
+        if at and _NUMBER.fullmatch((_cells(content[at - 1][1], delimiter) or [""])[0]):
+            # A faulty first point is no header: parsing it will name the fault.
+            if len(_cells(content[at - 1][1], delimiter)) == len(rows[0]):
+                first = content[at - 1][0]
+        return Layout(first, delimiter, header, [row for row in rows if _is_point(row)])
+    return None
+
+
+def _cells(line: str, delimiter: str, comments: bool = True) -> list[str]:
+    line = line.partition("#")[0] if comments else line
+    if delimiter == " ":
+        line = " ".join(line.split())
+    if '"' not in line:
+        return [cell.strip() for cell in line.split(delimiter)]
+    try:
+        cells = next(csv.reader([line], delimiter=delimiter, skipinitialspace=True))
+    except csv.Error:
+        return []
+    return [cell.strip() for cell in cells]
+
+
+def _is_point(cells: list[str]) -> bool:
+    if len(cells) < 2 or not _NUMBER.fullmatch(cells[0]):
+        return False
+    values = (cell for cell in cells[1:] if cell not in MISSING)
+    return _NUMBER.fullmatch(next(values, "")) is not None
