@@ -3,10 +3,12 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
 import h5py
 
 from msclassify.errors import InputError
+from msclassify.io import limits
 from msclassify.version import __version__
 
 
@@ -21,7 +23,7 @@ def open_hdf5(path: Path) -> Iterator[h5py.File]:
             yield file
     except InputError:
         raise
-    except (OSError, KeyError, ValueError, TypeError, RuntimeError, IndexError) as error:
+    except (OSError, LookupError, ValueError, TypeError, RuntimeError, AttributeError) as error:
         raise InputError(
             f"{path} is damaged or is not the expected HDF5 file ({error}); copy or make it again"
         ) from error
@@ -37,6 +39,13 @@ def _refuse_outside_data(file: h5py.File, path: Path) -> None:
 
     if name := file.visititems_links(outside):
         raise InputError(f"{path}: {name} is a link, which is not followed; store the data itself")
+
+
+def read_whole(dataset: h5py.Dataset) -> Any:
+    """All of a dataset, text as ``str``. A small file can declare any size, so that is checked."""
+    source = f"{dataset.file.filename} ({dataset.name})"
+    limits.check_unpacked((dataset.size or 0) * max(dataset.dtype.itemsize, 8), source)
+    return dataset.asstr("utf-8")[()] if h5py.check_string_dtype(dataset.dtype) else dataset[()]
 
 
 def stamp(node: h5py.Group, name: str, version: int) -> None:

@@ -8,13 +8,13 @@ MAX_POINTS = 20_000_000
 """Points in one spectrum."""
 
 MAX_UNPACKED_BYTES = 2 * 2**30
-"""Anything that is read whole: a text file, a workbook or an archive's member, once unpacked."""
+"""Anything that is read whole: a file, an archive's member or an HDF5 dataset, once unpacked."""
 
 MAX_ARCHIVE_BYTES = 200 * 2**30
 """All the members of one archive, once unpacked."""
 
 MAX_TABLE_VALUES = 250_000_000
-"""Samples times features, and the values of any HDF5 dataset that is read whole."""
+"""Samples times features."""
 
 MAX_TABLE_SIDE = 5_000_000
 """Samples, or features, of one table."""

@@ -18,19 +18,16 @@ from msclassify.io.text import read_bytes, read_text, suffix
 
 Row: TypeAlias = tuple[int, list[str]]
 
-WORKBOOKS = (".xlsx", ".xlsm")
+WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods")
 _LINE = re.compile(r"[^\r\n]*(?:\r\n?|\n)|[^\r\n]+")
 _LINES_TO_JUDGE = 50
 
 
 def read_rows(path: Path) -> Iterator[Row]:
     """The rows of a text file or workbook that hold anything. Cells keep their stray spaces."""
-    if suffix(path) in (".xls", ".ods", ".numbers"):
-        raise InputError(f"{path}: this kind of workbook is not read; save it as .xlsx or .csv")
     if suffix(path) in WORKBOOKS:
         return _filled(_workbook_rows(path))
-    text = read_text(path)
-    return split_rows(text, path, _delimiter(text))
+    return split_rows(read_text(path), path)
 
 
 def lines(text: str) -> Iterator[str]:
@@ -38,16 +35,16 @@ def lines(text: str) -> Iterator[str]:
     return (match.group() for match in _LINE.finditer(text))
 
 
-def split_rows(text: str, path: Path, delimiter: str) -> Iterator[Row]:
+def split_rows(text: str, path: Path) -> Iterator[Row]:
     """The rows of delimited text that hold anything."""
-    return _filled(_text_rows(text, path, delimiter))
+    return _filled(_text_rows(text, path, find_delimiter(text)))
 
 
 def _filled(rows: Iterable[Row]) -> Iterator[Row]:
     return (row for row in rows if any(map(str.strip, row[1])))
 
 
-def _delimiter(text: str) -> str:
+def find_delimiter(text: str) -> str:
     """The one that gives most lines the same number of cells; commas may be decimal marks."""
     head = [line[:100_000] for line in islice(lines(text), _LINES_TO_JUDGE)]
 
@@ -55,7 +52,8 @@ def _delimiter(text: str) -> str:
         rows = (next(csv.reader([line], delimiter=delimiter), []) for line in head)
         return max(Counter(len(row) for row in rows if len(row) > 1).values(), default=0)
 
-    return max("\t;,|", key=agreement)
+    best = max("\t;,|", key=agreement)
+    return best if agreement(best) or agreement(" ") < len(head) else " "
 
 
 def _text_rows(text: str, path: Path, delimiter: str) -> Iterator[Row]:
@@ -69,6 +67,8 @@ def _text_rows(text: str, path: Path, delimiter: str) -> Iterator[Row]:
 def _workbook_rows(path: Path) -> Iterator[Row]:
     from openpyxl import load_workbook
 
+    if suffix(path) in (".xls", ".ods"):
+        raise InputError(f"{path}: this kind of workbook is not read; save it as .xlsx or .csv")
     data = io.BytesIO(read_bytes(path))
     try:
         with zipfile.ZipFile(data) as archive:
@@ -76,8 +76,11 @@ def _workbook_rows(path: Path) -> Iterator[Row]:
         with warnings.catch_warnings(action="ignore"):
             sheet = load_workbook(data, read_only=True, data_only=True).worksheets[0]
         sheet.reset_dimensions()
+        width = 0
         for number, row in enumerate(sheet.iter_rows(), 1):
-            yield number, [_as_shown(cell) for cell in row]
+            width = max(width, len(row))
+            limits.check_table(number, width, path)
+            yield number, [_as_shown(cell) for cell in row] + [""] * (width - len(row))
     except InputError:
         raise
     except Exception as error:  # openpyxl passes on whatever its zip and XML parsers raise

@@ -10,36 +10,85 @@ import pandas as pd
 
 from msclassify.arrays import Floats
 from msclassify.errors import InputError
+from msclassify.io import limits
 from msclassify.io.rows import Row, read_rows
 from msclassify.io.spreadsheet import unguard
 
 KNOWN_HEADERS = ("file", "sample", "spectrum", "class", "batch", "order", "role")
 SHEET_NAMES = ("samples.csv", "samples.tsv", "samples.xlsx")
 MISSING = frozenset({"", "na", "n/a", "#n/a", "nan", "null", "none", "?", "-", "."})
+_ROWS_ABOVE_HEADER = 30
 
 
 def read_sheet(path: Path | str) -> pd.DataFrame:
     """A CSV, TSV or xlsx sheet as text, indexed by the row number that the user sees."""
     path = Path(path)
     rows = [(number, [unguard(c.strip()) for c in cells]) for number, cells in read_rows(path)]
-    if len(rows) < 2:
-        raise InputError(f"{path} lists no samples; it needs a header and a row for each")
     start = _header_position(rows)
-    header, body = [header_name(cell) for cell in rows[start][1]], rows[start + 1 :]
+    if len(rows) < start + 2:
+        raise InputError(f"{path} lists no samples; it needs a header and a row for each")
+    header = [header_name(cell) for cell in rows[start][1]]
+    body = {number: cells for number, cells in rows[start + 1 :] if _is_data(cells, rows[start][1])}
+    for number, cells in body.items():
+        if any(cells[len(header) :]):
+            raise InputError(
+                f"{path}, row {number} has more cells than the header in row {rows[start][0]}; "
+                "name every column, and put quotes around text that holds the separator"
+            )
+    limits.check_table(len(body), len(header), path)
+    named = [position for position, name in enumerate(header) if name]
+    if twice := [name for name, count in Counter(header).items() if name and count > 1]:
+        raise InputError(f"{path} has two columns called {twice[0]!r}; rename or remove one")
     frame = pd.DataFrame(
-        [cells + [""] * (len(header) - len(cells)) for _, cells in body],
-        index=pd.Index([number for number, _ in body], name="row"),
+        [
+            [cells[j] if j < len(cells) else "" for j in range(len(header))]
+            for cells in body.values()
+        ],
+        index=pd.Index(list(body), name="row"),
+        columns=header,
         dtype=object,
     )
-    frame.columns = header
+    if 0 not in named and not {"file", "sample", "spectrum"} & set(header):
+        # R and pandas write row names under an empty header.
+        frame.columns, named = ["sample", *header[1:]], [0, *named]
+    frame = frame.iloc[:, named].copy()
     if "class" in frame:
         frame["class"] = tidy_labels(frame["class"])
+        refuse_two_classes(frame, path)
     return frame
 
 
 def _header_position(rows: list[Row]) -> int:
-    known = [sum(cell.lower() in KNOWN_HEADERS for cell in cells) for _, cells in rows[:20]]
-    return int(np.argmax(known))
+    """Titles and comments above the header have fewer known words, or else fewer cells."""
+    head = [cells for _, cells in rows[:_ROWS_ABOVE_HEADER]]
+    known = [len({cell.lower() for cell in cells} & set(KNOWN_HEADERS)) for cells in head]
+    filled = [sum(map(bool, cells)) for cells in head]
+    wide = [n >= min(2, max(filled)) for n in filled]
+    return max(range(len(head)), key=lambda i: (wide[i], known[i]), default=0)
+
+
+def _is_data(cells: list[str], header: list[str]) -> bool:
+    comment = cells[0].startswith("# ") and not any(cells[1:])
+    return cells != header and not comment
+
+
+def refuse_two_classes(frame: pd.DataFrame, path: Path) -> None:
+    """Replicates of a sample must agree on its class; the message names rows by the index."""
+    if "sample" not in frame or "class" not in frame:
+        return
+    stated = frame[(frame["sample"] != "") & (frame["class"] != "")]
+    distinct = stated.drop_duplicates(["sample", "class"])["sample"]
+    if len(torn := distinct[distinct.duplicated()].unique()):
+        classes = stated["class"][stated["sample"] == torn[0]]
+        where = " and ".join(
+            f"{label!r} (row {listing(classes.index[classes == label])})"
+            for label in classes.unique()
+        )
+        others = f", and so do {listing(torn[1:])}" if len(torn) > 1 else ""
+        raise InputError(
+            f"{path}: the sample {torn[0]!r} has the classes {where}{others}; correct the class, "
+            "or give different samples different names and tie them to a subject with --group"
+        )
 
 
 def header_name(text: str) -> str:

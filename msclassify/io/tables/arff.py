@@ -1,0 +1,84 @@
+"""Weka's ARFF, dense or sparse. Unlike scipy's reader, this accepts repeated names and text."""
+
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from msclassify.errors import InputError
+from msclassify.io.rows import Row, lines
+from msclassify.io.tables import names
+from msclassify.io.tables.grid import Grid, clean
+from msclassify.table import FeatureTable
+
+_QUOTED = r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*\""""
+_ATTRIBUTE = re.compile(rf"@attribute\s+({_QUOTED}|[^\s{{]+)\s*(\S.*)", re.IGNORECASE)
+_TOKEN = re.compile(rf"{_QUOTED}|[^\s,{{}}]+")
+_ESCAPES = {"n": "\n", "r": "\r", "t": "\t"}
+
+
+def read_arff(text: str, path: Path) -> FeatureTable:
+    """Numeric attributes are features. As in Weka, a nominal one that comes last is the class."""
+    stripped = ((number, line.strip()) for number, line in enumerate(lines(text), 1))
+    content = ((number, line) for number, line in stripped if line and line[0] != "%")
+    header, kinds = [], []
+    for number, line in content:
+        if line.lower().startswith("@data"):
+            break
+        if match := _ATTRIBUTE.fullmatch(line):
+            header.append(_unquoted(match[1]))
+            kinds.append(match[2])
+        elif not line.lower().startswith("@relation"):
+            raise InputError(f"{path}, line {number}: expected @attribute NAME TYPE, or @data")
+    else:
+        raise InputError(f"{path} has no @data line; it is cut short, or is not ARFF")
+    grid = Grid(header, _rows(content, kinds, path), path)
+    numeric = np.array([kind.lower().startswith(("numeric", "real", "integer")) for kind in kinds])
+    words = (names.CLASS, names.SAMPLE_NAME, names.ANY_NAME)
+    numeric &= [not any(word.fullmatch(name) for word in words) for name in header]
+    body, notes = range(len(grid)), np.flatnonzero(~numeric)
+    labels = [clean(header[j]) for j in notes]
+    samples = pd.DataFrame(grid.text(body, notes), [""] * len(grid), labels)
+    lowered = [label.lower() for label in labels]
+    if kinds[-1].startswith("{") and "class" not in lowered:
+        samples["class"] = samples.iloc[:, -1]
+    if key := next((k for k in ("spectrum", "sample", "id", "name") if k in lowered), None):
+        samples.index = pd.Index(samples.iloc[:, lowered.index(key)])
+        samples = samples.drop(columns=labels[lowered.index(key)])
+    columns = np.flatnonzero(numeric)
+    features = pd.DataFrame(index=[grid.header[j] for j in columns])
+    return FeatureTable(grid.block(body, columns), samples, features)
+
+
+def _rows(content: Iterator[tuple[int, str]], kinds: list[str], path: Path) -> Iterator[Row]:
+    levels = {
+        j: [_unquoted(token) for token in _TOKEN.findall(kind)]
+        for j, kind in enumerate(kinds)
+        if kind.startswith("{")
+    }
+    # What a sparse row leaves out is zero, or a nominal attribute's first level.
+    omitted = [(levels.get(j) or ["0"])[0] for j in range(len(kinds))]
+    for number, line in content:
+        cells = ["" if token == "?" else _unquoted(token) for token in _TOKEN.findall(line)]
+        if line.startswith("{"):
+            positions, values, cells = cells[::2], cells[1::2], omitted.copy()
+            valid = all(j.isdecimal() and int(j) < len(kinds) for j in positions)
+            if not valid or len(positions) != len(values) or not line.endswith("}"):
+                raise InputError(f"{path}, line {number}: expected {{position value, ...}}")
+            for position, value in zip(positions, values, strict=True):
+                cells[int(position)] = value
+        for j, allowed in levels.items():
+            if j < len(cells) and cells[j] and cells[j] not in allowed:
+                raise InputError(
+                    f"{path}, line {number}: {cells[j]!r} is not among the values declared for "
+                    f"attribute {j + 1}; correct it, or copy the file again if it is cut short"
+                )
+        yield number, cells
+
+
+def _unquoted(token: str) -> str:
+    if len(token) < 2 or token[0] not in "'\"" or token[-1] != token[0]:
+        return token
+    return re.sub(r"\\(.)", lambda match: _ESCAPES.get(match[1], match[1]), token[1:-1])

@@ -1,0 +1,149 @@
+"""The body of a text table, each cell available both as a number and as the text it was."""
+
+from array import array
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from msclassify.arrays import Array, Floats
+from msclassify.errors import InputError
+from msclassify.io import limits
+from msclassify.io.rows import Row, lines
+from msclassify.io.spreadsheet import unguard
+from msclassify.io.tables.numerals import SEPARATOR, doubtful, parse_row, thousands_mark
+
+
+class Grid:
+    """Rows under a ``header``: ``values`` (NaN unless a number) and ``is_text``.
+
+    Each row's text is kept as one string, which takes a tenth of the memory of separate cells.
+    """
+
+    def __init__(
+        self, header: Sequence[str], rows: Iterable[Row], path: Path, semicolons: bool = False
+    ) -> None:
+        self.header, self.path, self._semicolons = [clean(c) for c in header], path, semicolons
+        self.row_numbers: list[int] = []
+        self._joined: list[str] = []
+        width, values, text = len(header), array("d"), array("q")
+        for number, cells in rows:
+            limits.check_table(len(self) + 1, width, path)
+            if len(cells) < width or any(map(str.strip, cells[width:])):
+                raise InputError(
+                    f"{path}, row {number} has {len(cells):,} cells, but the header has {width:,}; "
+                    "see whether the file is cut short, or a cell is missing or holds a separator"
+                )
+            joined = SEPARATOR.join(cells[:width])
+            parsed, words = parse_row(joined)
+            if len(parsed) != width:
+                raise InputError(f"{path}, row {number} is damaged; copy the file again")
+            text.extend([len(values) + position for position in words])
+            values.fromlist(parsed)
+            self.row_numbers.append(number)
+            self._joined.append(joined)
+        if not len(self):
+            raise InputError(f"{path}: the table is empty, with a header but no values")
+        self.values = np.frombuffer(values).reshape(len(self), width)
+        self.is_text = np.zeros(self.values.shape, dtype=bool)
+        self.is_text.flat[np.frombuffer(text, dtype=np.int64)] = True
+
+    def __len__(self) -> int:
+        return len(self._joined)
+
+    def text(self, rows: Sequence[int] | Array, columns: Sequence[int] | Array) -> Array:
+        """Cells as they were typed, without stray spaces."""
+        cells = np.empty((len(rows), len(columns)), dtype=object)
+        if wanted := [int(j) for j in columns]:
+            splits = max(wanted) + 1
+            for i, row in enumerate(rows):
+                parts = self._joined[row].split(SEPARATOR, splits)
+                cells[i] = [clean(parts[j]) for j in wanted]
+        return cells
+
+    def column(self, position: int) -> list[str]:
+        """All of one column's text."""
+        return list(self.text(range(len(self)), [position])[:, 0])
+
+    def frame(self, rows: Sequence[int] | Array, name: int, others: Sequence[int]) -> pd.DataFrame:
+        """The columns ``others`` as text, indexed by the column ``name``."""
+        cells = self.text(rows, [name, *others])
+        index = pd.Index(cells[:, 0], name=self.header[name])
+        return pd.DataFrame(cells[:, 1:], index, [self.header[j] for j in others], dtype=object)
+
+    def block(self, rows: Sequence[int] | Array, columns: Sequence[int] | Array) -> Floats:
+        """Cells that must be numbers or missing."""
+        where = np.ix_(rows, columns)
+        if (text := self.is_text[where]).any():
+            i, j = np.unravel_index(text.argmax(), text.shape)
+            raise InputError(
+                f"{self._cell(rows[i], columns[j])} is not a number; put a number there or leave "
+                "it empty, and keep notes on samples in a sample sheet"
+            )
+        values: Floats = self.values[where]
+        if any("," in self._joined[i] for i in rows):
+            self._settle_thousands(values, rows, columns)
+        return values
+
+    def _settle_thousands(
+        self, values: Floats, rows: Sequence[int] | Array, columns: Sequence[int] | Array
+    ) -> None:
+        picked = (np.array(self._joined[i].split(SEPARATOR), object)[columns] for i in rows)
+        joined = [SEPARATOR.join(cells) for cells in picked]
+        if not any("," in row for row in joined):
+            return
+        if (mark := thousands_mark(joined, self._semicolons)) == "":
+            return
+        pattern = doubtful(mark or ",")
+        for i, row in enumerate(joined):
+            if (mark or ",") not in row:
+                continue
+            for j, cell in enumerate(row.split(SEPARATOR)):
+                if pattern.match(cell):
+                    if mark is None:
+                        raise InputError(
+                            f"{self._cell(rows[i], columns[j])} may hold a decimal comma or a "
+                            "thousands separator; save the table with decimal points and no "
+                            "thousands separators"
+                        )
+                    values[i, j] = float(cell.replace(mark, "").replace("−", "-"))
+
+    def _cell(self, row: int, column: int) -> str:
+        cell, name = self.text([row], [column])[0, 0], self.header[column]
+        return f"{self.path}, row {self.row_numbers[row]}, column {name!r}: {cell[:40]!r}"
+
+
+def clean(cell: str) -> str:
+    """A cell without stray spaces or the guard against formulas."""
+    return unguard(cell.strip())
+
+
+def tab_rows(text: str) -> Iterator[Row]:
+    """Rows of the formats in which a tab always ends a cell, and quotes need not be balanced."""
+    for number, line in enumerate(lines(text), 1):
+        if line.strip():
+            cells = line.rstrip("\r\n").split("\t")
+            yield number, [_unquoted(cell) for cell in cells] if '"' in line else cells
+
+
+def _unquoted(cell: str) -> str:
+    quoted = len(cell) > 1 and cell[0] == cell[-1] == '"'
+    return cell[1:-1].replace('""', '"') if quoted else cell
+
+
+def trimmed(cells: list[str]) -> list[str]:
+    """Without the empty cells that spreadsheets add on the right."""
+    end = len(cells)
+    while end and not cells[end - 1].strip():
+        end -= 1
+    return cells[:end]
+
+
+def check_count(path: Path, what: str, declared: int, found: int) -> None:
+    """Compare a count that a file states with what it holds."""
+    if declared != found:
+        raise InputError(
+            f"{path} declares {declared:,} {what} but holds {found:,}; "
+            "copy it again if it is cut short, or correct the count if it was edited"
+        )

@@ -1,0 +1,71 @@
+"""What the names in a table tell: which are annotations, which are m/z values, which repeat."""
+
+import re
+from collections.abc import Iterable, Sequence
+
+import numpy as np
+
+from msclassify.arrays import Floats
+
+
+def _words(pattern: str) -> re.Pattern[str]:
+    """Matches a whole header in any case; a space stands for any punctuation, or none."""
+    return re.compile(r"\W*(?:" + pattern.replace(" ", r"[\W_]*") + r")\W*", re.IGNORECASE)
+
+
+_ID = "(?: (?:id|name|no|nr|number|code|accession)s?)*"
+SAMPLE_NAME = _words(
+    f"(?:spectrum|spectra|samples?|file|patient|subject|specimen|array|isolate|case|donor){_ID}"
+)
+FEATURE_NAME = _words(
+    "(?:features?|genes?|probes?|probe set|peaks?|proteins?|peptides?|transcript|clone|entrez"
+    f"|entrez gene|accession|symbol|gene symbol|metabolite|compound|variable){_ID}"
+    "|id ref|m z|mass"
+)
+ANY_NAME = _words(r"|id|name|index|no|row|row names?|unnamed \d+")
+CLASS = _words("class|classes|class label|labels?|diagnosis")
+SAMPLE_NOTE = _words(
+    "group|condition|phenotype|outcome|status|response|target|disease|type|subtype|stage|grade"
+    "|batch|order|run order|role|split|fold|replicate|plate|chip|site|cent(?:re|er)|cohort|day"
+    "|date|time|age|sex|gender|bmi|n spectra|notes?|comments?|total|sum|mean|average"
+)
+FEATURE_NOTE = _words(
+    "(?:gene )?(?:description|title)|identifier|chr|chromosome|start|end|strand|length|charge|rt"
+    "|retention time|gweight|eweight|notes?|comments?|total|sum|mean|average|p value|fold change"
+)
+CALL = _words(r"(?:.*[\W_])?(?:call|abs call|detection|detection p val(?:ue)?)(?: \d+)?")
+MZ = _words("m z|mass|mass da")
+
+_MZ_VALUE = re.compile(
+    r"(?:(?P<word>m[/_.]?z|mass)|x|m|peak)?[\s_.:=]*(?P<value>\d+(?:[.,]\d+)?)"
+    r"\s*(?P<unit>da|m/z)?(?:#\d+)?",
+    re.IGNORECASE,
+)
+_LOWEST_MZ = 20.0
+
+
+def mz_values(names: Sequence[str], stated: bool = False) -> Floats:
+    """The m/z that each name gives, or NaN. Whole numbers alone are ids, unless ``stated`` m/z."""
+    matches = [_MZ_VALUE.fullmatch(name) for name in names]
+    values = np.array([float(m["value"].replace(",", ".")) if m else np.nan for m in matches])
+    marked = np.array([bool(m and (stated or m["word"] or m["unit"])) for m in matches], bool)
+    bare = values[~marked & ~np.isnan(values)]
+    if not (bare.size and bare.min() >= _LOWEST_MZ and np.mean(bare % 1 > 0) >= 0.4):
+        values[~marked] = np.nan
+    return values
+
+
+def unique(names: Iterable[str], blank: str) -> list[str]:
+    """Repeats become ``name#2``, ``name#3``; an empty name becomes ``blank`` and its position."""
+    given = [name or f"{blank}_{position}" for position, name in enumerate(names, 1)]
+    taken, last, result = set(given), dict[str, int](), list[str]()
+    for name in given:
+        if name not in last:
+            last[name] = 1
+            result.append(name)
+            continue
+        last[name] += 1
+        while f"{name}#{last[name]}" in taken:
+            last[name] += 1
+        result.append(f"{name}#{last[name]}")
+    return result

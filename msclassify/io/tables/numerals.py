@@ -1,0 +1,72 @@
+"""Numbers as spreadsheets in different countries write them."""
+
+import re
+from math import nan
+
+from msclassify.io.sheet import MISSING
+
+SEPARATOR = "\0"
+"""Joins the cells of a row; no sound file holds it."""
+
+_GROUPED = re.compile(r"([+-]?\d{1,3}([.' ’\u00a0\u202f])\d{3}(?:\2\d{3})*)(\.\d+)?")  # noqa: RUF001
+
+
+def parse_row(joined: str) -> tuple[list[float], list[int]]:
+    """The cells as numbers, and the positions of those that are text. Those and gaps are NaN.
+
+    A lone comma is read as a decimal mark here; ``thousands_mark`` has the last word.
+    """
+    # float() would read the name 1_2 as twelve.
+    cells = joined.replace(",", ".").replace("_", "x").split(SEPARATOR)
+    values, text, remaining = list[float](), list[int](), map(float, cells)
+    while True:
+        try:
+            values.extend(remaining)
+            return values, text
+        except ValueError:
+            cell = cells[len(values)].strip().replace("−", "-")
+            value = nan if cell.lower() in MISSING else _unusual_number(cell)
+            if value is None:
+                text.append(len(values))
+            values.append(nan if value is None else value)
+
+
+def _unusual_number(cell: str) -> float | None:
+    """With a typographic minus, or in groups of thousands (commas are points by now)."""
+    if not cell[-1].isdigit():
+        return None
+    if match := _GROUPED.fullmatch(cell):
+        cell = match[1].replace(match[2], "") + (match[3] or "")
+    try:
+        return float(cell)
+    except ValueError:
+        return None
+
+
+def doubtful(mark: str) -> re.Pattern[str]:
+    """Finds cells such as 1,234, which may be a little over one or over a thousand."""
+    return re.compile(rf"(?<![^\0]) *[+−-]?[1-9]\d{{0,2}}(?:[{mark}]\d{{3}})+ *(?![^\0])")
+
+
+def _decimal(mark: str) -> re.Pattern[str]:
+    """Finds a mark that cannot be separating thousands."""
+    before = r"(?<=\d{4}.)|(?<=(?<!\d)0.)|(?<=[^\d].)" + rf"|(?<=[^\d\0 {mark}+−-]\d{{3}}.)"
+    return re.compile(rf"[{mark}](?:{before}|(?!\d{{3}}(?![\deE])))")
+
+
+def thousands_mark(rows: list[str], semicolons: bool) -> str | None:
+    """Which of "," and "." separates thousands in these rows: "" if neither, None if unclear."""
+
+    def anywhere(pattern: re.Pattern[str]) -> bool:
+        return any(map(pattern.search, rows))
+
+    comma, point = anywhere(_decimal(",")), anywhere(_decimal("."))
+    if comma and not point:
+        return "."
+    if not anywhere(doubtful(",")):
+        return ""
+    if point:
+        return None if comma else ","
+    # Thousands would stand beside smaller whole numbers; semicolons go with decimal commas.
+    whole = re.compile(r"(?<![^\0]) *-?[1-9]\d* *(?![^\0])")
+    return "" if (semicolons or not anywhere(whole)) and not anywhere(doubtful(".")) else None

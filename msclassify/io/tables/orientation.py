@@ -1,0 +1,81 @@
+"""Whether a plain table has its samples in rows or in columns."""
+
+import re
+from collections.abc import Iterator
+
+import numpy as np
+
+from msclassify.errors import InputError
+from msclassify.io.tables import names
+from msclassify.io.tables.grid import Grid
+from msclassify.io.tables.hints import Hints
+
+_LIKE_SAMPLE = re.compile(r"(gsm|s|sample|patient|subject|spectrum)[ _.-]?\d+|.*\.cel", re.I)
+_LIKE_FEATURE = re.compile(r".*_at|(ens[a-z]*[gtp]|ilmn|gene|probe|peak|feature)[ _.-]?\d+", re.I)
+_MORE_THAN_SAMPLES = 2000
+
+
+def samples_in_rows(grid: Grid, labels: dict[int, list[str]], hints: Hints) -> bool:
+    """Decide by the first evidence that favours one way.
+
+    ``labels`` holds the text of the first column and of the others that are not values.
+    """
+    if hints.orientation is not None:
+        return hints.orientation == "samples-in-rows"
+    for for_rows, for_columns in _evidence(grid, labels, hints):
+        if for_rows != for_columns:
+            return bool(for_rows > for_columns)
+    raise InputError(
+        f"{grid.path}: nothing tells whether the samples are its rows or its columns. Give a "
+        "sheet that names them, or head the first column 'sample' or 'feature' (in Python, pass "
+        "orientation='samples-in-rows' or 'samples-in-columns')"
+    )
+
+
+def _evidence(
+    grid: Grid, labels: dict[int, list[str]], hints: Hints
+) -> Iterator[tuple[float, float]]:
+    """Pairs of support for samples in rows and for samples in columns, the most telling first."""
+    top = [name for j, name in enumerate(grid.header) if j not in labels]
+    sides, heads = list(labels.values()), [grid.header[j] for j in labels]
+    by_sheet = max(map(hints.sample_overlap, sides)), hints.sample_overlap(top)
+    by_features = hints.feature_overlap(top), max(map(hints.feature_overlap, sides))
+    # A few shared names may be chance, where samples and probes are both numbered.
+    for pair in (by_sheet, by_features):
+        if max(pair) >= 0.5:
+            yield pair
+    class_columns = [labels[j] for j in labels if names.CLASS.fullmatch(grid.header[j])]
+    yield (
+        any(len(set(cells)) < len(cells) for cells in class_columns),
+        any(map(names.CLASS.fullmatch, sides[0])),
+    )
+    yield _are_mz(top), _are_mz(sides[0])
+    yield 0, sum(bool(names.CALL.fullmatch(name)) for name in grid.header) > 1
+    yield _mostly(_LIKE_FEATURE, top), _mostly(_LIKE_FEATURE, sides[0])
+    yield _mostly(_LIKE_SAMPLE, sides[0]), _mostly(_LIKE_SAMPLE, top)
+    yield (
+        any(map(names.SAMPLE_NAME.fullmatch, heads)),
+        any(map(names.FEATURE_NAME.fullmatch, heads)),
+    )
+    yield by_sheet
+    yield by_features
+    yield hints.n_samples == len(grid), hints.n_samples == len(top)
+    yield (
+        any(name.casefold() in hints.annotations for name in grid.header),
+        any(name.casefold() in hints.annotations for name in sides[0]),
+    )
+    yield (
+        len(top) >= max(_MORE_THAN_SAMPLES, 10 * len(grid)),
+        len(grid) >= max(_MORE_THAN_SAMPLES, 10 * len(top)),
+    )
+
+
+def _are_mz(labels: list[str]) -> bool:
+    """Peak lists are in order of m/z, unlike a first row or column of intensities."""
+    values = names.mz_values(labels)
+    steps = np.diff(values[~np.isnan(values)])
+    return len(steps) >= max(2, len(labels) / 2) and bool((steps > 0).all() or (steps < 0).all())
+
+
+def _mostly(pattern: re.Pattern[str], labels: list[str]) -> bool:
+    return sum(bool(pattern.fullmatch(label)) for label in labels) > len(labels) / 2
