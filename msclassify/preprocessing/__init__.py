@@ -1,0 +1,1 @@
+"""Spectra to features: `instrument` treats each spectrum alone, `cohort` learns from many."""

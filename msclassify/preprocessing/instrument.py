@@ -1,0 +1,228 @@
+"""The constants of an instrument, and the steps that treat each spectrum alone."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from msclassify.arrays import Floats
+from msclassify.config.preprocessing import Preprocessing
+from msclassify.errors import InputError
+from msclassify.preprocessing import steps
+from msclassify.preprocessing.alignment import landmarks
+from msclassify.preprocessing.alignment_reference import consensus_reference
+from msclassify.preprocessing.detection import NOISE_WIDTHS, curvature
+from msclassify.preprocessing.noise import local_noise, signal_to_noise
+from msclassify.preprocessing.normalization import total_ion_current
+from msclassify.preprocessing.peak_width import centroid_widths, profile_widths
+from msclassify.preprocessing.processed import (
+    FAILED,
+    NOT_COVERED,
+    PEAK_COLUMNS,
+    QUALITY_COLUMNS,
+    Processed,
+)
+from msclassify.preprocessing.quality import quality_problem, saturation
+from msclassify.preprocessing.resampling import (
+    POINTS_PER_WIDTH,
+    draw_centroids,
+    is_centroided,
+    resample,
+    restore_gaps,
+    width_at,
+    width_grid,
+)
+from msclassify.preprocessing.trimming import matrix_end, shared_range
+from msclassify.record import Record
+from msclassify.spectrum import Spectrum
+
+_WIDEST_SEARCH_PPM = 6000.0
+
+
+@dataclass(frozen=True)
+class Instrument(Record, kind="instrument"):
+    """What was measured once, without labels, and is then frozen.
+
+    ``mz`` is the common grid. Its spacing follows the peak width, so a window of so many points
+    is the same number of peak widths everywhere. ``noise`` is that of a usual processed spectrum.
+    """
+
+    settings: Preprocessing
+    mz: Floats
+    noise: Floats
+    centroided: bool
+    matrix_cut_da: float
+    drift_ppm: float
+    max_shift_ppm: float
+
+    def describe(self) -> dict[str, str | float]:
+        """The measured values, for people."""
+        places = self.mz[[0, len(self.mz) // 2, -1]]
+        low, middle, high = width_at(places, self.mz)
+        values = {
+            "mz_min": places[0],
+            "mz_max": places[2],
+            "matrix_cut_da": self.matrix_cut_da,
+            "peak_width_at_mz_min_da": low,
+            "peak_width_at_mz_max_da": high,
+            "peak_width_ppm": 1e6 * middle / places[1],
+            "drift_ppm": self.drift_ppm,
+            "max_shift_ppm": self.max_shift_ppm,
+        }
+        return {
+            "spectra": "centroided" if self.centroided else "profile",
+            "grid_points": len(self.mz),
+            **{name: float(f"{value:.5g}") for name, value in values.items()},
+        }
+
+    def stages(self, spectrum: Spectrum) -> dict[str, Spectrum]:
+        """The spectrum after each step that applies to it, and its "baseline" and "peaks"."""
+        trace: dict[str, Floats] = {}
+        peaks = self._process(spectrum, trace).peaks
+        stages = {name: Spectrum(self.mz, values) for name, values in trace.items()}
+        return {"raw": spectrum, **stages, "peaks": Spectrum(peaks[:, 0], peaks[:, 1])}
+
+    def process(self, spectrum: Spectrum) -> Processed:
+        """Run the per-spectrum steps. A bad spectrum comes back with its ``problem``."""
+        return self._process(spectrum, {})
+
+    def _process(self, spectrum: Spectrum, trace: dict[str, Floats]) -> Processed:
+        settings, grid = self.settings, self.mz
+        mz, intensity = spectrum.mz, spectrum.intensity
+        if not len(mz):
+            return self._unusable(f"{FAILED}: the spectrum is empty")
+        if settings.centroided is None and is_centroided(mz, intensity) != self.centroided:
+            kinds = ["profiles", "peak lists"][:: 1 if self.centroided else -1]
+            return self._unusable(f"{FAILED}: it is not like the study's {kinds[1]}")
+        if not self.centroided:
+            mz, intensity = restore_gaps(mz, intensity)
+        # Peak lists, and exports without their zeros, do not show what range was recorded.
+        sparse = self.centroided or len(mz) > len(spectrum)
+        inside = slice(*mz.searchsorted([grid[0], grid[-1] * (1 + 1e-12)]))
+        raw = intensity[inside]
+        if not len(raw) or (not sparse and (mz[0] > 1.01 * grid[0] or mz[-1] < 0.99 * grid[-1])):
+            return self._unusable(
+                f"{NOT_COVERED}: it spans {mz[0]:.0f} to {mz[-1]:.0f}, "
+                f"and {grid[0]:.0f} to {grid[-1]:.0f} is needed"
+            )
+        if raw.max() <= 0 if self.centroided else raw.max() == raw.min():
+            return self._unusable(f"{FAILED}: the spectrum is flat")
+        if self.centroided:
+            peak_mz, height = mz[inside], steps.transformed(raw, settings)
+            peak_mz, height = peak_mz[height > 0], height[height > 0]
+            signal = trace["drawn"] = draw_centroids(peak_mz, height, grid)
+            # The weakest listed peak is taken to be at the limit of detection.
+            snr = signal_to_noise(height, height.min() / settings.snr)
+            current, clipped = float(raw.sum()), 0.0
+        else:
+            values = trace["resampled"] = resample(mz, intensity, grid)
+            if sparse:
+                values[(grid < mz[0]) | (grid > mz[-1])] = 0
+            signal = steps.corrected(values, grid, settings, trace)
+            position, snr = steps.detected(signal, settings)
+            peak_mz, height = (steps.at_positions(v, position) for v in (grid, signal))
+            current, clipped = total_ion_current(grid, values), saturation(raw)
+        kept = ~steps.excluded(peak_mz, settings)
+        divisor = steps.divisor(signal, grid, settings)
+        if not divisor > 0:
+            return self._unusable(f"{FAILED}: no signal above the baseline")
+        peaks = np.column_stack([peak_mz, np.maximum(height, 0) / divisor, snr])[kept]
+        signal = trace["normalized"] = (signal / divisor).astype(np.float32)
+        quality = dict.fromkeys(QUALITY_COLUMNS, 0.0)
+        quality.update(ion_current=current, peak_count=float(len(peaks)), saturation=clipped)
+        quality["noise"] = steps.noise_level(signal, peaks, self.centroided)
+        if len(peaks):
+            quality["median_snr"] = float(np.sort(peaks[:, 2])[len(peaks) // 2])
+        return Processed(signal, peaks, quality, quality_problem(quality, peaks[:, 2], settings))
+
+    def _unusable(self, problem: str) -> Processed:
+        return Processed(
+            np.zeros(len(self.mz), np.float32),
+            np.empty((0, len(PEAK_COLUMNS))),
+            dict.fromkeys(QUALITY_COLUMNS, np.nan),
+            problem,
+        )
+
+
+def measure_instrument(spectra: Sequence[Spectrum], settings: Preprocessing) -> Instrument:
+    """Measure range, peak width, noise and drift on a sample of a study's raw spectra."""
+    spectra = [s for s in spectra if len(s) > 1 and s.mz[-1] > 0 and s.intensity.any()]
+    centroided = settings.centroided
+    if centroided is None:
+        lists = [is_centroided(s.mz, s.intensity) for s in spectra]
+        centroided = 2 * sum(lists) > len(lists)
+        spectra = [s for s, listed in zip(spectra, lists, strict=True) if listed == centroided]
+    spectra = [s for s in spectra if centroided or np.ptp(s.intensity) > 0]
+    if not spectra:
+        raise InputError("the spectra are all empty or flat: check the export from the instrument")
+    grid, cut = _grid(spectra, settings, centroided)
+    instrument = Instrument(settings, grid, np.ones(len(grid)), centroided, cut, 0.0, 0.0)
+    processed = [instrument.process(spectrum) for spectrum in spectra]
+    processed = [p for p in processed if not p.problem] or processed
+    marks = landmarks([p.peaks for p in processed], grid)
+    reference = consensus_reference(marks, grid, _WIDEST_SEARCH_PPM)
+    shifts = np.abs(np.nan_to_num(reference.warps(marks, grid, "linear").shift_ppm))
+    drift = float(np.quantile(shifts, 0.9) / 1.645)  # a standard deviation, were it normal
+    # A later batch may be much further off than any spectrum seen here.
+    search = max(6 * drift, 3e6 * float(np.median(marks.width)), 1000)
+    return replace(
+        instrument,
+        noise=_usual_noise(processed, centroided),
+        drift_ppm=drift,
+        max_shift_ppm=settings.max_shift_ppm or min(search, 2 * _WIDEST_SEARCH_PPM),
+    )
+
+
+def _grid(
+    spectra: list[Spectrum], settings: Preprocessing, centroided: bool
+) -> tuple[Floats, float]:
+    """The common grid, and how much of the range was cut as matrix."""
+    starts, ends = np.array([(max(s.mz[0], 1), s.mz[-1]) for s in spectra]).T
+    if centroided:
+        low, high = 0.99 * starts.min(), 1.01 * ends.max()
+    else:
+        filled = [Spectrum(*restore_gaps(s.mz, s.intensity)) for s in spectra]
+        gaps = np.array([len(a) > len(b) for a, b in zip(filled, spectra, strict=True)])
+        if gaps.any():
+            starts[gaps], ends[gaps] = starts[gaps].min(), ends[gaps].max()
+        spectra, (low, high) = filled, shared_range(starts, ends)
+    first, last = max(settings.mz_min or low, low), min(settings.mz_max or high, high)
+    if last <= 1.001 * first:
+        raise InputError(
+            f"no m/z range is left: the spectra share {low:.0f} to {high:.0f}; "
+            "check the settings mz_min and mz_max, and that the files belong to one study"
+        )
+    few = spectra[:: -(-len(spectra) // 12)]
+    start = first if centroided or settings.mz_min else matrix_end(few, first, last)
+    mz = np.geomspace(start, last, 2000)
+    if settings.peak_width_ppm:
+        widths = mz * settings.peak_width_ppm * 1e-6
+    elif settings.peak_width_da:
+        widths = np.full(len(mz), settings.peak_width_da)
+    elif centroided:
+        widths = centroid_widths(spectra, mz)
+    else:
+        parts = [(s, (s.mz >= start) & (s.mz <= last)) for s in few]
+        few = [Spectrum(s.mz[part], s.intensity[part]) for s, part in parts if part.sum() > 15]
+        if not few:
+            raise InputError(f"the spectra have too few points from m/z {start:.0f} to {last:.0f}")
+        widths = profile_widths(few, mz)
+    span = total_ion_current(mz, 1 / widths)
+    if not 6 <= span <= 1e6:
+        raise InputError(
+            f"m/z {start:.0f} to {last:.0f} holds {span:.0f} peak widths: "
+            "check the settings for the range and the peak width"
+        )
+    return width_grid(mz, widths), start - first
+
+
+def _usual_noise(processed: list[Processed], centroided: bool) -> Floats:
+    some = processed[:: -(-len(processed) // 16)]
+    top = float(np.median([p.intensity.max() for p in some])) or 1.0
+    if centroided:
+        levels = [np.full(len(p.intensity), p.quality["noise"]) for p in some]
+    else:
+        window = NOISE_WIDTHS * POINTS_PER_WIDTH
+        levels = [local_noise(curvature(p.intensity, POINTS_PER_WIDTH), window) for p in some]
+    noise: Floats = np.fmax(np.median(levels, axis=0), 1e-4 * top)
+    return noise

@@ -1,0 +1,67 @@
+"""Noise levels that peaks do not inflate."""
+
+import numpy as np
+
+from msclassify.arrays import Floats
+from msclassify.compiled import kernel
+
+SIGMA_PER_MAD = 1.4826
+
+
+def global_noise(intensity: Floats) -> float:
+    """One noise level for the whole spectrum: the scaled median absolute deviation."""
+    return SIGMA_PER_MAD * _median(np.abs(intensity - _median(intensity)))
+
+
+def local_noise(residual: Floats, window: int) -> Floats:
+    """The standard deviation, at each point, of a signal that scatters around zero.
+
+    It is the scaled median of the magnitudes in half-overlapping windows, interpolated.
+    """
+    return SIGMA_PER_MAD * local_median(np.abs(residual), window)
+
+
+def local_median(values: Floats, window: int) -> Floats:
+    """Medians of half-overlapping windows, interpolated: a rolling median at a tenth the cost."""
+    size = len(values)
+    window = min(window, size)
+    count = 1 + -(-2 * (size - window) // window)
+    step = (size - window) / max(count - 1, 1)
+    windows = _windows(np.ascontiguousarray(values, dtype=np.float64), window, count, step)
+    windows.partition(window // 2, axis=1)
+    return _spread(windows[:, window // 2].astype(np.float64), size, (window - 1) / 2, step or 1.0)
+
+
+def signal_to_noise(signal: Floats, noise: Floats | float) -> Floats:
+    """The ratio, finite and never negative even where the noise estimate is zero or below."""
+    least = max(1e-4 * float(np.max(signal, initial=0)), 1e-300)
+    ratio: Floats = np.maximum(signal, 0) / np.maximum(noise, least)
+    return ratio
+
+
+def _median(values: Floats) -> float:
+    # Partitioning at one index is vectorized; np.median asks for two, which is not.
+    half = len(values) // 2
+    parted = np.partition(values, half)
+    return float(parted[half] if len(values) % 2 else (parted[half] + parted[:half].max()) / 2)
+
+
+@kernel
+def _windows(values: Floats, window: int, count: int, step: float) -> Floats:
+    out = np.empty((count, window), np.float32)
+    for row in range(count):
+        source = values[int(row * step) :]
+        for i in range(window):
+            out[row, i] = source[i]
+    return out
+
+
+@kernel
+def _spread(knots: Floats, size: int, first: float, step: float) -> Floats:
+    out = np.empty(size)
+    last, rate = len(knots) - 1, 1 / step
+    for i in range(size):
+        place = min(max((i - first) * rate, 0.0), last)
+        k = int(place)
+        out[i] = knots[k] + (place - k) * (knots[min(k + 1, last)] - knots[k])
+    return out

@@ -1,0 +1,27 @@
+"""What to divide a spectrum by, so that spectra of different strength can be compared."""
+
+import numpy as np
+
+from msclassify.arrays import Floats
+
+
+def total_ion_current(mz: Floats, intensity: Floats) -> float:
+    """The area under the spectrum, so that the spacing of the points does not matter."""
+    return float(np.diff(mz) @ (intensity[1:] + intensity[:-1])) / 2
+
+
+def median_intensity(intensity: Floats) -> float:
+    """The median of the intensities above zero, or 0 if there are none."""
+    positive = intensity[intensity > 0]
+    return float(np.median(positive)) if len(positive) else 0.0
+
+
+def probabilistic_quotient(X: Floats, reference: Floats) -> Floats:
+    """Each row's median ratio to ``reference`` (after Dieterle 2006); 1 if there is no ratio.
+
+    Unlike the ion current, it does not move when a few strong peaks change.
+    """
+    valid = (X > 0) & (reference > 0)
+    ratios = np.sort(np.divide(X, reference, out=np.full(X.shape, np.inf), where=valid), axis=1)
+    count, rows = valid.sum(axis=1), np.arange(len(X))
+    return np.where(count > 0, (ratios[rows, (count - 1) // 2] + ratios[rows, count // 2]) / 2, 1.0)

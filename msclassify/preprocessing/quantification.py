@@ -1,0 +1,56 @@
+"""Intensity in fixed windows, measured in every spectrum whether or not a peak was detected."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from msclassify.arrays import Floats
+from msclassify.compiled import kernel
+from msclassify.preprocessing.resampling import POINTS_PER_WIDTH, width_at
+from msclassify.record import Record
+
+
+@dataclass(frozen=True)
+class Windows(Record, kind="windows"):
+    """Stretches of m/z, with the usual noise of one spectrum in each."""
+
+    mz: Floats
+    width_da: Floats
+    noise: Floats
+
+    def means(self, intensity: Floats, grid: Floats) -> Floats:
+        """Each row's mean in each window: its area divided by ``width_da``."""
+        return _summarize(np.require(intensity, np.float32, "CW"), *self._edges(grid), False)
+
+    def heights(self, intensity: Floats, grid: Floats) -> Floats:
+        """Each row's maximum in each window."""
+        return _summarize(np.require(intensity, np.float32, "CW"), *self._edges(grid), True)
+
+    def _edges(self, grid: Floats) -> tuple[Floats, Floats]:
+        index, half = np.arange(len(grid)), self.width_da / 2
+        return np.interp(self.mz - half, grid, index), np.interp(self.mz + half, grid, index)
+
+
+def peak_windows(mz: Floats, grid: Floats, noise: Floats) -> Windows:
+    """Windows one peak width wide."""
+    return Windows(mz, width_at(mz, grid), np.interp(mz, grid, noise))
+
+
+def bin_windows(grid: Floats, noise: Floats, bin_da: float | None) -> Windows:
+    """Adjoining bins over the whole grid, each ``bin_da`` or else one peak width wide."""
+    edges = np.arange(grid[0], grid[-1], bin_da) if bin_da else grid[::POINTS_PER_WIDTH]
+    mz = (edges[1:] + edges[:-1]) / 2
+    return Windows(mz, np.diff(edges), np.interp(mz, grid, noise))
+
+
+@kernel
+def _summarize(intensity: Floats, low: Floats, high: Floats, maximum: bool) -> Floats:
+    out = np.empty((len(intensity), len(low)))
+    for row in range(len(intensity)):
+        for k in range(len(low)):
+            total, top = 0.0, -np.inf
+            for i in range(int(low[k] + 0.5), int(high[k] + 0.5) + 1):
+                total += intensity[row, i] * (min(high[k], i + 0.5) - max(low[k], i - 0.5))
+                top = max(top, intensity[row, i])
+            out[row, k] = top if maximum else total / (high[k] - low[k])
+    return out

@@ -1,0 +1,44 @@
+"""How well replicates agree. ``X`` has linear intensities; ``samples`` has a code for each row."""
+
+import numpy as np
+
+from msclassify.arrays import Floats, Ints
+
+
+def sample_means(X: Floats, samples: Ints) -> Floats:
+    """The mean row of each distinct code, in ascending order of code."""
+    order = np.argsort(samples, kind="stable")
+    _, starts, counts = np.unique(samples[order], return_index=True, return_counts=True)
+    means: Floats = np.add.reduceat(X[order], starts, axis=0, dtype=np.float64) / counts[:, None]
+    return means
+
+
+def replicate_agreement(X: Floats, samples: Ints) -> Floats:
+    """Each spectrum's correlation with the mean of its other replicates; NaN if it has none.
+
+    It is taken on square roots, so that the strongest peak does not decide alone.
+    """
+    _, sample, counts = np.unique(samples, return_inverse=True, return_counts=True)
+    own = np.sqrt(np.maximum(X, 0, dtype=np.float64))
+    own -= own.mean(axis=1, keepdims=True)
+    others = (sample_means(own, sample) * counts[:, None])[sample] - own
+    norms = np.linalg.norm(own, axis=1) * np.linalg.norm(others, axis=1)
+    known = (counts[sample] > 1) & (norms > 0)
+    products = np.einsum("ij,ij->i", own, others)
+    agreement: Floats = np.divide(products, norms, out=np.full(len(X), np.nan), where=known)
+    return agreement.clip(-1, 1)
+
+
+def peak_cv(X: Floats, samples: Ints) -> Floats:
+    """Each peak's coefficient of variation between replicates; NaN if there are none.
+
+    Samples are pooled as sqrt(sum of variances / sum of squared means), by degrees of freedom,
+    so those that lack the peak count for little.
+    """
+    _, sample, counts = np.unique(samples, return_inverse=True, return_counts=True)
+    means = sample_means(X, sample)
+    squares, level = ((X - means[sample]) ** 2).sum(axis=0), (counts - 1) @ means**2
+    cv: Floats = np.sqrt(
+        np.divide(squares, level, out=np.full(len(level), np.nan), where=level > 0)
+    )
+    return cv

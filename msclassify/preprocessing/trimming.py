@@ -1,0 +1,40 @@
+"""The m/z range worth analysing: what the spectra share, less the matrix region."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from msclassify.arrays import Floats
+from msclassify.spectrum import Spectrum
+
+_MATRIX_LIMIT_MZ = 1000.0  # clusters of the usual matrices end about here
+
+
+def shared_range(starts: Floats, ends: Floats) -> tuple[float, float]:
+    """The range that the spectra share, leaving aside the odd one that is much shorter."""
+    spare = max(len(starts) // 10, 1) if len(starts) > 2 else 0
+    start, end = np.sort(starts)[-1 - spare], np.sort(ends)[spare]
+    slack = 0.02 * (end - start)
+    return float(starts[starts <= start + slack].max()), float(ends[ends >= end - slack].min())
+
+
+def matrix_end(spectra: Sequence[Spectrum], low: float, high: float) -> float:
+    """The m/z above which matrix ions no longer swamp the spectra; ``low`` if they never do.
+
+    Matrix ions fill a stretch with signal, whereas analytes leave most of it empty. So the test
+    is on each stretch's median roughness, compared with that just above the matrix limit.
+    """
+    if low >= _MATRIX_LIMIT_MZ or high < 2 * _MATRIX_LIMIT_MZ:
+        return low
+    edges = np.arange(np.sqrt(low), np.sqrt(2 * _MATRIX_LIMIT_MZ), 1.5) ** 2
+    roughness = np.median([_roughness(spectrum, edges) for spectrum in spectra], axis=0)
+    below = edges[:-1] < _MATRIX_LIMIT_MZ
+    usual = np.median(roughness[~below])
+    swamped = np.flatnonzero(below & (roughness > 3 * usual))
+    return float(edges[swamped[-1] + 2]) if len(swamped) and usual > 0 else low
+
+
+def _roughness(spectrum: Spectrum, edges: Floats) -> list[float]:
+    change = np.abs(np.diff(spectrum.intensity))
+    stretches = np.split(change, spectrum.mz.searchsorted(edges))[1:-1]
+    return [float(np.median(stretch)) if len(stretch) else 0.0 for stretch in stretches]
