@@ -1,0 +1,50 @@
+"""Settings of panel discovery and its validation."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from msclassify.config.section import Section
+from msclassify.errors import InputError
+
+Scheme = Literal["k-fold", "hold-out", "repeated-hold-out", "leave-one-out", "leave-one-batch-out"]
+
+
+@dataclass(frozen=True)
+class Discovery(Section):
+    """The options of ``discover`` that bear on its results. docs/commands.md explains each."""
+
+    label: str = "class"
+    classes: tuple[str, ...] = ()
+    positive: str | None = None
+    group: str = ""
+    batch: str | None = None
+    test: str = ""
+    method: tuple[str, ...] = ()
+    features: tuple[str, ...] = ()
+    covariates: tuple[str, ...] = ()
+    max_panel: int = 20
+    validation: Scheme = "k-fold"
+    folds: int = 5
+    repeats: int | None = None
+    permutations: int = 99
+    per_batch: bool = False
+    sensitivity: float | None = None
+    specificity: float | None = None
+    prevalence: float | None = None
+    multiplicity: Literal["bh", "sam", "korn"] = "bh"
+    seed: int = 0
+
+    def __post_init__(self) -> None:
+        least = {"max_panel": 1, "folds": 2, "repeats": 1, "permutations": 0, "seed": 0}
+        for name, bound in least.items():
+            if (value := getattr(self, name)) is not None and value < bound:
+                raise InputError(f"--{name.replace('_', '-')} must be {bound} or more, not {value}")
+        for name in ("sensitivity", "specificity", "prevalence"):
+            if (value := getattr(self, name)) is not None and not 0 < value < 1:
+                raise InputError(f"--{name} must lie between 0 and 1 (0.9 for 90%), not {value}")
+        if self.sensitivity and self.specificity:
+            raise InputError(
+                "one threshold cannot fix both --sensitivity and --specificity; give one"
+            )
+        if self.test and "=" not in self.test:
+            raise InputError(f"--test must be COLUMN=VALUE, such as split=test, not {self.test!r}")

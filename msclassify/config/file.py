@@ -1,0 +1,83 @@
+"""All settings of a run, from a TOML file and from options."""
+
+import tomllib
+from collections.abc import Mapping
+from dataclasses import dataclass, field, fields, replace
+from pathlib import Path
+from typing import Any
+
+import tomli_w
+from charset_normalizer import from_bytes
+
+from msclassify.config.discovery import Discovery
+from msclassify.config.microarray import Microarray
+from msclassify.config.preprocessing import Preprocessing
+from msclassify.errors import InputError
+
+_LISTS = ("classes", "method", "features", "covariates", "estimators")
+
+
+@dataclass(frozen=True)
+class Config:
+    """One attribute for each table of the file. ``methods`` holds parameters by method name."""
+
+    discover: Discovery = field(default_factory=Discovery)
+    preprocessing: Preprocessing = field(default_factory=Preprocessing)
+    microarray: Microarray = field(default_factory=Microarray)
+    methods: dict[str, dict[str, Any]] = field(default_factory=dict)
+
+    def updated(self, tables: Mapping[str, Any]) -> "Config":
+        """A copy with the values of these tables put in."""
+        known = [table.name for table in fields(self)]
+        changes: dict[str, Any] = {}
+        for name, values in tables.items():
+            if name not in known or not isinstance(values, Mapping):
+                homes = ", ".join(f"[{table}]" for table in known)
+                raise InputError(
+                    f"{name!r} is not one of the tables {homes}; settings go under them"
+                )
+            if name == "methods":
+                if not all(isinstance(parameters, Mapping) for parameters in values.values()):
+                    raise InputError("parameters go under their method's name, as in [methods.svm]")
+                changes[name] = {**self.methods, **values}
+            else:
+                changes[name] = getattr(self, name).updated(_as_lists(values))
+        return replace(self, **changes)
+
+    def as_dict(self) -> dict[str, Any]:
+        """The tables as the file holds them."""
+        sections = {
+            name: getattr(self, name).as_dict()
+            for name in ("discover", "preprocessing", "microarray")
+        }
+        return {**sections, "methods": self.methods}
+
+    def as_toml(self) -> str:
+        """A file that repeats the run."""
+        return tomli_w.dumps(self.as_dict())
+
+
+def load_config(source: str | Path | Mapping[str, Any] | None, **options: Any) -> Config:
+    """Defaults, overridden by a file (or its tables), overridden by the options that are not None."""
+    config = Config()
+    if isinstance(source, Mapping):
+        config = config.updated(source)
+    elif source is not None:
+        try:
+            text = from_bytes(Path(source).read_bytes(), cp_isolation=["utf_8", "utf_16", "cp1252"])
+            config = config.updated(tomllib.loads(str(text.best())))
+        except (OSError, tomllib.TOMLDecodeError, InputError) as error:
+            raise InputError(f"{source}: {error}") from error
+    given = {name: value for name, value in options.items() if value is not None}
+    return config.updated({"discover": given})
+
+
+def _as_lists(values: Mapping[str, Any]) -> dict[str, Any]:
+    """Lists may be typed as "a,b", and their items may be numbers."""
+    lists = {}
+    for name in _LISTS:
+        if name in values:
+            items = values[name].split(",") if isinstance(values[name], str) else values[name]
+            if hasattr(items, "__iter__"):
+                lists[name] = list(dict.fromkeys(filter(None, (str(i).strip() for i in items))))
+    return {**values, **lists}

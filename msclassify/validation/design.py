@@ -1,0 +1,128 @@
+"""Who is in a study, and which comparisons between them are fair."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from scipy.sparse.csgraph import connected_components
+
+from msclassify.arrays import Array, Floats, Ints, Mask
+from msclassify.estimator import assign_folds
+
+
+@dataclass(frozen=True, eq=False)
+class Design:
+    """Codes for each sample's class (an index into ``classes``), subject and batch."""
+
+    y: Ints
+    classes: Array
+    subject: Ints
+    batch: Ints
+
+    @classmethod
+    def of(
+        cls, labels: Array, subjects: Array | None = None, batches: Array | None = None
+    ) -> "Design":
+        """From labels of any type. By default every sample is a subject, all in one batch."""
+        classes, y = np.unique(labels, return_inverse=True)
+        subject = np.arange(len(y)) if subjects is None else codes(subjects)
+        return cls(y, classes, subject, np.zeros_like(y) if batches is None else codes(batches))
+
+    def __len__(self) -> int:
+        return len(self.y)
+
+    @property
+    def k(self) -> int:
+        """The number of classes."""
+        return len(self.classes)
+
+    def take(self, rows: Array) -> "Design":
+        """Some samples, by index or mask."""
+        return Design(self.y[rows], self.classes, self.subject[rows], codes(self.batch[rows]))
+
+    def folds(self, n_folds: int, rng: np.random.Generator) -> Ints:
+        """A fold for each sample, balanced by class and batch, with subjects whole."""
+        return assign_folds(
+            self.y * (self.batch.max() + 1) + self.batch, self.subject, n_folds, rng
+        )
+
+    @cached_property
+    def unit(self) -> Ints:
+        """A code for each subject's samples of one class. Figures count these, not samples."""
+        return codes(self.subject * self.k + self.y)
+
+    @cached_property
+    def share(self) -> Floats:
+        """Each sample's part of its unit."""
+        return 1 / np.bincount(self.unit)[self.unit]
+
+    @cached_property
+    def paired(self) -> Mask:
+        """The samples whose subject holds several classes."""
+        return np.asarray(np.bincount(self.subject, self.share)[self.subject] > 1.5)
+
+    @cached_property
+    def counts(self) -> Floats:
+        """Subjects, batches by classes."""
+        size = (self.batch.max() + 1) * self.k
+        table = np.bincount(self.batch * self.k + self.y, self.share, size)
+        return table.reshape(-1, self.k).round(9)
+
+    @cached_property
+    def separable(self) -> bool:
+        """Whether batches that hold several classes link every class to every other."""
+        present = self.counts[:, self.counts.any(axis=0)] > 0
+        return bool(connected_components(present.T @ present)[0] == 1)
+
+    @cached_property
+    def association_p(self) -> float:
+        """Permutation P-value of Pearson's chi-square for class against batch."""
+        first = np.unique(self.unit, return_index=True)[1]
+        y, batch = codes(self.y[first]), codes(self.batch[first])
+        if batch.max() == 0:
+            return 1.0
+        expected = np.outer(np.bincount(batch), np.bincount(y)).ravel()
+        cell, rng = batch * (y.max() + 1), np.random.default_rng(0)
+        draws = [y, *(rng.permutation(y) for _ in range(199))]
+        chi = np.array(
+            [(np.bincount(cell + d, minlength=len(expected)) ** 2 / expected).sum() for d in draws]
+        )
+        return float(np.mean(chi >= chi[0] - 1e-12))
+
+    @cached_property
+    def stratified(self) -> bool:
+        """Whether fitting and figures must compare within batches.
+
+        That costs next to nothing where batches are large, so there a mild imbalance is enough.
+        """
+        large = self.counts.sum() >= 15 * len(self.counts)
+        return self.association_p <= (0.3 if large else 0.05) and self.separable
+
+    def weights(self, stratified: bool) -> Floats:
+        """Sample weights that sum to 1 in each class.
+
+        If ``stratified``, a batch weighs the same in all its classes (the harmonic mean of their
+        sizes), so that knowing the batch says nothing about the class.
+        """
+        weight = self.share
+        if stratified:
+            counts, present = self.counts, self.counts > 0
+            held = present.sum(axis=1)
+            overlap = held / np.maximum((present / np.where(present, counts, 1)).sum(axis=1), 1e-12)
+            complete = held == present.any(axis=0).sum()
+            enough = 2 * counts[complete].sum() >= counts[held > 1].sum()
+            overlap *= complete if enough else held > 1
+            weight = weight * overlap[self.batch] / counts[self.batch, self.y]
+        totals = np.bincount(self.y, weight, self.k)
+        return np.asarray(weight / np.where(totals > 0, totals, 1)[self.y])
+
+
+def codes(values: Array) -> Ints:
+    """0, 1, 2... for the distinct values, in sorted order."""
+    return np.unique(values, return_inverse=True)[1]
+
+
+def means_by(X: Floats, code: Ints) -> Floats:
+    """The mean row for each code, of which none may be skipped."""
+    order, sizes = np.argsort(code, kind="stable"), np.bincount(code)
+    return np.asarray(np.add.reduceat(X[order], np.cumsum(sizes) - sizes) / sizes[:, None])

@@ -1,0 +1,139 @@
+"""The outer loop. Each fold does what ``discover`` followed by ``predict`` does."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import partial
+from typing import Protocol
+
+import numpy as np
+import pandas as pd
+
+from msclassify import progress
+from msclassify.arrays import Array, Floats, Ints
+from msclassify.forms.rule import Rule
+from msclassify.parallel import Workers
+from msclassify.record import Record
+from msclassify.validation.covariates import with_covariates
+from msclassify.validation.design import Design
+from msclassify.validation.drift import contrast_scores
+from msclassify.validation.held_out import HeldOut
+from msclassify.validation.procedure import Procedure, Trained
+from msclassify.validation.splits import Split
+
+ABSTAINED = "the classifier abstains"
+
+
+@dataclass(frozen=True, eq=False)
+class Features:
+    """Values made by ``front``, which learned from the training rows alone.
+
+    ``doubts`` gives for each test row the reason for making no call, or "".
+    """
+
+    front: Record | None
+    columns: pd.DataFrame
+    train: Floats
+    test: Floats
+    doubts: list[str]
+
+
+class Source(Protocol):
+    """Samples whose features depend on a training set: spectra, or a table to normalize."""
+
+    def features(self, train: Ints, test: Ints) -> Features: ...
+
+
+@dataclass(frozen=True, eq=False)
+class Matrix:
+    """A source whose features need no fitting."""
+
+    X: Floats
+
+    def features(self, train: Ints, test: Ints) -> Features:
+        columns = pd.DataFrame(index=pd.RangeIndex(self.X.shape[1]))
+        return Features(None, columns, self.X[train], self.X[test], [""] * len(test))
+
+
+@dataclass(frozen=True, eq=False)
+class Fold:
+    """One split's held-out results. ``probabilities`` and ``calls`` hold every candidate's."""
+
+    split: Split
+    probabilities: Floats
+    calls: Ints
+    best: list[int]
+    chosen: int
+    status: Array
+    panel: pd.DataFrame
+    contrasts: Floats
+    covariates: dict[str, Floats]
+
+
+@dataclass(frozen=True, eq=False)
+class Study:
+    """What there is to learn from, and how."""
+
+    source: Source
+    design: Design
+    procedure: Procedure
+    covariates: pd.DataFrame | None = None
+
+    def train(self, split: Split) -> tuple[Features, Trained]:
+        """Fit everything on the split's training rows."""
+        features = self.source.features(split.train, split.test)
+        rng = np.random.default_rng(split.seed)
+        return features, self.procedure.train(features.train, self.design.take(split.train), rng)
+
+    def score(self, split: Split, features: Features, trained: Trained) -> Fold:
+        """Apply what was trained to the split's test rows."""
+        decisions = [rule.decide(features.test) for rule in trained.rules]
+        design, panel = self.design.take(split.train), panel_of(trained.rule, features)
+        extended = {}
+        if self.covariates is not None:
+            extended = with_covariates(self.covariates, split, design, trained, features.test)
+        return Fold(
+            split,
+            np.array([probabilities for probabilities, _ in decisions]),
+            np.array([calls for _, calls in decisions]),
+            trained.best,
+            trained.chosen,
+            statuses(trained.rule, features.test, features.doubts),
+            features.columns.iloc[panel],
+            contrast_scores(features.train[:, panel], design, features.test[:, panel]),
+            extended,
+        )
+
+    def run(
+        self, splits: Sequence[Split], workers: Workers, label: str = "Validating"
+    ) -> list[Fold]:
+        """Train and score on each split."""
+        return list(progress.track(workers.map(partial(_run, self), splits), label, len(splits)))
+
+
+def _run(study: Study, split: Split) -> Fold:
+    return study.score(split, *study.train(split))
+
+
+def panel_of(rule: Rule, features: Features) -> Ints:
+    """The columns that a rule reads."""
+    used = rule.scorer.used()
+    return np.arange(len(features.columns)) if used is None else np.unique(used)
+
+
+def statuses(rule: Rule, X: Floats, doubts: Sequence[str]) -> Array:
+    """For each row "ok", or why it gets no call."""
+    pairs = zip(doubts, rule.scorer.abstains(X), strict=True)
+    return np.array([doubt or (ABSTAINED if shy else "ok") for doubt, shy in pairs], dtype=object)
+
+
+def held_out(folds: Sequence[Fold], candidates: Sequence[int] | None = None) -> HeldOut:
+    """The predictions of one candidate a fold: by default the one that the fold chose."""
+    picks = [fold.chosen for fold in folds] if candidates is None else candidates
+    sizes = [len(fold.split.test) for fold in folds]
+    return HeldOut(
+        np.concatenate([fold.split.test for fold in folds]),
+        np.repeat([fold.split.repeat for fold in folds], sizes),
+        np.repeat(np.arange(len(folds)), sizes),
+        np.concatenate([fold.probabilities[pick] for fold, pick in zip(folds, picks, strict=True)]),
+        np.concatenate([fold.calls[pick] for fold, pick in zip(folds, picks, strict=True)]),
+    )

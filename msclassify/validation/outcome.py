@@ -1,0 +1,68 @@
+"""A study taken through everything: outer folds, the final fit, the test and the verdict."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from threadpoolctl import threadpool_limits
+
+from msclassify.arrays import Floats, Ints
+from msclassify.config.discovery import Discovery
+from msclassify.parallel import Workers
+from msclassify.validation.drift import RunOrder, check_run_order
+from msclassify.validation.held_out import HeldOut
+from msclassify.validation.nested import Features, Fold, Study, held_out
+from msclassify.validation.permutation import PermutationTest, permutation_test
+from msclassify.validation.procedure import Trained
+from msclassify.validation.splits import Split, default_repeats, outer_splits
+from msclassify.validation.verdict import Verdict, confounded_by_batch, judge
+
+
+@dataclass(frozen=True, eq=False)
+class Outcome:
+    """``features`` and ``trained`` are the final model's; ``folds`` say how good it is."""
+
+    study: Study
+    features: Features
+    trained: Trained
+    folds: list[Fold]
+    test: PermutationTest | None
+    order: RunOrder | None
+    verdict: Verdict
+
+    @cached_property
+    def held(self) -> HeldOut:
+        """The out-of-fold predictions behind the headline."""
+        return held_out(self.folds)
+
+
+def validate(
+    study: Study,
+    settings: Discovery,
+    workers: Workers,
+    order: Floats | None = None,
+    blind: Ints | None = None,
+) -> Outcome:
+    """Run a study. ``blind`` rows of the source get features from the final fit, and no more."""
+    design, seed = study.design, settings.seed
+    repeats = settings.repeats or default_repeats(len(np.unique(design.subject)))
+    splits = outer_splits(design, settings.validation, settings.folds, repeats, seed)
+    everyone = np.arange(len(design))
+    # The final fit goes first: it fails early on a bad parameter, and compiles for the workers.
+    with threadpool_limits(1):
+        features, trained = study.train(
+            Split(everyone, everyone[:0] if blind is None else blind, 0, (seed, 0))
+        )
+    folds = study.run(splits, workers)
+
+    test, run_order = None, None
+    if settings.permutations and not confounded_by_batch(design):
+        observed = trained.trial.information
+        test = permutation_test(
+            study.procedure, features.train, design, observed, settings.permutations, seed, workers
+        )
+    if order is not None:
+        held = held_out(folds)
+        contrasts = held.mean(np.concatenate([fold.contrasts for fold in folds]))
+        run_order = check_run_order(order[held.samples], design.take(held.samples), contrasts)
+    return Outcome(study, features, trained, folds, test, run_order, judge(design, test, run_order))

@@ -1,0 +1,106 @@
+"""The figures of a set of held-out predictions."""
+
+from typing import Any
+
+import numpy as np
+
+from msclassify.arrays import Floats
+from msclassify.validation.auc import auc_figure
+from msclassify.validation.design import Design
+from msclassify.validation.held_out import HeldOut
+from msclassify.validation.intervals import Figure, predictive_value, wilson
+
+
+def call_rates(held: HeldOut, design: Design) -> tuple[Floats, Floats]:
+    """How each class was called (rows sum to 1), and its effective number of subjects (Kish)."""
+    scored = design.take(held.samples)
+    weight = scored.weights(design.stratified)
+    member = np.eye(design.k)[scored.y]
+    squares = (weight * np.bincount(scored.unit, weight)[scored.unit]) @ member
+    subjects = np.divide(1, squares, out=np.zeros(design.k), where=squares > 0)
+    return (member * weight[:, None]).T @ held.call_shares(), subjects
+
+
+def balanced_accuracy(held: HeldOut, design: Design) -> Figure:
+    """The mean of the classes' shares called correctly."""
+    rates, subjects = call_rates(held, design)
+    seen = subjects > 0
+    return wilson(np.diag(rates)[seen].mean(), seen.sum() ** 2 / (1 / subjects[seen]).sum())
+
+
+def headline(held: HeldOut, design: Design) -> dict[str, Figure | None]:
+    """AUC and balanced accuracy."""
+    return {
+        "auc": auc_figure(held, design, call_rates(held, design)[1]),
+        "balanced_accuracy": balanced_accuracy(held, design),
+    }
+
+
+def assess(
+    held: HeldOut, design: Design, positive: int | None, priors: Floats | None
+) -> dict[str, Any]:
+    """Every figure, as results.json holds it.
+
+    Predictive values assume ``priors``, or else the class shares of the subjects scored.
+    """
+    rates, subjects = call_rates(held, design)
+    sizes = design.take(held.samples).counts.sum(axis=0)
+    shares = sizes / sizes.sum() if priors is None else priors
+    per_class = {
+        str(name): _against_the_rest(r, rates, subjects, shares)
+        for r, name in enumerate(design.classes)
+        if subjects[r]
+    }
+    figures = headline(held, design)
+    if positive is not None:
+        figures |= per_class.get(str(design.classes[positive]), {})
+    return {
+        "performance": figures,
+        "per_class": per_class,
+        "prevalence": dict(zip(map(str, design.classes), shares.tolist(), strict=True)),
+        "confusion": (rates * sizes[:, None]).tolist(),
+        "calibration": _calibration(held, design, priors),
+        "within_batches": design.stratified,
+    }
+
+
+def _against_the_rest(
+    r: int, rates: Floats, subjects: Floats, shares: Floats
+) -> dict[str, Figure | None]:
+    figures: dict[str, Figure | None] = {"sensitivity": wilson(rates[r, r], subjects[r])}
+    rest = (np.arange(len(rates)) != r) & (subjects > 0)
+    if not rest.any():
+        return figures
+    mix = shares[rest] / shares[rest].sum()
+    hit, false, n_rest = rates[r, r], mix @ rates[rest, r], 1 / (mix**2 / subjects[rest]).sum()
+    ppv = predictive_value(hit, subjects[r], false, n_rest, shares[r])
+    return figures | {
+        "specificity": wilson(1 - false, n_rest),
+        "ppv": ppv,
+        "npv": predictive_value(1 - false, n_rest, 1 - hit, subjects[r], 1 - shares[r]),
+        "lift": ppv and {key: value / float(shares[r]) for key, value in ppv.items()},
+    }
+
+
+def _calibration(held: HeldOut, design: Design, priors: Floats | None) -> dict[str, Any]:
+    """Stated against observed shares, with the classes weighted as the probabilities assume.
+
+    With two classes the bins are of the second's probability; with more, of every class's.
+    """
+    weight = design.weights(design.stratified) * (1 if priors is None else priors[design.y])
+    weight = weight[held.row] / weight[held.row].sum()
+    columns = slice(design.k == 2, None)
+    stated = held.probabilities[:, columns]
+    happened = np.eye(design.k)[design.y[held.row]][:, columns]
+    bins = np.minimum(stated * 5, 4).astype(int).ravel()
+    mass, said, seen = (
+        np.bincount(bins, (weight[:, None] * values).ravel(), 5)
+        for values in (np.ones_like(stated), stated, happened)
+    )
+    filled = mass > 0
+    return {
+        "brier": float(weight @ ((stated - happened) ** 2).sum(axis=1)),
+        "stated": (said[filled] / mass[filled]).tolist(),
+        "observed": (seen[filled] / mass[filled]).tolist(),
+        "share": (mass[filled] / mass.sum()).tolist(),
+    }
