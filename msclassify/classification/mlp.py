@@ -5,11 +5,11 @@ import numpy as np
 from msclassify.arrays import Floats
 from msclassify.classification.probability import SoftmaxClassifier
 from msclassify.estimator import Training
-from msclassify.forms.base import Chain
+from msclassify.forms.base import Chain, Scorer
 from msclassify.forms.linear import Linear
 from msclassify.forms.network import TanhLayer
-from msclassify.solvers.covariance import row_space
 from msclassify.solvers.network import Objective, lbfgs, levenberg_marquardt
+from msclassify.solvers.principal import principal_axes
 
 _SOLVERS = {"lbfgs": lbfgs, "levenberg-marquardt": levenberg_marquardt}
 _PATIENCE = 6
@@ -56,7 +56,7 @@ class MLP(SoftmaxClassifier):
         self.max_steps = max_steps
         self.random_state = random_state
 
-    def _learn(self, data: Training) -> Chain:
+    def _learn(self, data: Training) -> Scorer:
         hidden, output = self.layers(data, np.random.default_rng(self.random_state))
         return Chain((hidden,), output)
 
@@ -69,7 +69,7 @@ class MLP(SoftmaxClassifier):
         centre = data.X.mean(axis=0)
         X, targets = data.X - centre, np.eye(data.k)[data.y]
         # Decay removes any weight outside the span of the rows, so wide data is fitted within it.
-        basis = row_space(X)[1] if X.shape[1] > len(X) else np.eye(X.shape[1])
+        basis = principal_axes(X)[1] if X.shape[1] > len(X) else np.eye(X.shape[1])
         X = X @ basis
         split = next(data.splits(5, rng), None) if self.early_stopping else None
         rows = slice(None) if split is None else split[0]

@@ -3,6 +3,8 @@
 import numpy as np
 
 from msclassify.arrays import Floats, Ints
+from msclassify.solvers.principal import principal_axes
+from msclassify.solvers.statistics import class_moments
 
 
 def within_classes(X: Floats, y: Ints) -> tuple[Floats, Floats, Floats]:
@@ -10,25 +12,17 @@ def within_classes(X: Floats, y: Ints) -> tuple[Floats, Floats, Floats]:
 
     The last is 0 for a constant feature, and large but finite for one constant in each class.
     """
-    member = y == np.arange(y.max() + 1)[:, None]
-    means = member @ X / member.sum(axis=1, keepdims=True)
-    residuals = X - means[y]
-    sd = np.sqrt((residuals**2).sum(axis=0) / max(len(X) - len(means), 1))
+    moments = class_moments(X, y)
+    sd = np.sqrt(moments.pooled_variance)
     span = np.ptp(X, axis=0)
     inverse_sd = np.divide(1, np.maximum(sd, 1e-4 * span), out=np.zeros_like(sd), where=span > 0)
-    return means, residuals, inverse_sd
+    return moments.means, X - moments.means[y], inverse_sd
 
 
-def row_space(X: Floats) -> tuple[Floats, Floats]:
-    """The non-zero eigenvalues of X'X, largest first, and their eigenvectors as columns.
-
-    With more columns than rows they come from the small matrix XX'.
-    """
-    wide = X.shape[1] > len(X)
-    values, vectors = np.linalg.eigh(X @ X.T if wide else X.T @ X)
-    kept = np.flatnonzero(values > 1e-12 * values[-1])[::-1]
-    values, vectors = values[kept], vectors[:, kept]
-    return values, X.T @ (vectors / np.sqrt(values)) if wide else vectors
+def eigenpairs(Z: Floats) -> tuple[Floats, Floats]:
+    """The eigenvalues of Z'Z that may be above 0, and their eigenvectors as columns."""
+    singular, axes = principal_axes(Z)
+    return singular**2 * axes.any(axis=0), axes
 
 
 def oracle_shrinkage(eigenvalues: Floats, p: int, dof: int) -> float:
@@ -47,7 +41,7 @@ def shrunk_inverse(Z: Floats, dof: int, shrinkage: float | None) -> tuple[float,
         raise ValueError(f"shrinkage must be between 0 and 1, not {shrinkage}")
     if shrinkage == 1:
         return 1.0, np.zeros((Z.shape[1], 0)), 0.0
-    values, vectors = row_space(Z / np.sqrt(max(dof, 1)))
+    values, vectors = eigenpairs(Z / np.sqrt(max(dof, 1)))
     if shrinkage is None:
         shrinkage = oracle_shrinkage(values, int(Z.any(axis=0).sum()), dof)
     s = max(shrinkage, 1e-8)
