@@ -1,0 +1,119 @@
+"""Fitting the adapter to training samples. It never sees their classes."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from msclassify.arrays import Floats, Mask
+from msclassify.config.microarray import Microarray
+from msclassify.errors import InputError
+from msclassify.microarray import normalization, scale
+from msclassify.microarray.adapter import Adapter
+
+
+def fit_adapter(
+    X: Floats, settings: Microarray | None = None, *, peaks: bool = False, finished: bool = False
+) -> Adapter:
+    """Fit to the training rows ``X``, in which NaN is missing.
+
+    Parameters
+    ----------
+    peaks
+        The table is a peak table, in which a missing value means that the peak was not detected.
+    finished
+        The table is on its final scale, so that by default missing values are only imputed.
+    """
+    settings, X = settings or Microarray(), np.asarray(X, dtype=np.float64)
+    if not np.isfinite(X).any():
+        raise InputError("the training samples have no values; check the table")
+    adapter = _fit_scale(X, settings, peaks, finished)
+    # Features are in rows from here on, as sorting along the last axis is much faster.
+    values = np.ascontiguousarray(adapter.rescale(X).T)
+    missing = np.isnan(values).mean(axis=1)
+    lowest = np.fmin.reduce(values, axis=1)
+
+    impute = settings.impute or ("low" if peaks and not finished else "median")
+    if impute == "median":
+        fill = normalization.row_medians(values)
+    else:
+        # Half the lowest detected intensity, which is one step down on a log2 scale.
+        step = 1.0 if adapter.log or adapter.scale == "logged" else np.abs(lowest) / 2
+        fill = lowest - step
+    max_missing = settings.max_missing
+    if max_missing is None:
+        max_missing = 1.0 if finished else 0.9 if impute == "low" else 0.5
+    present = (missing <= max_missing) & (missing < 1)
+    values = np.where(np.isnan(values), fill[:, None], values)
+    keep = present & _passes_variation_filter(X, adapter, settings)
+    if not finished:
+        keep &= values.max(axis=1) > values.min(axis=1)
+    kept = np.flatnonzero(keep)
+    if 0 < settings.most_variable < len(kept):
+        order = np.argsort(-values[kept].var(axis=1), kind="stable")
+        kept = np.sort(kept[order[: settings.most_variable]])
+    if not len(kept):
+        raise InputError(
+            "no feature is left: each is constant, too often missing, or fails the variation "
+            "filter; check the table, and the settings floor, min_fold and min_difference"
+        )
+    return replace(
+        adapter,
+        impute=impute,
+        missing_share=float(missing[kept].mean()),
+        n_too_sparse=int((~present).sum()),
+        kept=kept,
+        fill=fill[kept],
+    )
+
+
+def _fit_scale(X: Floats, settings: Microarray, peaks: bool, finished: bool) -> Adapter:
+    """An adapter that can rescale, but has yet to choose its columns."""
+    typical = scale.typical_values(X)
+    linear = bool(settings.log) or (not finished and scale.is_linear(typical, peaks))
+    log = linear if settings.log is None else settings.log
+    floor = -np.inf if settings.floor is None else settings.floor
+    ceiling = np.inf if settings.ceiling is None else settings.ceiling
+    noise = smallest = 0.0
+    if log:
+        typical = np.clip(typical, floor, ceiling)
+        if not (typical > 0).any():
+            raise InputError("no value is positive, so no logarithm can be taken; set log = false")
+        noise = scale.noise_level(typical)
+        smallest = max(float(np.min(X, where=X > 0, initial=typical.max())), floor) / 2
+    adapter = Adapter(
+        n_inputs=X.shape[1],
+        scale="linear" if linear else "finished" if finished else "logged",
+        floor=floor,
+        ceiling=ceiling,
+        log=log,
+        noise=noise,
+        smallest=smallest,
+        normalize="none",
+        reference=np.empty(0),
+        impute="median",
+        missing_share=0.0,
+        n_too_sparse=0,
+        kept=np.empty(0, dtype=np.intp),
+        fill=np.empty(0),
+    )
+    reference = adapter.reference
+    if settings.normalize == "median":
+        reference = normalization.row_medians(
+            normalization.array_levels(adapter.clip(X), linear)[None]
+        )
+    elif settings.normalize == "quantile":
+        reference = normalization.mean_quantiles(adapter.rescale(X))
+    return replace(adapter, normalize=settings.normalize, reference=reference)
+
+
+def _passes_variation_filter(X: Floats, adapter: Adapter, settings: Microarray) -> Mask:
+    """Logged input is taken to be in base 2 for ``min_fold``."""
+    if settings.min_fold == 1 and settings.min_difference == 0:
+        return np.ones(X.shape[1], dtype=bool)
+    X = adapter.clip(X)
+    low, high = np.fmin.reduce(X), np.fmax.reduce(X)
+    if adapter.scale == "logged":
+        folds = high - low >= np.log2(settings.min_fold)
+    else:
+        folds = high >= settings.min_fold * low
+    return np.asarray(folds & (high - low >= settings.min_difference))
