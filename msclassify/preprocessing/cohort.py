@@ -169,7 +169,7 @@ def fit_cohort(
 
 
 def _profiles(common: Windows, means: Floats, block: Block, warps: Warps, grid: Floats) -> Floats:
-    """Each common peak's share of the signal above the noise, unlisted peaks counted in the total."""
+    """Each common peak's share of all the signal above the noise, unlisted peaks included."""
     signal = np.maximum(means - 2 * common.noise, 0)
     total = signal.sum(axis=1)
     true_mz = np.concatenate(warp_peaks(block.peaks, warps.error, grid))

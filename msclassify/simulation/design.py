@@ -1,0 +1,63 @@
+"""What to simulate."""
+
+import math
+from dataclasses import dataclass, fields
+
+from msclassify.config.section import Section
+from msclassify.errors import InputError
+
+_LEAST = {"subjects": 1, "classes": 1, "replicates": 1, "batches": 1, "peaks": 1, "points": 100}
+
+
+@dataclass(frozen=True)
+class Design(Section):
+    """A simulated study and its time-of-flight instrument. Spreads are standard deviations."""
+
+    #: In all, dealt evenly to the classes.
+    subjects: int = 60
+    classes: int = 2
+    replicates: int = 2
+    #: Peaks that differ between classes, each by ``effect`` biological spreads.
+    markers: int = 5
+    effect: float = 1.5
+    batches: int = 1
+    #: The spread between batches of each peak's log intensity.
+    batch_effect: float = 0.2
+    #: The share of subjects whose batch follows from their class.
+    confounding: float = 0.0
+    #: The spread of the mass error in ppm, between spectra and again between batches.
+    drift: float = 400.0
+    peaks: int = 80
+    #: The spreads of a peak's log intensity between subjects, and between replicates.
+    biological_spread: float = 0.35
+    technical_spread: float = 0.12
+    #: Scales the detector's noise.
+    noise: float = 1.0
+    #: m/z over peak width, in the middle of the range.
+    resolution: float = 500.0
+    mz_min: float = 1000.0
+    mz_max: float = 12000.0
+    points: int = 12000
+    #: Give each peak its isotope envelope, which a high ``resolution`` resolves.
+    isotopes: bool = False
+
+    def __post_init__(self) -> None:
+        for field in fields(self):
+            value, least = getattr(self, field.name), _LEAST.get(field.name, 0)
+            if not least <= value < math.inf:
+                raise InputError(f"{field.name} must be {least} or more, not {value}")
+        if self.subjects < max(self.classes, self.batches):
+            raise InputError("there must be at least as many subjects as classes and as batches")
+        if self.markers > self.peaks:
+            raise InputError(f"{self.markers} markers need as many peaks, not {self.peaks}")
+        if self.confounding > 1:
+            raise InputError("confounding is a share: give a number from 0 to 1")
+        if not (0 < 1.2 * self.mz_min <= self.mz_max and self.resolution >= 10):
+            raise InputError("mz_max must be well above mz_min, and resolution 10 or more")
+
+    @property
+    def class_names(self) -> list[str]:
+        """The first class is the control."""
+        if self.classes == 2:
+            return ["control", "case"]
+        return ["control", *(f"case{k}" for k in range(1, self.classes))]
