@@ -1,6 +1,7 @@
 """Which files of a folder are spectra."""
 
 import os
+from collections.abc import Iterable
 from pathlib import Path
 
 from msclassify.errors import InputError
@@ -33,21 +34,27 @@ def candidates(root: Path) -> list[str]:
                     found.append(prefix + name)
             elif not member.is_symlink():
                 visit(member.path, f"{prefix}{name}/", above)
-            elif (target := os.path.realpath(member.path)) not in above:
-                if not Path(folder).resolve().is_relative_to(target):
+            else:
+                target = os.path.realpath(member.path)
+                if target not in above and not Path(folder).resolve().is_relative_to(target):
                     visit(member.path, f"{prefix}{name}/", above | {target})
 
     visit(str(root), "", frozenset())
     return sorted(found)
 
 
-def separate(root: Path, files: list[str]) -> tuple[list[str], list[str]]:
+def separate(
+    root: Path, files: list[str], certain: Iterable[str] = ()
+) -> tuple[list[str], list[str]]:
     """The spectra, and the notes, sheets and results that lie among them.
 
-    A damaged file counts as a spectrum if others of its suffix are, so that it is reported.
+    A damaged file counts as a spectrum if others of its suffix are, here or among the ``certain``
+    ones, so that it is reported.
     """
     verdicts = {file: _is_spectrum(root / file) for file in files}
     usual = {suffix(Path(file)) for file, verdict in verdicts.items() if verdict}
+    if None in verdicts.values():
+        usual |= {suffix(Path(file)) for file in certain}
     kept = {f for f, v in verdicts.items() if v or (v is None and suffix(Path(f)) in usual)}
     return [f for f in files if f in kept], [f for f in files if f not in kept]
 

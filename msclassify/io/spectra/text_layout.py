@@ -121,10 +121,9 @@ def find_layout(lines: list[str]) -> Layout | None:
             header.pop()
         if len(header) > 1 and _IDENTIFIER.fullmatch(header[0]) and not headers:
             return None
-        if at and _NUMBER.fullmatch((_cells(content[at - 1][1], delimiter) or [""])[0]):
-            # A faulty first point is no header: parsing it will name the fault.
-            if len(_cells(content[at - 1][1], delimiter)) == len(rows[0]):
-                first = content[at - 1][0]
+        before = _cells(content[at - 1][1], delimiter) if at else []
+        if len(before) == len(rows[0]) and _NUMBER.fullmatch(before[0]):
+            first = content[at - 1][0]  # A faulty first point: parsing it will name the fault.
         return Layout(first, delimiter, header, [row for row in rows if _is_point(row)])
     return None
 

@@ -1,0 +1,227 @@
+"""Finding a study's files and its sheet."""
+
+import os
+from dataclasses import dataclass, field
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import pandas as pd
+
+from msclassify.errors import InputError
+from msclassify.io import archive
+from msclassify.io.sheet import find_sheet, listing, read_sheet
+from msclassify.io.spectra.folder import candidates, separate
+from msclassify.io.study import joining
+from msclassify.io.study.naming import name_sources
+from msclassify.io.study.recognition import lists_files
+from msclassify.io.study.sources import Source, list_sources, unpacked
+
+
+@dataclass
+class Study:
+    """One row of ``sheet`` for each of the ``sources``. Archives stay unpacked until ``close``."""
+
+    root: Path
+    sheet: pd.DataFrame
+    sources: list[Source]
+    findings: list[dict[str, str]]
+    sheet_path: Path | None
+    scratch: TemporaryDirectory[str] = field(repr=False)
+
+    def close(self) -> None:
+        """Remove what was unpacked."""
+        self.scratch.cleanup()
+
+
+def find_study(
+    input: Path | str,
+    samples: Path | str | None = None,
+    *,
+    predicting: bool = False,
+    scratch: Path | None = None,
+) -> Study:
+    """List the spectra of a folder, archive, sheet or file, with their samples and classes.
+
+    When ``predicting``, a sheet that was not asked for applies only to the files that it names,
+    and the other files are kept. Archives are unpacked under ``scratch``.
+    """
+    input = Path(os.path.abspath(input))  # noqa: PTH100 (a link keeps the name that it was given)
+    if not input.exists():
+        raise InputError(f"{input}: no such file or folder")
+    folder = TemporaryDirectory(prefix="msclassify-", dir=scratch, ignore_cleanup_errors=True)
+    try:
+        search = _Search(input, samples, predicting, Path(folder.name))
+        sheet, sources = search.run()
+    except BaseException:
+        folder.cleanup()
+        raise
+    return Study(search.root, sheet, sources, search.findings, search.sheet_path, folder)
+
+
+class _Search:
+    def __init__(
+        self, input: Path, samples: Path | str | None, predicting: bool, scratch: Path
+    ) -> None:
+        self.input, self.predicting, self.scratch = input, predicting, scratch
+        self.findings: list[dict[str, str]] = []
+        self.is_sheet = lists_files(input)
+        if archive.is_archive(input):
+            self.root = unpacked(input, scratch)
+        else:
+            self.root = input if input.is_dir() else input.parent
+        self.single_file = input.is_file() and not (self.is_sheet or archive.is_archive(input))
+        if self.is_sheet and samples is not None and not _same_file(input, Path(samples)):
+            raise InputError(f"{input} is a sample sheet already; leave out --samples")
+        self.asked = self.is_sheet or samples is not None
+        if self.asked:
+            self.sheet_path: Path | None = Path(os.path.abspath(samples or input))  # noqa: PTH100
+        else:
+            inside = find_sheet(self.root) if archive.is_archive(input) else None
+            self.sheet_path = inside or find_sheet(input)
+        self.lenient = predicting and not self.asked
+
+    def run(self) -> tuple[pd.DataFrame, list[Source]]:
+        files = (
+            []
+            if self.is_sheet
+            else [self.input.name]
+            if self.single_file
+            else candidates(self.root)
+        )
+        if (path := self.sheet_path) is not None:
+            try:
+                if (found := self._with_sheet(path, files)) is not None:
+                    return found
+                reason = "it names none of these spectra"
+            except InputError as error:
+                # A sheet in the same folder decides which files are one sample, so it must be right.
+                if not self.lenient or (path.parent == self.root and not self.single_file):
+                    raise
+                reason = str(error)
+            self._note("sheet", f"{path.name} was not used: {reason}.")
+            self.sheet_path = None
+        sources = self._sources(self._spectra_among(files))
+        names = name_sources(sources, self.root.parts, join_files=not self.predicting)
+        names.insert(0, "file", pd.Series([source.file for source in sources], dtype=object))
+        if names["sample"].duplicated().any() or any(s.file.endswith("fid") for s in sources):
+            self._note(
+                "replicates",
+                f"With no sample sheet, the folders decided that the {len(names):,} spectra are of "
+                f"{names['sample'].nunique():,} samples ({listing(names['sample'].unique(), 3)}). "
+                "If that is not so, give a sheet with the columns file and sample.",
+            )
+        labelled = (names["class"] != "").any()
+        return names.drop(columns=["alone"] if labelled else ["alone", "class"]), sources
+
+    def _with_sheet(self, path: Path, files: list[str]) -> tuple[pd.DataFrame, list[Source]] | None:
+        sheet, unnamed = read_sheet(path), []
+        if "file" in sheet:
+            if not (by_row := self._files_of_rows(sheet, path, files)):
+                return None
+            named = list(dict.fromkeys(file for found in by_row.values() for file in found))
+            unnamed = self._spectra_among(sorted(set(files) - set(named)), named)
+            sources = self._sources(named + (unnamed if self.lenient else []))
+            names = name_sources(sources, self.root.parts, join_files=False)
+            pairs = joining.pair_by_file(sheet, by_row, sources, path)
+        else:
+            sources = self._sources(self._spectra_among(files))
+            names = name_sources(sources, self.root.parts, join_files=False)
+            if not (pairs := joining.pair_by_name(sheet, sources, names, path, self.lenient)):
+                return None
+        frame = joining.joined(sheet, pairs, sources, names, path)
+        omitted = [sources[i] for i in frame.index[len(pairs) :]]
+        self.findings += joining.omission(omitted, [] if self.lenient else unnamed, path)
+        frame = frame if self.lenient else frame.iloc[: len(pairs)]
+        return frame.reset_index(drop=True), [sources[i] for i in frame.index]
+
+    def _files_of_rows(
+        self, sheet: pd.DataFrame, path: Path, files: list[str]
+    ) -> dict[int, list[str]]:
+        """What each row names within the input. ``files`` gains those that only the sheet shows."""
+        names: dict[int, str] = sheet["file"].to_dict()
+        in_archive = archive.is_archive(self.input)
+        base = self.root if in_archive and not path.is_relative_to(self.scratch) else path.parent
+        inside, outside = self._existing(names, base, set(files))
+        if self.is_sheet:
+            inside, outside = inside | outside, {}
+            files += self._around(inside, complete=len(inside) == len(names))
+        elif self.asked and not inside:
+            outside = {}  # The sheet of the originals, used for a copy.
+        known = set(files)
+        files += sorted(f for f in set(inside.values()) - known if (self.root / f).is_file())
+        exact = {
+            row: [file]
+            for row, file in inside.items()
+            if file in known or (self.root / file).is_file()
+        }
+        rest = {
+            r: inside.get(r, n) for r, n in names.items() if r not in outside and r not in exact
+        }
+        lenient = self.lenient or (self.single_file and self.predicting)
+        found = exact | joining.files_of_rows(rest, files, path, lenient)
+        if self.asked and not found:
+            raise InputError(f"{path} names none of the spectra in {self.input}")
+        if outside and found and not self.predicting:
+            self._note(
+                "sheet",
+                f"{len(outside):,} rows of {path.name} name files outside {self.input.name}, "
+                f"and were left out: {listing(outside.values())}.",
+            )
+        return dict(sorted(found.items()))
+
+    def _existing(
+        self, names: dict[int, str], base: Path, files: set[str]
+    ) -> tuple[dict[int, str], dict[int, str]]:
+        """The rows whose path exists as written, relative to the root: in the input, and not."""
+        inside, outside, prefix = {}, {}, os.path.join(self.root, "")  # noqa: PTH118
+        for row, name in names.items():
+            whole = os.path.normpath(base / name.replace("\\", "/"))
+            file = whole.removeprefix(prefix).replace(os.sep, "/")
+            if file in files:
+                inside[row] = file
+            elif name and os.path.exists(whole):  # noqa: PTH110 (never raises)
+                within = whole.startswith(prefix) and not self.single_file
+                if self.root.is_relative_to(whole) and not self.is_sheet:
+                    continue  # The input lies in the folder that the row names.
+                (inside if within else outside)[row] = file
+        return inside, outside
+
+    def _around(self, existing: dict[int, str], complete: bool) -> list[str]:
+        """The files near those of a sheet, which may itself lie in a folder of anything."""
+        if not complete:
+            return candidates(self.root)
+        paths = {self.root / file for file in existing.values()}
+        folders = {path for path in paths if path.is_dir()}
+        below = [path.parent for path in paths if path.is_relative_to(self.root)]
+        folders = {folder for folder in folders if not folder.is_relative_to(self.root)}
+        folders |= {Path(os.path.commonpath(below))} if below else set()
+        found = [folder / file for folder in folders for file in candidates(folder)]
+        return sorted(
+            (path.relative_to(self.root) if path.is_relative_to(self.root) else path).as_posix()
+            for path in found
+        )
+
+    def _spectra_among(self, files: list[str], certain: list[str] | None = None) -> list[str]:
+        if self.single_file:
+            return files
+        files = [file for file in files if self.root / file != self.sheet_path]
+        spectra, others = separate(self.root, files, certain or [])
+        if others and (certain is None or self.lenient):
+            self._note("ignored", f"Not taken for spectra: {listing(others)}.")
+        return spectra
+
+    def _sources(self, files: list[str]) -> list[Source]:
+        sources = [s for f in files for s in list_sources(f, self.root / f, self.scratch)]
+        if not sources:
+            raise InputError(
+                f"{self.input} holds no spectra in a format that msclassify reads "
+                "(Bruker flex, mzML, mzXML, imzML, Ciphergen XML, or text with m/z and intensity)"
+            )
+        return sources
+
+    def _note(self, kind: str, message: str) -> None:
+        self.findings.append({"kind": kind, "message": message})
+
+
+def _same_file(first: Path, second: Path) -> bool:
+    return second.exists() and first.samefile(second)

@@ -1,0 +1,121 @@
+"""Spectrum names, samples and classes as the folders tell them, for want of a sheet."""
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from statistics import median
+
+import pandas as pd
+
+from msclassify.io.sheet import tidy_labels
+from msclassify.io.spectra.bruker import split_path
+from msclassify.io.spectra.registry import stem
+from msclassify.io.study.sources import Source
+
+MOST_REPLICATE_SPOTS = 4
+"""A first-level folder with more Bruker spots than this is a class, and else a sample."""
+
+MOST_REPLICATE_FILES = 12
+"""Folders within the class folders are samples if they typically hold no more files than this."""
+
+
+@dataclass(frozen=True)
+class _Place:
+    """``folders`` lie above the spectrum's ``own`` name; a Bruker spectrum's is its spot."""
+
+    folders: tuple[str, ...]
+    own: str
+    spectrum: str
+    bruker: bool = False
+
+
+def name_sources(
+    sources: Sequence[Source], root: tuple[str, ...], join_files: bool = True
+) -> pd.DataFrame:
+    """The columns ``spectrum``, ``sample``, ``class`` and ``alone`` for a study at ``root``.
+
+    ``alone`` is the sample's name if each spot or file is a sample. With ``join_files``, files that
+    look like replicates are one sample: joining two subjects costs power, while splitting one
+    would let it appear on both sides of a validation.
+    """
+    several_files = len({source.file for source in sources}) > 1
+    places = [_place(source, root, several_files) for source in sources]
+    top = _shared_depth([place.folders for place in places])
+    members: dict[tuple[str, ...], set[str]] = defaultdict(set)
+    for place in places:
+        members[place.folders].add(place.own)
+    inner = {p.folders for p in places if len(p.folders) > top + 1 and not p.bruker}
+    small = bool(inner) and median(len(members[f]) for f in inner) <= MOST_REPLICATE_FILES
+
+    def sample(place: _Place) -> tuple[str, ...]:
+        folders, nested = place.folders, len(place.folders) > top + 1
+        if place.bruker and (nested or len(members[folders]) <= MOST_REPLICATE_SPOTS):
+            name = folders[-1] if folders else root[-1]
+            return (*folders[top:-1][: 1 if join_files else None], name)
+        if not join_files or place.bruker:
+            return (*folders[top:], place.own)
+        return (*folders[top : top + 1], folders[-1] if nested and small else place.own)
+
+    samples = [sample(place) for place in places]
+    classes = [place.folders[top] if len(place.folders) > top else "" for place in places]
+    if all(len(key) == 1 for key in samples):  # The first level holds samples, or nothing.
+        classes = [""] * len(places)
+    spectra = _shortest([(*place.folders[top:], place.spectrum) for place in places])
+    return pd.DataFrame(
+        {
+            "spectrum": numbered(spectra),
+            "sample": _shortest(samples),
+            "class": tidy_labels(pd.Series(classes, dtype=object)),
+            "alone": _shortest([(*place.folders[top:], place.own) for place in places]),
+        },
+        dtype=object,
+    )
+
+
+def _place(source: Source, root: tuple[str, ...], several_files: bool) -> _Place:
+    *above, name = source.file.split("/")
+    folders = tuple(stem(folder) for folder in above)
+    if name == "fid":
+        sample, acquisition = split_path((*root, *folders, name))
+        spot = acquisition[0] if acquisition else sample[-1]
+        below = sample[len(root) :] if acquisition else sample[len(root) : -1]
+        if len(sample) < len(root) or not acquisition:
+            own = sample[-1] if sample else spot
+            return _Place(below, own, "/".join((own, *acquisition)))
+        return _Place(below, spot, "/".join(acquisition), True)
+    if not source.part:
+        return _Place(folders, stem(name), stem(name))
+    if source.title or source.spot or not several_files:
+        # Each plate has a spot A1, so the file counts as part of the name.
+        prefix = f"{stem(name)}/" if several_files and not source.title else ""
+        return _Place(folders, prefix + source.part, prefix + source.part)
+    return _Place(folders, stem(name), f"{stem(name)}/{source.part}")
+
+
+def _shared_depth(folders: list[tuple[str, ...]]) -> int:
+    """How many levels of folders merely wrap the whole study."""
+    levels = zip(*set(folders), strict=False)
+    depth = 0
+    while len(set(next(levels, ()))) == 1:
+        depth += 1
+    return depth
+
+
+def _shortest(keys: list[tuple[str, ...]]) -> list[str]:
+    """Each key's last part, or all of its parts where another key ends alike."""
+    endings = Counter(key[-1] for key in set(keys))
+    return [key[-1] if endings[key[-1]] == 1 else "/".join(key) for key in keys]
+
+
+def numbered(names: Sequence[str]) -> list[str]:
+    """Names made unique: a second ``a`` becomes ``a#2``."""
+    taken, counts, unique = set(names), Counter[str](), []
+    for name in names:
+        counts[name] += 1
+        candidate = name
+        if counts[name] > 1:
+            while (candidate := f"{name}#{counts[name]}") in taken:
+                counts[name] += 1
+            taken.add(candidate)
+        unique.append(candidate)
+    return unique

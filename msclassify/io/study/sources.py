@@ -1,0 +1,87 @@
+"""The spectra that a study's files hold, listed without decoding them."""
+
+from dataclasses import dataclass, replace
+from pathlib import Path
+from tempfile import mkdtemp
+
+from msclassify.errors import InputError
+from msclassify.io import archive
+from msclassify.io.spectra.folder import candidates, separate
+from msclassify.io.spectra.markup import elements
+from msclassify.io.spectra.registry import reader, stem
+
+
+@dataclass(frozen=True)
+class Source:
+    """Spectrum number ``position`` of ``path``, which the study calls ``file``.
+
+    ``title``, ``spot`` and ``id`` are set where the file holds several spectra. ``problem`` says
+    why there is nothing to read.
+    """
+
+    file: str
+    path: Path
+    position: int = 0
+    title: str = ""
+    spot: str = ""
+    id: str = ""
+    problem: str = ""
+
+    @property
+    def part(self) -> str:
+        """Its name within its file; "" if it is alone there."""
+        return self.title or self.spot or self.id
+
+
+def list_sources(file: str, path: Path, scratch: Path | None) -> list[Source]:
+    """The spectra of one file. An archive is unpacked under ``scratch``."""
+    found: list[Source] = []
+    try:
+        if archive.is_archive(path) and scratch is not None:
+            return _in_archive(file, path, scratch)
+        format = reader(path)
+        if format.single(path):
+            return [Source(file, path)]
+        for position, entry in enumerate(format.entries(path)):
+            known = entry.metadata
+            if known.get("retention_time") and not (known.get("spot") or known.get("maldi")):
+                raise _NotProfiling(f"{path} is an LC-MS run (its scans have retention times)")
+            title, spot, id = (known.get(key) or "" for key in ("name", "spot", "id"))
+            found.append(Source(file, path, position, title, spot, id or str(position + 1)))
+        if not found and any(e.tag for e in elements(path, (), {"chromatogram"})):
+            raise _NotProfiling(f"{path} holds chromatograms only")
+    except _NotProfiling as error:
+        raise InputError(
+            f"{error}, so this is not a profiling study. msclassify needs MALDI or SELDI "
+            "spectra, one or a few for each sample; if the file is a stray one, move it away"
+        ) from None
+    except InputError as error:
+        # The spectra ahead of the fault in a long file are sound.
+        part = "damaged part" if found else ""
+        return [*found, Source(file, path, len(found), id=part, problem=str(error))]
+    if len(found) > 1:
+        return found
+    return [Source(file, path, problem="" if found else f"{path} holds no MS1 spectrum")]
+
+
+class _NotProfiling(Exception):
+    pass
+
+
+def unpacked(path: Path, scratch: Path) -> Path:
+    """The folder that holds an archive's content, below any folder that wraps all of it."""
+    folder = Path(mkdtemp(dir=scratch), stem(path.name))
+    folder.mkdir()
+    archive.unpack(path, folder)
+    inside = [p for p in folder.iterdir() if not p.name.startswith((".", "__MACOSX"))]
+    wrapped = len(inside) == 1 and inside[0].is_dir() and not inside[0].name.startswith("0_")
+    return inside[0] if wrapped else folder
+
+
+def _in_archive(file: str, path: Path, scratch: Path) -> list[Source]:
+    folder = unpacked(path, scratch)
+    members, _ = separate(
+        folder, [m for m in candidates(folder) if not archive.is_archive(folder / m)]
+    )
+    found = [s for m in members for s in list_sources(f"{file}/{m}", folder / m, None)]
+    return [replace(source, file=file) for source in found] if len(members) == 1 else found
