@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from msclassify.arrays import Floats, Ints
+from msclassify.arrays import Array, Floats, Ints
 from msclassify.forms.base import Chain, Columns, Scorer, Standardize
 
 LEAF = -1
@@ -60,6 +60,11 @@ class Tree(Trees, kind="tree"):
     probability: Floats
 
 
+@dataclass(frozen=True, eq=False)
+class Stumps(Trees, kind="stumps"):
+    """Trees of at most one split, each giving its share of the vote to some of the classes."""
+
+
 def rules(
     scorer: Scorer, feature_names: Sequence[str], class_names: Sequence[str], max_stumps: int = 20
 ) -> list[str]:
@@ -68,18 +73,14 @@ def rules(
     Thresholds are in the units of the scorer's input.
     """
     trees = _on_input(scorer)
-    if trees is None:
-        return []
     if isinstance(trees, Tree):
         return [
             f"{_condition(box, feature_names)} {_verdict(trees, leaf, class_names)}"
             for leaf, box in _boxes(trees)
         ]
-    splits = np.flatnonzero(trees.feature != LEAF)
-    one_class_a_leaf = (np.count_nonzero(trees.value, axis=1) <= 1).all()
-    if not (np.isin(splits, trees.roots).all() and one_class_a_leaf):
-        return []
-    return _stump_rules(trees, splits, feature_names, class_names, max_stumps)
+    if isinstance(trees, Stumps):
+        return _stump_rules(trees, feature_names, class_names, max_stumps)
+    return []
 
 
 def _on_input(scorer: Scorer) -> Trees | None:
@@ -143,25 +144,29 @@ def _verdict(tree: Tree, leaf: int, class_names: Sequence[str]) -> str:
 
 
 def _stump_rules(
-    stumps: Trees,
-    splits: Ints,
-    feature_names: Sequence[str],
-    class_names: Sequence[str],
-    limit: int,
+    stumps: Stumps, feature_names: Sequence[str], class_names: Sequence[str], limit: int
 ) -> list[str]:
-    """Stumps that ask and answer alike are merged."""
-    votes: dict[tuple[int, float, int, int], float] = {}
-    for node in splits:
-        sides = stumps.value[stumps.children[node]]
-        low, high = sides.argmax(axis=1)
-        key = (stumps.feature[node], stumps.threshold[node], low, high)
-        votes[key] = votes.get(key, 0.0) + sides.max()
-    heaviest = sorted(votes.items(), key=lambda item: -item[1])
-    lines = [
-        f"if {feature_names[feature]} <= {cut:.6g} then {class_names[low]}, "
-        f"else {class_names[high]} ({vote:.1%} of the vote)"
-        for (feature, cut, low, high), vote in heaviest[:limit]
-    ]
-    if rest := [vote for _, vote in heaviest[limit:]]:
+    """Stumps that say the same are merged."""
+    shares: dict[str, float] = {}
+    for node in stumps.roots:
+        if stumps.feature[node] == LEAF:
+            votes = stumps.value[node]
+            rule = f"always {_either(votes, class_names)}"
+        else:
+            low, high = votes = stumps.value[stumps.children[node]]
+            both = (low > 0) & (high > 0)  # the cut says nothing about these classes
+            rule = (
+                f"if {feature_names[stumps.feature[node]]} <= {stumps.threshold[node]:.6g} "
+                f"then {_either(low * ~both, class_names)}, else {_either(high * ~both, class_names)}"
+            )
+            rule += f"; {_either(both, class_names)} either way" if both.any() else ""
+        shares[rule] = shares.get(rule, 0.0) + votes.max()
+    heaviest = sorted(shares.items(), key=lambda item: -item[1])
+    lines = [f"{rule} ({share:.1%} of the vote)" for rule, share in heaviest[:limit]]
+    if rest := [share for _, share in heaviest[limit:]]:
         lines.append(f"and {len(rest)} more ({sum(rest):.1%} of the vote)")
     return lines
+
+
+def _either(votes: Array, class_names: Sequence[str]) -> str:
+    return " or ".join(class_names[r] for r in np.flatnonzero(votes)) or "no vote"

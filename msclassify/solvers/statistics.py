@@ -12,6 +12,10 @@ import numpy as np
 from msclassify.arrays import Floats, Ints
 from msclassify.compiled import kernel
 
+# Comparing all pairs of rows vectorizes, and beats sorting until the rows are many.
+_SORT_ABOVE_ROWS = 500
+_BLOCK = 256
+
 
 class Moments(NamedTuple):
     """Class sizes (k), and means and sums of squared deviations (k by features)."""
@@ -120,19 +124,23 @@ def anova_f(moments: Moments) -> Floats:
 
 
 def sorted_columns(X: Floats) -> tuple[Floats, Ints]:
-    """The columns of X as contiguous rows, and the order that sorts each."""
+    """The columns of X as contiguous rows, and the (unsigned) order that sorts each."""
     columns = np.array(X.T, dtype=np.float64, order="C")
-    return columns, np.argsort(columns, axis=1)
+    return columns, np.argsort(columns, axis=1).view(np.uintp)
 
 
 def pair_auc(X: Floats, y: Ints) -> Floats:
     """Features by class pairs r < s, as in ``np.triu_indices``: P(x_s > x_r), ties being half."""
     counts = np.bincount(y)
     low, high = np.triu_indices(len(counts), 1)
-    wins = np.empty((X.shape[1], len(low)))
-    _count_wins(*sorted_columns(X), y.astype(np.intp), len(counts), wins)
-    wins /= counts[low] * counts[high]
-    return wins
+    wins = np.zeros((len(low), X.shape[1]))
+    if len(y) <= _SORT_ABOVE_ROWS:
+        by_class = np.ascontiguousarray(X[np.argsort(y)], dtype=np.float64)
+        _compare_all(by_class, np.append(0, np.cumsum(counts)), wins)
+    else:
+        _count_sorted(*sorted_columns(X), y.astype(np.intp), len(counts), wins)
+    wins /= (counts[low] * counts[high])[:, None]
+    return wins.T
 
 
 def rank_auc(X: Floats, y: Ints) -> Floats:
@@ -141,7 +149,25 @@ def rank_auc(X: Floats, y: Ints) -> Floats:
 
 
 @kernel
-def _count_wins(columns: Floats, order: Ints, y: Ints, k: int, out: Floats) -> None:
+def _compare_all(X: Floats, starts: Ints, out: Floats) -> None:
+    k = len(starts) - 1
+    for j in range(0, X.shape[1], _BLOCK):
+        pair = 0
+        for r in range(k):
+            for s in range(r + 1, k):
+                wins = out[pair, j : j + _BLOCK]
+                for a in range(starts[r], starts[r + 1]):
+                    for b in range(starts[s], starts[s + 1]):
+                        low, high = X[a, j : j + _BLOCK], X[b, j : j + _BLOCK]
+                        for i in range(len(wins)):
+                            wins[i] += (
+                                1.0 if high[i] > low[i] else 0.5 if high[i] == low[i] else 0.0
+                            )
+                pair += 1
+
+
+@kernel
+def _count_sorted(columns: Floats, order: Ints, y: Ints, k: int, out: Floats) -> None:
     p, n = order.shape
     below, wins = np.zeros(k), np.zeros((k, k))
     for j in range(p):
@@ -166,5 +192,5 @@ def _count_wins(columns: Floats, order: Ints, y: Ints, k: int, out: Floats) -> N
         pair = 0
         for r in range(k):
             for s in range(r + 1, k):
-                out[j, pair] = wins[s, r]
+                out[pair, j] = wins[s, r]
                 pair += 1

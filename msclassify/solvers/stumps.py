@@ -1,4 +1,9 @@
-"""Boosting of decision stumps (SAMME), on columns that are sorted once."""
+"""Boosting of decision stumps, on columns that are sorted once.
+
+This is AdaBoost.MH (Schapire and Singer 1999): every row answers "is it class r?" for each class,
+each answer has a weight, and a stump votes on all these questions at once. For two classes there
+is one question, and it is plain AdaBoost.
+"""
 
 from typing import NamedTuple
 
@@ -12,32 +17,33 @@ from msclassify.solvers.statistics import sorted_columns
 _TIE = 1e-13
 
 
-class Stumps(NamedTuple):
-    """One entry a round. ``labels`` holds the class at or below the threshold, then above it."""
+class Rounds(NamedTuple):
+    """``votes[round, side, r]`` is whether class r gets the vote; side 1 is above the threshold."""
 
     feature: Ints
     threshold: Floats
-    labels: Ints
+    votes: Mask
     error: Floats
     alpha: Floats
 
 
 def boost(
     X: Floats, y: Ints, weights: Floats, *, rounds: int, distinct: int, reuse: bool, gini: bool
-) -> Stumps:
+) -> Rounds:
     """Up to ``rounds`` stumps on at most ``distinct`` features, each used once unless ``reuse``."""
+    k = int(y.max()) + 1
+    asked = np.arange(1 if k == 2 else 0, k)[:, None]
+    # An answer's weight, negative for no. A row's yes weighs as much as all its noes.
+    signed = np.where(y == asked, 1.0, -1 / (k - 1)) * weights
+    signed /= np.abs(signed).sum()
     columns, order = sorted_columns(X)
-    out = Stumps(
-        np.zeros(rounds, dtype=np.intp),
-        np.zeros(rounds),
-        np.zeros((rounds, 2), dtype=np.intp),
-        np.zeros(rounds),
-        np.zeros(rounds),
-    )
-    y, k = y.astype(np.intp), int(y.max()) + 1
-    weights = weights / weights.sum()
-    done = _boost(columns, order, y, k, weights, int(distinct), bool(reuse), bool(gini), *out)
-    return Stumps(*(field[:done] for field in out))  # type: ignore[arg-type]
+    feature, votes = np.zeros(rounds, dtype=np.intp), np.zeros((rounds, 2, len(asked)), dtype=bool)
+    threshold, error, alpha = np.zeros((3, rounds))
+    settings = int(distinct), bool(reuse), bool(gini)
+    done = _boost(columns, order, signed, *settings, feature, threshold, votes, error, alpha)
+    if k == 2:
+        votes = np.concatenate([~votes, votes], axis=2)
+    return Rounds(feature[:done], threshold[:done], votes[:done], error[:done], alpha[:done])
 
 
 @kernel
@@ -51,19 +57,17 @@ def midpoint(low: float, high: float) -> float:
 def _boost(
     columns: Floats,
     order: Ints,
-    y: Ints,
-    k: int,
-    weights: Floats,
+    signed: Floats,
     distinct: int,
     reuse: bool,
     gini: bool,
     feature: Ints,
     threshold: Floats,
-    labels: Ints,
+    votes: Mask,
     error: Floats,
     alpha: Floats,
 ) -> int:
-    p, n = order.shape
+    (p, n), questions = order.shape, len(signed)
     # Weights only grow between renormalizations, so a feature's last loss is a bound on its next,
     # and most features need no look in most rounds. Infinity takes a feature out of the pool.
     bound, entered = np.zeros(p), np.zeros(p, dtype=np.bool_)
@@ -74,44 +78,48 @@ def _boost(
                 can_cut[j, i], first[j] = True, i
         if first[j] == 0:
             bound[j] = np.inf
-    totals, mass, above, sides = np.zeros(k), np.zeros(k), np.zeros(n), np.zeros((2, k))
+    net, mass, edges = np.zeros(questions), np.zeros(questions), np.zeros(n)
     for done in range(len(feature)):
-        totals[:] = 0.0
-        for i in range(n):
-            totals[y[i]] += weights[i]
-        least, best, position = np.inf, -1, 0
+        for r in range(questions):
+            net[r] = mass[r] = 0.0
+            for i in range(n):
+                net[r] += signed[r, i]
+                mass[r] += abs(signed[r, i])
+        least, best, cut = np.inf, -1, 0
         for j in range(p):
             if bound[j] < least - _TIE:
-                bound[j], cut = _best_cut(
-                    order[j], can_cut[j], first[j], y, weights, totals, gini, mass, above
-                )
+                edge = _edges(order, can_cut, j, first[j], signed, net, mass, gini, edges)
+                bound[j] = 1 - edge
                 if bound[j] < least - _TIE:
-                    least, best, position = bound[j], j, cut
+                    least, best, cut = bound[j], j, first[j]
+                    while edges[cut] < edge - _TIE:
+                        cut += 1
         if best < 0:
             return done
-        rows = order[best]
-        sides[:] = 0.0
-        for i in range(n):
-            sides[int(i >= position), y[rows[i]]] += weights[rows[i]]
-        for side in range(2):
-            for r in range(k):
-                if sides[side, r] > sides[side, labels[done, side]] + _TIE:
-                    labels[done, side] = r
+        x = columns[best]
+        level = midpoint(x[order[best, cut - 1]], x[order[best, cut]])
         wrong = 0.0
-        for i in range(n):
-            wrong += weights[rows[i]] * (y[rows[i]] != labels[done, int(i >= position)])
-        if wrong >= 1 - 1 / k - 1e-10:
-            return done
-        factor = (1 - max(wrong, 1e-10)) / max(wrong, 1e-10) * (k - 1)
-        feature[done], error[done], alpha[done] = best, wrong, np.log(factor)
-        threshold[done] = midpoint(columns[best, rows[position - 1]], columns[best, rows[position]])
-        if wrong > 0:
-            total = 1 + wrong * (factor - 1)
+        for r in range(questions):
+            above = 0.0
             for i in range(n):
-                missed = y[rows[i]] != labels[done, int(i >= position)]
-                weights[rows[i]] *= (factor if missed else 1.0) / total
+                above += signed[r, i] * (x[i] > level)
+            votes[done, 0, r], votes[done, 1, r] = net[r] - above > _TIE, above > _TIE
+            for i in range(n):
+                missed = votes[done, int(x[i] > level), r] != (signed[r, i] > 0)
+                wrong += abs(signed[r, i]) * missed
+        if wrong >= 0.5 - 1e-10:
+            return done
+        factor = (1 - max(wrong, 1e-10)) / max(wrong, 1e-10)
+        feature[done], threshold[done] = best, level
+        error[done], alpha[done] = wrong, np.log(factor)
+        if wrong > 0:
+            shrink = 1 / (1 + wrong * (factor - 1))
+            for r in range(questions):
+                for i in range(n):
+                    missed = votes[done, int(x[i] > level), r] != (signed[r, i] > 0)
+                    signed[r, i] *= shrink * (factor if missed else 1.0)
             for j in range(p):
-                bound[j] /= total
+                bound[j] *= shrink
         elif reuse:
             return done + 1
         if not reuse:
@@ -127,49 +135,39 @@ def _boost(
 
 
 @kernel
-def _best_cut(
-    rows: Ints,
+def _edges(
+    order: Ints,
     can_cut: Mask,
+    j: int,
     first: int,
-    y: Ints,
-    weights: Floats,
-    totals: Floats,
-    gini: bool,
+    signed: Floats,
+    net: Floats,
     mass: Floats,
-    above: Floats,
-) -> tuple[float, int]:
-    """The least loss on one feature, and how many rows lie below that cut.
+    gini: bool,
+    edges: Floats,
+) -> float:
+    """Fill in 1 - 2 x loss for the cut below each sorted row of feature j, and give the largest.
 
-    The loss is 1 less both sides' purity: the mass of the heaviest class, or for Gini the sum of
-    squared masses over their sum. Either takes one update a row, however many classes there are.
+    Each side of each question adds |net weight| for the error, or net^2 / mass for Gini. The rows
+    before the ``first`` cut, often a long run of zeros, are never visited.
     """
-    n = len(rows)
-    mass[:] = 0.0
-    top = squares = total = 0.0
-    for i in range(n - 1, first - 1, -1):
-        w, r = weights[rows[i]], y[rows[i]]
-        mass[r] += w
-        if gini:
-            squares += w * (2 * mass[r] - w)
-            total += w
-            top = squares / (total + 1e-300)
-        else:
-            top = max(top, mass[r])
-        above[i] = top if can_cut[i] else -1.0
-    # The rows before the first cut, often a long run of zeros, are never visited.
-    top = squares = total = 0.0
-    for r in range(len(mass)):
-        mass[r] = max(totals[r] - mass[r], 0.0)
-        top, squares, total = max(top, mass[r]), squares + mass[r] ** 2, total + mass[r]
-    purest, position = -1.0, first
-    for i in range(first, n):
-        purity = above[i] + (squares / (total + 1e-300) if gini else top)
-        if purity > purest + _TIE:
-            purest, position = purity, i
-        w, r = weights[rows[i]], y[rows[i]]
-        mass[r] += w
-        top = max(top, mass[r])
-        if gini:
-            squares += w * (2 * mass[r] - w)
-            total += w
-    return 1 - purest, position
+    # Unsigned positions spare the test for a negative index, which doubles the speed.
+    last, steps = np.uint64(len(edges) - 1), np.uint64(len(edges) - first)
+    for step in range(steps):
+        edges[last - step] = 0.0 if can_cut[j, last - step] else -9.0
+    top = 0.0
+    for r in range(len(signed)):
+        total, above, mass_above = net[r], 0.0, 1e-300
+        for step in range(steps):
+            i = last - step
+            weight = signed[r, order[j, i]]
+            above += weight
+            low, high = abs(total - above), abs(above)
+            if gini:
+                mass_above += abs(weight)
+                low *= low / max(mass[r] - mass_above, low + 1e-300)
+                high *= high / mass_above
+            edge = edges[i] + (low + high)
+            edges[i] = edge
+            top = edge if edge > top else top
+    return top
