@@ -17,12 +17,11 @@ class Q5(Classifier):
     """Classifies whole profiles by their closeness to each class centroid in discriminant space.
 
     Closeness is 1 at a centroid and 0.5 halfway to the nearest other one. Below ``threshold``
-    (0.5, 0.63 and 0.75 are customary) the rule abstains. ``n_components=None`` keeps n - k
-    principal components, which suits far more features than samples; where the two numbers are
-    similar that overfits, and a third of the samples or fewer does better.
+    (0.5, 0.63 and 0.75 are customary) the rule abstains. ``n_components`` is as for PCA, and at
+    most n - k. None always keeps that many, which overfits unless features far outnumber rows.
     """
 
-    def __init__(self, n_components: int | None = None, threshold: float = 0.0) -> None:
+    def __init__(self, n_components: int | str | None = "auto", threshold: float = 0.0) -> None:
         self.n_components = n_components
         self.threshold = threshold
 
@@ -31,9 +30,7 @@ class Q5(Classifier):
             raise ValueError(f"threshold must lie between 0 and 1, not {self.threshold}")
         centre = data.X.mean(axis=0)
         most = max(len(data.X) - data.k, data.k - 1)
-        if self.n_components is not None:
-            most = min(most, self.n_components)
-        axes = principal_axes(data.X - centre, most)[1]
+        axes = principal_axes(data.X - centre, self.n_components)[1][:, :most]
         scores = (data.X - centre) @ axes
         means = np.array([scores[data.y == r].mean(axis=0) for r in range(data.k)])
         fitted = means[data.y]

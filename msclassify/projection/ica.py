@@ -8,7 +8,7 @@ from sklearn.exceptions import ConvergenceWarning
 
 from msclassify.arrays import Floats
 from msclassify.estimator import Projection, Training
-from msclassify.forms.projection import Affine
+from msclassify.forms.linear import Axes
 from msclassify.solvers.principal import principal_axes
 
 #: Up to this many features, a row's mean is taken for signal rather than for its brightness.
@@ -33,19 +33,18 @@ def independent_rotation(white: Floats, max_steps: int, seed: int | None) -> Flo
 
 
 def independent_components(X: Floats, most: int | None, max_steps: int, seed: int | None) -> Floats:
-    """Z (components by features) with Z Z' / p = I, such that X is about (X Z' / p) Z.
+    """Z (components by features) with Z Z' = I, such that X is about (X Z') Z.
 
     ICA removes each row's own mean. In a short panel whose markers all rise together that mean is
     the signal, so there it is kept as a last, constant component.
     """
     p = X.shape[1]
     axes = principal_axes(X - X.mean(axis=1, keepdims=True), most)[1]
-    white = axes * np.sqrt(p)
-    components = (white @ independent_rotation(white, max_steps, seed)).T
+    components = (axes @ independent_rotation(axes * np.sqrt(p), max_steps, seed)).T
     if p > FEW_FEATURES:
         return components
     varying = components[components.any(axis=1)]
-    return np.vstack([varying, np.ones(p)])
+    return np.vstack([varying, np.full(p, p**-0.5)])
 
 
 class ICA(Projection):
@@ -63,7 +62,7 @@ class ICA(Projection):
         self.max_steps = max_steps
         self.random_state = random_state
 
-    def _learn(self, data: Training) -> Affine:
+    def _learn(self, data: Training) -> Axes:
         Z = independent_components(data.X, self.n_components, self.max_steps, self.random_state)
         self.components_ = Z
-        return Affine(Z.T / Z.shape[1], np.zeros(len(Z)))
+        return Axes(np.zeros(Z.shape[1]), Z.T)

@@ -13,14 +13,13 @@ from msclassify.solvers.principal import leading_eigenpairs
 class KernelPCA(Projection):
     """Principal components in a kernel's feature space. The fitted form holds the training rows.
 
-    ``kernel``, ``gamma``, ``degree`` and ``coef0`` are as for the SVM. With ``n_components=None``
-    all are kept, and a linear SVM after it equals the SVM with that kernel; they are then as many
-    as the rows, which only a strongly regularized classifier can bear.
+    ``kernel``, ``gamma``, ``degree`` and ``coef0`` are as for the SVM. ``n_components`` is as for
+    PCA; at full rank, a linear SVM after it equals the SVM with that kernel.
     """
 
     def __init__(
         self,
-        n_components: int | None = 20,
+        n_components: int | str | None = "auto",
         kernel: str = "rbf",
         gamma: float | None = None,
         degree: int = 3,

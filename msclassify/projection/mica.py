@@ -64,7 +64,7 @@ class MICA(Projection):
         self.components_ = independent_components(
             smoothing.apply(data.X), self.n_components, self.max_steps, self.random_state
         )
-        loadings = self.components_.T / data.X.shape[1]
+        loadings = self.components_.T
         weights = smoothing.fold_into(loadings)
         return Affine(weights, smoothing.centre @ (loadings - weights))
 
@@ -90,5 +90,5 @@ class MICA(Projection):
             if p > FEW_FEATURES:
                 profiles -= profiles.mean(axis=1, keepdims=True)
             svm = HeldOutSVM(data.y, data.k, [(train, test)])
-            right += round(svm.share_right(profiles @ profiles.T / p) * len(test))
+            right += round(svm.share_right(profiles @ profiles.T) * len(test))
         return right

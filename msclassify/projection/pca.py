@@ -9,11 +9,12 @@ class PCA(Projection):
     """Coordinates along the directions of greatest variance.
 
     ``n_components=None`` keeps the full rank, which only rotates the data: a linear SVM after it
-    equals the SVM alone. Give a number to discard the weakest directions, as is needed before a
-    classifier that does not regularize. ``explained_variance_`` holds each axis's variance.
+    equals the SVM alone. "auto" drops directions with under a quarter of the median variance.
+    Those arise when features are about as many as rows, and LDA would give their noise the most
+    weight. ``explained_variance_`` holds each axis's variance.
     """
 
-    def __init__(self, n_components: int | None = None) -> None:
+    def __init__(self, n_components: int | str | None = "auto") -> None:
         self.n_components = n_components
 
     def _learn(self, data: Training) -> Axes:

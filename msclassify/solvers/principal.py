@@ -1,30 +1,36 @@
-"""Principal and partial least squares axes, found in the smaller of the two Gram matrices."""
+"""Principal and partial least squares axes."""
 
 import numpy as np
 
 from msclassify.arrays import Floats, Ints
 
 
-def leading_eigenpairs(gram: Floats, most: int | None = None) -> tuple[Floats, Floats]:
-    """Eigenvalues above 1e-12 of the largest, descending, and their vectors as columns.
+def leading_eigenpairs(gram: Floats, most: int | str | None = None) -> tuple[Floats, Floats]:
+    """At most ``most`` eigenvalues above 1e-12 of the largest, descending, and their vectors.
 
-    A matrix of rank 0 gives one zero vector with the value 1, so that constant data projects to
-    one constant coordinate instead of none.
+    "auto" keeps those above a quarter of their median. Rank 0 gives one zero vector with the
+    value 1, so that constant data projects to one constant coordinate instead of none.
     """
-    if most is not None and most < 1:
-        raise ValueError(f"n_components must be 1 or more, not {most}")
+    if most not in (None, "auto") and not (isinstance(most, int | np.integer) and most >= 1):
+        raise ValueError(f"n_components must be 1 or more, or 'auto', not {most!r}")
     values, vectors = np.linalg.eigh(gram)
-    kept = np.flatnonzero(values > 1e-12 * abs(values[-1]))[::-1][:most]
+    kept = np.flatnonzero(values > 1e-12 * np.abs(values).max())[::-1]
     if len(kept) == 0:
         return np.ones(1), np.zeros((len(gram), 1))
+    kept = (
+        kept[values[kept] > np.median(values[kept]) / 4] if isinstance(most, str) else kept[:most]
+    )
     vectors = vectors[:, kept]
     # LAPACK builds differ in the signs that they return.
     largest = vectors[np.abs(vectors).argmax(axis=0), np.arange(len(kept))]
     return values[kept], vectors * np.sign(largest)
 
 
-def principal_axes(X: Floats, most: int | None = None) -> tuple[Floats, Floats]:
-    """The singular values of ``X``, which is not centred here, and its unit axes as columns."""
+def principal_axes(X: Floats, most: int | str | None = None) -> tuple[Floats, Floats]:
+    """The singular values of ``X``, which is not centred here, and its unit axes as columns.
+
+    They come from the smaller of the two Gram matrices.
+    """
     wide = X.shape[0] < X.shape[1]
     values, vectors = leading_eigenpairs(X @ X.T if wide else X.T @ X, most)
     singular = np.sqrt(values)

@@ -30,7 +30,9 @@ def test_two_classes_are_called_as_by_pca_lda_and_the_nearest_centroid():
     X, y = classes(30, 60, 2)
     new = classes(200, 60, 2, seed=1)[0]
     peer = make_pipeline(PCA(28), LinearDiscriminantAnalysis(), NearestCentroid()).fit(X, y)
-    np.testing.assert_array_equal(make("q5").fit(X, y).predict(new), peer.predict(new))
+    np.testing.assert_array_equal(
+        make("q5", n_components=None).fit(X, y).predict(new), peer.predict(new)
+    )
 
 
 def test_one_row_a_class_is_enough():

@@ -90,3 +90,16 @@ def test_data_of_little_or_no_rank_gives_finite_coordinates(name, X):
     coordinates = make(name).fit(X, np.arange(len(X)) % 2).transform(X + 1)
     assert coordinates.shape[1] >= 1
     assert np.abs(coordinates).max() < 1e6
+
+
+@pytest.mark.parametrize("chain", ["pca+lda", "pls+logistic", "ica+lda", "nmf+lda", "q5"])
+def test_defaults_hold_up_with_as_many_features_as_rows(chain):
+    y = np.arange(460) % 2
+    X = noise(460, 60) + 4 * y[:, None] * np.resize([1, -1], 60) / np.sqrt(60)  # 98% at best.
+    assert make(chain).fit(X[:60], y[:60]).score(X[60:], y[60:]) > 0.85
+
+
+def test_a_dominant_class_does_not_swallow_the_other_after_mica():
+    y = (np.arange(240) % 4 == 0).astype(int)
+    X = 0.3 * (noise(240, 600) + y[:, None] * np.sin(np.arange(600) / 20) / 2)
+    assert make("mica+svm", max_steps=1).fit(X[:40], y[:40]).score(X[40:], y[40:]) > 0.95

@@ -48,17 +48,17 @@ def test_meta_samples_factor_the_meta_profile(wavelet):
     mica = make("mica", wavelet=wavelet).fit(X)
     A, Z = mica.transform(X), mica.components_
     centred, unseen = (row_centred(meta_profile(X, rows, wavelet, 3, 3)) for rows in (X, new))
-    np.testing.assert_allclose(Z @ Z.T / 301, np.eye(12), atol=1e-9)
+    np.testing.assert_allclose(Z @ Z.T, np.eye(12), atol=1e-9)
     np.testing.assert_allclose(A @ Z, centred, atol=1e-9)
-    np.testing.assert_allclose(A @ A.T, centred @ centred.T / 301, atol=1e-9)
-    np.testing.assert_allclose(mica.transform(new), unseen @ Z.T / 301, atol=1e-9)
+    np.testing.assert_allclose(A @ A.T, centred @ centred.T, atol=1e-9)
+    np.testing.assert_allclose(mica.transform(new), unseen @ Z.T, atol=1e-9)
     np.testing.assert_allclose(mica.transform(new[:1]), mica.transform(new)[:1], atol=1e-12)
 
 
 def test_mica_svm_is_a_linear_svm_on_the_meta_profile():
-    X, new, y = 3 * noise(20, 300), noise(6, 300, seed=1), np.arange(20) % 2
+    X, new, y = noise(20, 300) / 10, noise(6, 300, seed=1), np.arange(20) % 2
     centred, unseen = (row_centred(meta_profile(X, rows, "db8", 3, 3)) for rows in (X, new))
-    expected = SVC(kernel="linear", C=1 / 300, tol=1e-9).fit(centred, y).decision_function(unseen)
+    expected = SVC(kernel="linear", tol=1e-9).fit(centred, y).decision_function(unseen)
     np.testing.assert_allclose(
         make("mica+svm").fit(X, y).decision_function(new), expected, atol=1e-4
     )
@@ -114,7 +114,7 @@ def test_a_short_panel_whose_markers_rise_together_loses_nothing(p, level):
     y = np.arange(40) % 2
     X = noise(40, p) + 3 * y[:, None]
     A = make("mica", level=level).fit_transform(X, y)
-    np.testing.assert_allclose(A @ A.T, X @ X.T / p, atol=1e-9)
+    np.testing.assert_allclose(A @ A.T, X @ X.T, atol=1e-9)
 
 
 @pytest.mark.parametrize(("key", "value"), [("level", -1), ("level", "best"), ("wavelet", "db0")])
