@@ -14,6 +14,8 @@ every_method = pytest.mark.parametrize("name", CATALOGUE)
 
 # Smaller budgets for methods that repeat one step many times. They change effort, never logic.
 QUICK = {
+    "ann-sensitivity": {"n_networks": 2},
+    "jdg": {"pool": 4},
     "consensus": {"n_resamples": 3},
     "scad-svm": {"penalty": 0.05},
 }
