@@ -5,8 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from msclassify.arrays import Floats
-from msclassify.preprocessing.detection import NOISE_WIDTHS, curvature, significant_maxima
-from msclassify.preprocessing.noise import local_noise
+from msclassify.preprocessing.detection import curvature, noise_between_peaks, significant_maxima
 from msclassify.preprocessing.resampling import POINTS_PER_WIDTH, draw_centroids
 
 _MOST_AVERAGED = 50
@@ -28,7 +27,7 @@ def mean_spectrum_peaks(
     if counts.min() > 0:
         difference = curvature(sums[0] / counts[0] - sums[1] / counts[1], POINTS_PER_WIDTH)
         scatter = difference * np.sqrt(counts.prod()) / total
-    level = local_noise(scatter, NOISE_WIDTHS * POINTS_PER_WIDTH)
+    level = noise_between_peaks(scatter, POINTS_PER_WIDTH)
     level = np.maximum(level, noise / np.sqrt(min(total, _MOST_AVERAGED)))
     position, _ = significant_maxima(response, level, POINTS_PER_WIDTH, snr)
     return np.interp(position, np.arange(len(grid)), grid)

@@ -17,11 +17,10 @@ def wavelet_peaks(
 ) -> tuple[Floats, Floats, Floats]:
     """Positions, signal-to-noise and widths of peaks, all in points.
 
-    A peak is a maximum of the Ricker transform over both position and scale. A broad one that
-    holds a narrower one is a cluster, and is dropped.
+    A peak is a maximum of the Ricker transform over both position and scale.
     """
     widths = narrowest * _RATIO ** np.arange(-1, np.log(widest / narrowest) / np.log(_RATIO) + 1.5)
-    found = np.empty((0, 3))
+    found = np.empty((0, 4))
     responses = _responses(intensity, widths)
     finer, response = next(responses), next(responses)
     for width, coarser in zip(widths[1:], responses, strict=False):
@@ -29,13 +28,25 @@ def wavelet_peaks(
         position, ratio = significant_maxima(response, noise, width, snr)
         at = np.rint(position).astype(int)
         best = (response[at] >= finer[at]) & (response[at] > coarser[at])
-        taken = np.sort(found[:, 0])
-        best &= taken.searchsorted(position - width / 2) == taken.searchsorted(position + width / 2)
         exact = width * _RATIO ** vertex(finer[at], response[at], coarser[at])
-        found = np.concatenate([found, np.column_stack([position, ratio, exact])[best]])
+        found = _merged(found, np.column_stack([position, ratio, exact, response[at]])[best])
         finer, response = response, coarser
-    position, ratio, width = found[np.argsort(found[:, 0])].T
-    return position, ratio, width
+    return found[:, 0], found[:, 1], found[:, 2]
+
+
+def _merged(narrow: Floats, broad: Floats) -> Floats:
+    """Settle overlaps between rows of position, signal-to-noise, width and response.
+
+    Narrow peaks inside a broad one are the members of a cluster or, if much weaker, noise on it.
+    """
+    kept, added = np.ones(len(narrow), dtype=bool), np.ones(len(broad), dtype=bool)
+    first, last = (narrow[:, 0].searchsorted(broad[:, 0] + s * broad[:, 2]) for s in (-0.7, 0.7))
+    for k in np.flatnonzero(last > first):
+        _, snr, _, response = narrow[first[k] : last[k]].max(axis=0)
+        added[k] = broad[k, 3] > 1.5 * response or broad[k, 1] > 2 * snr
+        kept[first[k] : last[k]] &= not added[k]
+    found = np.concatenate([narrow[kept], broad[added]])
+    return found[np.argsort(found[:, 0])]
 
 
 def _responses(intensity: Floats, widths: Floats) -> Iterator[Floats]:

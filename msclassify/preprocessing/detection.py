@@ -28,8 +28,20 @@ def maxima_peaks(intensity: Floats, width: float, snr: float) -> tuple[Floats, F
 def curvature_peaks(intensity: Floats, width: float, snr: float) -> tuple[Floats, Floats]:
     """Positions and signal-to-noise of peaks about ``width`` points wide, shoulders included."""
     response = curvature(intensity, width)
-    noise = local_noise(response, round(NOISE_WIDTHS * width))
-    return significant_maxima(response, noise, width, snr)
+    return significant_maxima(response, noise_between_peaks(response, width), width, snr)
+
+
+def noise_between_peaks(response: Floats, width: float) -> Floats:
+    """The local noise of a ``curvature`` response, measured again without the clear peaks.
+
+    Where peaks crowd they fill half the points, and even a median takes them for noise.
+    """
+    window = round(NOISE_WIDTHS * width)
+    first = local_noise(response, window)
+    quiet = _away_from(response > 3 * first, round(1.5 * width))
+    if quiet.sum() < window / 2:
+        return first
+    return local_noise(response[quiet], window)[(quiet.cumsum() - 1).clip(0)]
 
 
 def curvature(intensity: Floats, width: float) -> Floats:
@@ -82,3 +94,13 @@ def _maxima(values: Floats, candidate: Mask, half_window: int) -> Ints:
                 found[count] = i
                 count += 1
     return found[:count]
+
+
+@kernel
+def _away_from(marked: Mask, reach: int) -> Mask:
+    away = np.ones(len(marked), np.bool_)
+    for i in range(len(marked)):
+        if marked[i]:
+            for j in range(max(i - reach, 0), min(i + reach + 1, len(marked))):
+                away[j] = False
+    return away

@@ -11,8 +11,8 @@ from msclassify.errors import InputError
 from msclassify.preprocessing import steps
 from msclassify.preprocessing.alignment import landmarks
 from msclassify.preprocessing.alignment_reference import consensus_reference
-from msclassify.preprocessing.detection import NOISE_WIDTHS, curvature
-from msclassify.preprocessing.noise import local_noise, signal_to_noise
+from msclassify.preprocessing.detection import curvature, noise_between_peaks
+from msclassify.preprocessing.noise import signal_to_noise
 from msclassify.preprocessing.normalization import total_ion_current
 from msclassify.preprocessing.peak_width import centroid_widths, profile_widths
 from msclassify.preprocessing.processed import (
@@ -222,7 +222,7 @@ def _usual_noise(processed: list[Processed], centroided: bool) -> Floats:
     if centroided:
         levels = [np.full(len(p.intensity), p.quality["noise"]) for p in some]
     else:
-        window = NOISE_WIDTHS * POINTS_PER_WIDTH
-        levels = [local_noise(curvature(p.intensity, POINTS_PER_WIDTH), window) for p in some]
+        responses = (curvature(p.intensity, POINTS_PER_WIDTH) for p in some)
+        levels = [noise_between_peaks(response, POINTS_PER_WIDTH) for response in responses]
     noise: Floats = np.fmax(np.median(levels, axis=0), 1e-4 * top)
     return noise

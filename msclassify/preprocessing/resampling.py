@@ -91,7 +91,8 @@ def _even_share(mz: Floats) -> float:
 def _jumps(mz: Floats) -> int:
     count = 0
     for i in range(len(mz) - 2):
-        count += mz[i + 2] - mz[i + 1] > 1.7 * (mz[i + 1] - mz[i])
+        # Around m/z 0, where SELDI exports begin, the spacing shrinks to nothing and grows again.
+        count += mz[i] > 1 and mz[i + 2] - mz[i + 1] > 1.7 * (mz[i + 1] - mz[i])
     return count
 
 
