@@ -94,7 +94,7 @@ class _Search:
                     return found
                 reason = "it names none of these spectra"
             except InputError as error:
-                # A sheet in the same folder decides which files are one sample, so it must be right.
+                # A sheet among the files says which are one sample, so it must be right.
                 if not self.lenient or (path.parent == self.root and not self.single_file):
                     raise
                 reason = str(error)

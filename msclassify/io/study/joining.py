@@ -95,12 +95,11 @@ def pair_by_name(
     rest = {}
     for row, name in sheet[key].items():
         found = lookups[0].get(name) or lookups[1].get(name) or lookups[2].get(name.casefold(), [])
-        if name not in lookups[0] and name not in lookups[1]:
-            if len(files := {sources[i].file for i in found}) > 1:
-                raise InputError(
-                    f"{path}, row {row}: {name!r} is in {listing(sorted(files))}; "
-                    "add a column 'file'"
-                )
+        files = {sources[i].file for i in found}
+        if len(files) > 1 and name not in lookups[0] and name not in lookups[1]:
+            raise InputError(
+                f"{path}, row {row}: {name!r} is in {listing(sorted(files))}; add a column 'file'"
+            )
         pairs += [(row, i) for i in found]
         if not found:
             rest[row] = name
@@ -131,11 +130,10 @@ def joined(
         defaults["sample"] = defaults["sample"].where(
             spans.transform("nunique") < 2, defaults["alone"]
         )
-    stated = set(frame["sample"]) - {""}
-    clash = defaults["sample"].isin(stated)
-    defaults.loc[clash, "sample"] = defaults.loc[clash, "sample"] + " (not named in the sheet)"
     frame["file"] = [sources[i].file for i in order]
     frame["sample"] = frame["sample"].where(frame["sample"] != "", defaults["sample"])
+    clash = (frame.index >= len(rows)) & frame["sample"].isin(frame["sample"][: len(rows)])
+    frame.loc[clash, "sample"] += " (not in the sheet)"
     own = (frame["spectrum"] != "") & ~frame["spectrum"].duplicated(keep=False)
     frame["spectrum"] = numbered(list(frame["spectrum"].where(own, defaults["spectrum"])))
     _refuse_conflicts(frame.iloc[: len(rows)], rows, [sources[i] for i in named], path)
@@ -176,3 +174,17 @@ def omission(sources: Sequence[Source], files: Sequence[str], path: Path) -> lis
     names = [f"{s.file} ({s.part})" if s.part else s.file for s in sources] + list(files)
     message = f"{path.name} omits {len(names):,} of the spectra or files: {listing(names)}."
     return [{"kind": "omitted", "message": message}] if names else []
+
+
+def once_each(pairs: Pairs, sheet: pd.DataFrame, sources: Sequence[Source], path: Path) -> Pairs:
+    """The pairs without repeats, for a store, where a spectrum has one row and no more."""
+    first: dict[int, int] = {}
+    stated = sheet.reindex(columns=["sample", "class"], fill_value="")
+    for row, i in pairs:
+        if (other := first.setdefault(i, row)) != row and (
+            stated.loc[row] != stated.loc[other]
+        ).any():
+            raise InputError(
+                f"{path}: rows {other} and {row} both name {sources[i].file}; delete one of them"
+            )
+    return [(row, i) for i, row in first.items()]

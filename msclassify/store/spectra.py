@@ -1,0 +1,202 @@
+"""Reading spectra.h5: a study's processed spectra, with their sheet and quality figures."""
+
+import json
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import h5py
+import numpy as np
+import pandas as pd
+
+from msclassify.arrays import Array, Floats, Ints, Mask
+from msclassify.io import limits
+from msclassify.io.hdf5 import check_stamp, open_hdf5
+from msclassify.io.sheet import read_sheet
+from msclassify.io.study import joining
+from msclassify.io.study.duplicates import mark_duplicates
+from msclassify.io.study.naming import name_sources
+from msclassify.io.study.sources import Source
+from msclassify.preprocessing.instrument import Instrument
+from msclassify.preprocessing.processed import QUALITY_COLUMNS, Block
+from msclassify.spectrum import Spectrum
+from msclassify.store.records import read_record
+
+FORMAT, VERSION = "msclassify-spectra", 1
+TEXT_COLUMNS = ("problem", "checksum", "content", "acquired")
+SOURCE_COLUMNS = ("position", "title", "spot", "id")
+_BLOCK_BYTES = 2**22
+
+
+def row_crc(intensity: Floats, peaks: Floats) -> int:
+    """CRC-32 of a row's intensities as little-endian float32, then its peaks as float64."""
+    first = zlib.crc32(np.ascontiguousarray(intensity, "<f4").data)
+    return zlib.crc32(np.asarray(peaks, "<f8").tobytes(), first)
+
+
+def read_column(dataset: h5py.Dataset) -> Array:
+    """A dataset as an array; text comes as objects."""
+    limits.check_unpacked(dataset.nbytes, dataset.file.filename)
+    values: Array = dataset.asstr()[()] if dataset.dtype.kind == "S" else dataset[()]
+    return values
+
+
+@dataclass(frozen=True)
+class _Index:
+    peak_start: Ints
+    crc: Ints
+    quality: dict[str, Floats]
+    verified: Mask
+
+
+class SpectraStore:
+    """A spectra.h5, opened read-only whenever something is asked of it. It can be pickled."""
+
+    def __init__(self, path: Path | str, samples: Path | str | None = None) -> None:
+        self.path = Path(path).absolute()
+        self._samples = None if samples is None else Path(samples).absolute()
+        with self._open() as file:
+            self._length = len(file["intensity"])
+
+    def __len__(self) -> int:
+        return self._length
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: vars(self)[name] for name in ("path", "_samples", "_length")}
+
+    @contextmanager
+    def _open(self) -> Iterator[h5py.File]:
+        with open_hdf5(self.path) as file:
+            check_stamp(file, FORMAT, VERSION)
+            yield file
+
+    def with_sheet(self, samples: Path | str) -> "SpectraStore":
+        """The same rows under another sheet; those that it omits have no class."""
+        store = SpectraStore(self.path, samples)
+        _ = store.sheet  # A wrong sheet is refused at once.
+        return store
+
+    @cached_property
+    def instrument(self) -> Instrument:
+        """The frozen constants and settings that the spectra were processed with."""
+        with self._open() as file:
+            instrument = read_record(file["instrument"])
+            if not isinstance(instrument, Instrument):
+                raise ValueError("it has no instrument")
+            return instrument
+
+    @property
+    def mz(self) -> Floats:
+        """The grid that all rows share."""
+        return self.instrument.mz
+
+    @cached_property
+    def example(self) -> Spectrum | None:
+        """One raw spectrum, to show the steps on."""
+        with self._open() as file:
+            return read_example(file)
+
+    @cached_property
+    def provenance(self) -> dict[str, Any]:
+        """What was read, when, and by which version."""
+        with self._open() as file:
+            return dict(json.loads(read_column(file["provenance"])[0]))
+
+    @property
+    def sheet(self) -> pd.DataFrame:
+        """One row a spectrum, all text: ``file``, ``spectrum``, ``sample`` and the sheet's columns."""
+        return self._tables[0]
+
+    @property
+    def quality(self) -> pd.DataFrame:
+        """One row a spectrum: why it is excluded, if it is, its checksums and quality figures."""
+        return self._tables[1]
+
+    @property
+    def findings(self) -> list[dict[str, str]]:
+        """What a reader of the results should know about the files, by ``kind`` and ``message``."""
+        return self._tables[2]
+
+    @cached_property
+    def sources(self) -> list[Source]:
+        """Where each row came from; the paths are relative to the study."""
+        with self._open() as file:
+            columns = [read_column(file["source"][name]).tolist() for name in SOURCE_COLUMNS]
+            files = read_column(file["sheet/0"])
+            return [Source(f, Path(f), *rest) for f, *rest in zip(files, *columns, strict=True)]
+
+    @cached_property
+    def _tables(self) -> tuple[pd.DataFrame, pd.DataFrame, list[dict[str, str]]]:
+        with self._open() as file:
+            headers = read_column(file["sheet/columns"])
+            cells = {name: read_column(file[f"sheet/{i}"]) for i, name in enumerate(headers)}
+            sheet = pd.DataFrame(cells, index=pd.RangeIndex(len(self)), dtype=object)
+            names = (*TEXT_COLUMNS, "eligible", "measured", *QUALITY_COLUMNS)
+            quality = pd.DataFrame({n: read_column(file["quality"][n]) for n in names}, sheet.index)
+            findings = json.loads(read_column(file["findings"])[0])
+        if self._samples is not None:
+            sheet, omitted = self._relabelled(sheet, self._samples)
+            problems, repeats = mark_duplicates(sheet, quality["content"], quality["problem"])
+            quality["problem"] = problems
+            findings = [f for f in findings if f["kind"] == "ignored"] + omitted + repeats
+        return sheet, quality.astype(dict.fromkeys(TEXT_COLUMNS, object)), findings
+
+    def _relabelled(
+        self, old: pd.DataFrame, path: Path
+    ) -> tuple[pd.DataFrame, list[dict[str, str]]]:
+        sheet, sources = read_sheet(path), self.sources
+        names = name_sources(sources, ("study",), join_files=False)
+        names[["spectrum", "sample"]] = old[["spectrum", "sample"]]
+        if "file" in sheet:
+            files = joining.files_of_rows(sheet["file"].to_dict(), old["file"].unique(), path)
+            pairs = joining.pair_by_file(sheet, files, sources, path)
+        else:
+            pairs = joining.pair_by_name(sheet, sources, names, path, lenient=False)
+        pairs = joining.once_each(pairs, sheet, sources, path)
+        frame = joining.joined(sheet, pairs, sources, names, path)
+        omitted = [sources[i] for i in frame.index[len(pairs) :]]
+        return frame.sort_index().reset_index(drop=True), joining.omission(omitted, [], path)
+
+    @cached_property
+    def _index(self) -> _Index:
+        with self._open() as file:
+            quality = {name: read_column(file["quality"][name]) for name in QUALITY_COLUMNS}
+            starts, crc = read_column(file["peak_start"]), read_column(file["crc32"])
+        return _Index(starts, crc, quality, np.zeros(len(self), bool))
+
+    def blocks(self, rows: Ints) -> Iterator[Block]:
+        """Yield ``rows``, which ascend, a few megabytes at a time."""
+        rows, index = np.asarray(rows, np.intp), self._index
+        if not len(rows):
+            return
+        if rows[0] < 0 or rows[-1] >= len(self) or (np.diff(rows) < 0).any():
+            raise IndexError(f"rows must ascend within the store's {len(self)}")
+        with self._open() as file:
+            stored, stored_peaks = file["intensity"], file["peaks"]
+            limits.check_points(stored.shape[1], self.path)
+            window = int(np.clip(_BLOCK_BYTES // (4 * stored.shape[1]), 1, 256))
+            for chunk in np.split(rows, np.flatnonzero(np.diff(rows // window)) + 1):
+                first, stop = chunk[0], chunk[-1] + 1
+                intensity = stored[first:stop][chunk - first]
+                starts = index.peak_start[first : stop + 1] - index.peak_start[first]
+                limits.check_points(starts[-1], self.path)
+                joined = stored_peaks[index.peak_start[first] : index.peak_start[stop]]
+                peaks = [joined[starts[i] : starts[i + 1]] for i in chunk - first]
+                for i in np.flatnonzero(~index.verified[chunk]):
+                    if row_crc(intensity[i], peaks[i]) != index.crc[chunk[i]]:
+                        raise ValueError(f"spectrum {chunk[i] + 1} fails its checksum")
+                index.verified[chunk] = True
+                quality = {name: values[chunk] for name, values in index.quality.items()}
+                yield Block(chunk, intensity, peaks, quality)
+
+
+def read_example(file: h5py.Group) -> Spectrum | None:
+    """The raw spectrum in the group ``example``, if there is one."""
+    if "example" not in file:
+        return None
+    mz, intensity, name = (read_column(file["example"][n]) for n in ("mz", "intensity", "name"))
+    return Spectrum(mz, intensity, {"name": name[0]})
