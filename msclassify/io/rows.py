@@ -1,20 +1,18 @@
 """Delimited text and workbooks as rows of text cells, numbered as the user sees them."""
 
 import csv
-import io
 import re
-import warnings
-import zipfile
+import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from datetime import datetime, time
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import TypeAlias
 
 from msclassify.errors import InputError
-from msclassify.io import limits
-from msclassify.io.text import read_bytes, read_text, suffix
+from msclassify.io.spreadsheet import unguard
+from msclassify.io.text import read_text, suffix
+from msclassify.io.workbook import Merit, workbook_rows
 
 Row: TypeAlias = tuple[int, list[str]]
 
@@ -23,11 +21,20 @@ _LINE = re.compile(r"[^\r\n]*(?:\r\n?|\n)|[^\r\n]+")
 _LINES_TO_JUDGE = 50
 
 
-def read_rows(path: Path) -> Iterator[Row]:
-    """The rows of a text file or workbook that hold anything. Cells keep their stray spaces."""
+def _count_numbers(rows: list[list[str]]) -> int:
+    return sum(cell.lstrip("-")[:1].isdigit() for cells in rows for cell in cells)
+
+
+def read_rows(path: Path, merit: Merit = _count_numbers) -> Iterator[Row]:
+    """The rows of a text file or workbook that hold anything; ``merit`` picks the worksheet."""
     if suffix(path) in WORKBOOKS:
-        return _filled(_workbook_rows(path))
+        return _filled(enumerate(workbook_rows(path, merit), 1))
     return split_rows(read_text(path), path)
+
+
+def clean(cell: str) -> str:
+    """A cell without stray spaces or the guard against formulas, and with its accents composed."""
+    return unguard(unicodedata.normalize("NFC", cell.strip()))
 
 
 def lines(text: str) -> Iterator[str]:
@@ -46,57 +53,26 @@ def _filled(rows: Iterable[Row]) -> Iterator[Row]:
 
 def find_delimiter(text: str) -> str:
     """The one that gives most lines the same number of cells; commas may be decimal marks."""
-    head = [line[:100_000] for line in islice(lines(text), _LINES_TO_JUDGE)]
+    head = [re.sub('"[^"]*"', "", line) for line in islice(lines(text), _LINES_TO_JUDGE)]
 
     def agreement(delimiter: str) -> int:
-        rows = (next(csv.reader([line], delimiter=delimiter), []) for line in head)
-        return max(Counter(len(row) for row in rows if len(row) > 1).values(), default=0)
+        return max(Counter(filter(None, (s.count(delimiter) for s in head))).values(), default=0)
 
     best = max("\t;,|", key=agreement)
-    return best if agreement(best) or agreement(" ") < len(head) else " "
+    spaced = all(len(line.split()) != 1 for line in head)
+    return " " if spaced and not agreement(best) else best
 
 
 def _text_rows(text: str, path: Path, delimiter: str) -> Iterator[Row]:
-    reader = csv.reader(lines(text), delimiter=delimiter, skipinitialspace=True)
+    # A quote that is never closed swallows the rest of the file, and this last line with it.
+    ended = chain(lines(text), ["\n"])
+    reader = csv.reader(ended, delimiter=delimiter, skipinitialspace=True)
+    number, cells = 0, []
     try:
-        yield from enumerate(reader, 1)
+        for following in reader:
+            yield number, cells
+            number, cells = number + 1, following
     except csv.Error as error:
-        raise InputError(f"{path}, line {reader.line_num}: {error}; check its quotes") from error
-
-
-def _workbook_rows(path: Path) -> Iterator[Row]:
-    from openpyxl import load_workbook
-
-    if suffix(path) in (".xls", ".ods"):
-        raise InputError(f"{path}: this kind of workbook is not read; save it as .xlsx or .csv")
-    data = io.BytesIO(read_bytes(path))
-    try:
-        with zipfile.ZipFile(data) as archive:
-            limits.check_unpacked(sum(member.file_size for member in archive.infolist()), path)
-        with warnings.catch_warnings(action="ignore"):
-            sheet = load_workbook(data, read_only=True, data_only=True).worksheets[0]
-        sheet.reset_dimensions()
-        width = 0
-        for number, row in enumerate(sheet.iter_rows(), 1):
-            width = max(width, len(row))
-            limits.check_table(number, width, path)
-            yield number, [_as_shown(cell) for cell in row] + [""] * (width - len(row))
-    except InputError:
-        raise
-    except Exception as error:  # openpyxl passes on whatever its zip and XML parsers raise
-        raise InputError(
-            f"{path} is damaged or is not a workbook ({error}); save it again as .xlsx"
-        ) from error
-
-
-def _as_shown(cell: Any) -> str:
-    value = cell.value
-    if value is None:
-        return ""
-    if isinstance(value, datetime) and value.time() == time():
-        return value.date().isoformat()
-    if isinstance(value, float) and value.is_integer() and abs(value) < 1e15:
-        value = int(value)
-    if type(value) is int and not cell.number_format.strip("0"):
-        return str(value).zfill(len(cell.number_format))
-    return str(value)
+        raise InputError(f"{path}, row {number + 1}: {error}; check its quotes") from error
+    if cells:
+        raise InputError(f"{path}, row {number}: a quote is never closed; close or remove it")

@@ -1,5 +1,7 @@
 """Sample sheets: what the lab knows of each file or sample, kept as the text that was typed."""
 
+import re
+import unicodedata
 from collections import Counter
 from collections.abc import Iterable
 from itertools import islice
@@ -11,23 +13,23 @@ import pandas as pd
 from msclassify.arrays import Floats
 from msclassify.errors import InputError
 from msclassify.io import limits
-from msclassify.io.rows import Row, read_rows
-from msclassify.io.spreadsheet import unguard
+from msclassify.io.rows import Row, clean, read_rows
 
 KNOWN_HEADERS = ("file", "sample", "spectrum", "class", "batch", "order", "role")
 SHEET_NAMES = ("samples.csv", "samples.tsv", "samples.xlsx")
 MISSING = frozenset({"", "na", "n/a", "#n/a", "nan", "null", "none", "?", "-", "."})
+_LONG_HEADER = re.compile(r"(file|sample|spectrum)[ _.-]?(?:name|id)", re.IGNORECASE)
 _ROWS_ABOVE_HEADER = 30
 
 
 def read_sheet(path: Path | str) -> pd.DataFrame:
     """A CSV, TSV or xlsx sheet as text, indexed by the row number that the user sees."""
     path = Path(path)
-    rows = [(number, [unguard(c.strip()) for c in cells]) for number, cells in read_rows(path)]
+    rows = [(number, list(map(clean, cells))) for number, cells in read_rows(path, _most_known)]
     start = _header_position(rows)
     if len(rows) < start + 2:
         raise InputError(f"{path} lists no samples; it needs a header and a row for each")
-    header = [header_name(cell) for cell in rows[start][1]]
+    header = header_names(rows[start][1])
     body = {number: cells for number, cells in rows[start + 1 :] if _is_data(cells, rows[start][1])}
     for number, cells in body.items():
         if any(cells[len(header) :]):
@@ -35,6 +37,8 @@ def read_sheet(path: Path | str) -> pd.DataFrame:
                 f"{path}, row {number} has more cells than the header in row {rows[start][0]}; "
                 "name every column, and put quotes around text that holds the separator"
             )
+        if "\0" in "".join(cells):
+            raise InputError(f"{path}, row {number} is damaged; copy or save the file again")
     limits.check_table(len(body), len(header), path)
     named = [position for position, name in enumerate(header) if name]
     if twice := [name for name, count in Counter(header).items() if name and count > 1]:
@@ -61,10 +65,15 @@ def read_sheet(path: Path | str) -> pd.DataFrame:
 def _header_position(rows: list[Row]) -> int:
     """Titles and comments above the header have fewer known words, or else fewer cells."""
     head = [cells for _, cells in rows[:_ROWS_ABOVE_HEADER]]
-    known = [len({cell.lower() for cell in cells} & set(KNOWN_HEADERS)) for cells in head]
+    known = [_most_known([cells]) for cells in head]
     filled = [sum(map(bool, cells)) for cells in head]
     wide = [n >= min(2, max(filled)) for n in filled]
     return max(range(len(head)), key=lambda i: (wide[i], known[i]), default=0)
+
+
+def _most_known(rows: list[list[str]]) -> int:
+    """The most known headers in any one of the rows."""
+    return max((len({_meaning(c.strip()) for c in cells} - {None}) for cells in rows), default=0)
 
 
 def _is_data(cells: list[str], header: list[str]) -> bool:
@@ -91,9 +100,19 @@ def refuse_two_classes(frame: pd.DataFrame, path: Path) -> None:
         )
 
 
-def header_name(text: str) -> str:
-    """A known header in lower case, any other as typed."""
-    return text.lower() if text.lower() in KNOWN_HEADERS else text
+def header_names(cells: list[str]) -> list[str]:
+    """Known headers in lower case, others as typed. ``Sample ID`` is ``sample`` if none else is."""
+    meant = [_meaning(cell) for cell in cells]
+    return [
+        known if known and (cell.lower() == known or meant.count(known) == 1) else cell
+        for cell, known in zip(cells, meant, strict=True)
+    ]
+
+
+def _meaning(header: str) -> str | None:
+    if match := _LONG_HEADER.fullmatch(header):
+        return match[1].lower()
+    return header.lower() if header.lower() in KNOWN_HEADERS else None
 
 
 def find_sheet(input: Path) -> Path | None:
@@ -112,7 +131,7 @@ def column(frame: pd.DataFrame, name: str, option: str) -> str:
     headers = [str(header) for header in frame.columns]
     if name in headers:
         return name
-    alike = [header for header in headers if _folded(header) == _folded(name)]
+    alike = [header for header in headers if _folded(header) in (_folded(name), _meaning(name))]
     if len(alike) == 1:
         return alike[0]
     choices = f"the columns are {listing(headers, 40)}" if headers else "give one with --samples"
@@ -120,10 +139,13 @@ def column(frame: pd.DataFrame, name: str, option: str) -> str:
 
 
 def tidy_labels(labels: pd.Series) -> pd.Series:
-    """Give labels that differ only in case or spaces their most common spelling."""
+    """Give labels that differ only in case, spaces or a final stop their most common spelling."""
     spaced = [" ".join(str(label).split()) for label in labels.astype(object).fillna("")]
     counts = Counter(spaced)
-    spelling = {_folded(label): label for label in sorted(counts, key=lambda s: (counts[s], s))}
+    spelling = {
+        _folded(label): label
+        for label in sorted(counts, key=lambda s: (counts[s], s.isascii(), -len(s), s))
+    }
     tidy = [spelling[_folded(label)] for label in spaced]
     return pd.Series(tidy, index=labels.index, name=labels.name, dtype=object)
 
@@ -147,4 +169,5 @@ def listing(items: Iterable[object], most: int = 5) -> str:
 
 
 def _folded(text: str) -> str:
-    return " ".join(text.split()).casefold()
+    plain = " ".join(unicodedata.normalize("NFKC", text).split()).casefold()
+    return plain.removesuffix(".") or plain

@@ -1,6 +1,7 @@
 """Writing tables that people open in a spreadsheet, where their text must not become a formula."""
 
 import re
+from math import isfinite
 from pathlib import Path
 from typing import Any
 
@@ -10,9 +11,9 @@ from msclassify.errors import InputError
 from msclassify.io.atomic import replacing
 
 # Text that already starts with apostrophes gets one more, so that the guard can be undone.
-_FORMULA = re.compile(r"'*[=+\-@\t\r]")
+_FORMULA = re.compile(r"'*\s*[=+\-@]")
 _NEGATIVE_NUMBER = re.compile(r"-(0|[1-9][0-9]*)(\.[0-9]+)?")
-_XLSX_ROWS, _XLSX_COLUMNS = 1_048_576, 16_384
+XLSX_ROWS, XLSX_COLUMNS = 1_048_576, 16_384
 
 
 def guard(value: Any) -> Any:
@@ -31,11 +32,16 @@ def write_csv(path: Path, frame: pd.DataFrame, index: bool = False, delimiter: s
     frame = _with_index(frame) if index else frame.copy(deep=False)
     for position, dtype in enumerate(frame.dtypes):
         if not pd.api.types.is_numeric_dtype(dtype):
-            frame.isetitem(position, frame.iloc[:, position].astype(object).map(guard))
+            frame.isetitem(position, frame.iloc[:, position].astype(object).map(_csv_cell))
     with replacing(path) as partial:
-        frame.rename(columns=guard).to_csv(
+        frame.rename(columns=_csv_cell).to_csv(
             partial, sep=delimiter, index=False, lineterminator="\n", compression=None
         )
+
+
+def _csv_cell(value: Any) -> Any:
+    # The csv module leaves a lone carriage return unquoted, and it would start a new row.
+    return guard(re.sub("\r\n?", "\n", value)) if isinstance(value, str) else value
 
 
 def write_xlsx(path: Path, frame: pd.DataFrame, index: bool = False) -> None:
@@ -44,7 +50,7 @@ def write_xlsx(path: Path, frame: pd.DataFrame, index: bool = False) -> None:
     from openpyxl.cell.cell import ILLEGAL_CHARACTERS_RE, WriteOnlyCell
 
     frame = _with_index(frame) if index else frame
-    if len(frame) >= _XLSX_ROWS or frame.shape[1] > _XLSX_COLUMNS:
+    if len(frame) >= XLSX_ROWS or frame.shape[1] > XLSX_COLUMNS:
         raise InputError(
             f"{path}: {len(frame):,} rows by {frame.shape[1]:,} columns do not fit in a workbook; "
             "write a .csv file"
@@ -53,11 +59,16 @@ def write_xlsx(path: Path, frame: pd.DataFrame, index: bool = False) -> None:
     sheet = book.create_sheet()
 
     def cell(value: Any) -> Any:
-        if not isinstance(value, str):
+        if isinstance(value, str):
+            text = guard(value) if value.startswith("'") else value  # readers undo the guard
+            typed = WriteOnlyCell(sheet, ILLEGAL_CHARACTERS_RE.sub(" ", text))
+            typed.data_type = "s"
+        elif isinstance(value, float) and isfinite(value):
+            typed = WriteOnlyCell(sheet, repr(float(value)))  # openpyxl would drop the 17th digit
+            typed.data_type = "n"
+        else:
             return None if pd.isna(value) else value
-        text = WriteOnlyCell(sheet, ILLEGAL_CHARACTERS_RE.sub(" ", value))
-        text.data_type = "s"
-        return text
+        return typed
 
     sheet.append([cell(name) for name in frame.columns])
     for row in frame.to_numpy(dtype=object):

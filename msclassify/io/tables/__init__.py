@@ -73,7 +73,7 @@ def read_table(
                 "give the CLS file that belongs to this table"
             )
         notes["class"] = classes
-    elif sheet_path and sheet is not None and (samples or join.match(notes, sheet)):
+    elif sheet_path and sheet is not None and (samples or join.matches(notes, sheet)):
         strict = samples is not None or features is None
         notes = join.join(notes, sheet, sheet_path, strict=strict, may_list_more=ours)
     notes = axes.name_samples(notes)

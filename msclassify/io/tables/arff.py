@@ -8,9 +8,10 @@ import numpy as np
 import pandas as pd
 
 from msclassify.errors import InputError
+from msclassify.io.atomic import replacing
 from msclassify.io.rows import Row, lines
 from msclassify.io.tables import names
-from msclassify.io.tables.grid import Grid, clean
+from msclassify.io.tables.grid import Grid
 from msclassify.table import FeatureTable
 
 _QUOTED = r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*\""""
@@ -39,7 +40,7 @@ def read_arff(text: str, path: Path) -> FeatureTable:
     words = (names.CLASS, names.SAMPLE_NAME, names.ANY_NAME)
     numeric &= [not any(word.fullmatch(name) for word in words) for name in header]
     body, notes = range(len(grid)), np.flatnonzero(~numeric)
-    labels = [clean(header[j]) for j in notes]
+    labels = [grid.header[j] for j in notes]
     samples = pd.DataFrame(grid.text(body, notes), [""] * len(grid), labels)
     lowered = [label.lower() for label in labels]
     if kinds[-1].startswith("{") and "class" not in lowered:
@@ -82,3 +83,29 @@ def _unquoted(token: str) -> str:
     if len(token) < 2 or token[0] not in "'\"" or token[-1] != token[0]:
         return token
     return re.sub(r"\\(.)", lambda match: _ESCAPES.get(match[1], match[1]), token[1:-1])
+
+
+def write_arff(path: Path, table: FeatureTable) -> None:
+    """Names and annotations are string attributes, and the class is nominal and last."""
+    notes = table.samples.drop(columns="class", errors="ignore").reset_index()
+    classes = table.samples.get("class", pd.Series("", table.samples.index))
+    attributes = [(name, "string") for name in notes]
+    attributes += [(name, "numeric") for name in table.features.index]
+    if levels := sorted(set(classes) - {""}):
+        attributes.append(("class", "{" + ",".join(map(_quoted, levels)) + "}"))
+    with replacing(path) as partial, partial.open("w", encoding="utf-8", newline="") as file:
+        print("@relation", _quoted(path.stem), file=file)
+        for name, kind in attributes:
+            print("@attribute", _quoted(name), kind, file=file)
+        print("@data", file=file)
+        for text, values, label in zip(notes.to_numpy(), table.X, classes, strict=True):
+            numbers = ",".join(map(repr, values.tolist())).replace("nan", "?")
+            last = [_quoted(label)] if levels else []
+            print(*map(_quoted, text), numbers, *last, sep=",", file=file)
+
+
+def _quoted(text: str) -> str:
+    escaped = re.sub(r"[\\']", r"\\\g<0>", text)
+    for letter, character in _ESCAPES.items():
+        escaped = escaped.replace(character, "\\" + letter)
+    return f"'{escaped}'" if text else "?"

@@ -6,15 +6,16 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from msclassify.io.sheet import header_name, numbers
+from msclassify.io.sheet import header_names, numbers
 from msclassify.io.tables import names
+from msclassify.io.tables.numerals import ungrouped
 
 _MOST_REPLICATES = 4
 
 
 def as_text(frame: pd.DataFrame) -> pd.DataFrame:
     """Sample annotations as a sheet would hold them."""
-    headers = names.unique((header_name(str(name).strip()) for name in frame.columns), "column")
+    headers = names.unique(header_names([str(name).strip() for name in frame.columns]), "column")
     cells = [[_text(value) for value in frame.iloc[:, j]] for j in range(len(headers))]
     index = pd.Index([str(name).strip() for name in frame.index], name=frame.index.name)
     return pd.DataFrame(dict(zip(headers, cells, strict=True)), index=index, dtype=object)
@@ -53,7 +54,7 @@ def name_features(features: pd.DataFrame, known: Collection[str]) -> pd.DataFram
         # A spreadsheet rewrites the header 2009.10 as 2009.1 or 2009,1.
         spelling = dict(zip(names.mz_values(list(known), stated=True), known, strict=True))
         given = [
-            name if name in known else spelling.get(value, name.replace(",", "."))
+            name if name in known else spelling.get(value, ungrouped(name))
             for name, value in zip(given, mz, strict=True)
         ]
     for header in [header for header in features if names.MZ.fullmatch(header)]:

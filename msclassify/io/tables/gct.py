@@ -1,11 +1,15 @@
 """GCT 1.2 and 1.3 (Broad Institute): features in rows, annotations on both sides."""
 
+import re
+from collections.abc import Iterable
 from pathlib import Path
 
 import pandas as pd
 
 from msclassify.errors import InputError
 from msclassify.io import limits
+from msclassify.io.atomic import replacing
+from msclassify.io.spreadsheet import guard
 from msclassify.io.tables.grid import Grid, check_count, tab_rows, trimmed
 from msclassify.table import FeatureTable
 
@@ -30,3 +34,26 @@ def read_gct(text: str, path: Path) -> FeatureTable:
     samples = pd.DataFrame(notes[:, 1:].T, grid.header[1 + feature_notes :], notes[:, 0])
     features = grid.frame(body, 0, range(1, 1 + feature_notes))
     return FeatureTable(grid.block(body, columns).T, samples, features)
+
+
+def write_gct(path: Path, table: FeatureTable) -> None:
+    """Write version 1.2, which every tool reads, unless annotations need 1.3."""
+    samples, features = table.samples, table.features
+    counts = [len(features), len(samples)]
+    if samples.shape[1] or list(features.columns) not in ([], ["Description"]):
+        version, corner, counts = "#1.3", "id", [*counts, features.shape[1], samples.shape[1]]
+    else:
+        version, corner, features = "#1.2", "Name", features.reindex(columns=["Description"])
+    with replacing(path) as partial, partial.open("w", encoding="utf-8", newline="") as file:
+        print(version, _cells(counts), sep="\n", file=file)
+        print(_cells([corner, *features.columns, *samples.index]), file=file)
+        for name, values in samples.items():
+            print(_cells([name, *["na"] * features.shape[1], *values]), file=file)
+        for notes, values in zip(features.itertuples(name=None), table.X.T, strict=True):
+            numbers = "\t".join(map(repr, values.tolist())).replace("nan", "NaN")
+            print(_cells(notes), numbers, sep="\t", file=file)
+
+
+def _cells(values: Iterable[object]) -> str:
+    cells = ("" if pd.isna(v) else guard(re.sub(r"[\t\r\n]", " ", str(v))) for v in values)
+    return "\t".join('"' + c.replace('"', '""') + '"' if c[:1] == '"' else c for c in cells)

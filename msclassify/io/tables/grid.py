@@ -10,8 +10,7 @@ import pandas as pd
 from msclassify.arrays import Array, Floats
 from msclassify.errors import InputError
 from msclassify.io import limits
-from msclassify.io.rows import Row, lines
-from msclassify.io.spreadsheet import unguard
+from msclassify.io.rows import Row, clean, lines
 from msclassify.io.tables.numerals import SEPARATOR, doubtful, parse_row, thousands_mark
 
 
@@ -32,7 +31,7 @@ class Grid:
             limits.check_table(len(self) + 1, width, path)
             if len(cells) < width or any(map(str.strip, cells[width:])):
                 raise InputError(
-                    f"{path}, row {number} has {len(cells):,} cells, but the header has {width:,}; "
+                    f"{path}, row {number} does not have the header's {width:,} cells; "
                     "see whether the file is cut short, or a cell is missing or holds a separator"
                 )
             joined = SEPARATOR.join(cells[:width])
@@ -112,11 +111,6 @@ class Grid:
     def _cell(self, row: int, column: int) -> str:
         cell, name = self.text([row], [column])[0, 0], self.header[column]
         return f"{self.path}, row {self.row_numbers[row]}, column {name!r}: {cell[:40]!r}"
-
-
-def clean(cell: str) -> str:
-    """A cell without stray spaces or the guard against formulas."""
-    return unguard(cell.strip())
 
 
 def tab_rows(text: str) -> Iterator[Row]:

@@ -2,34 +2,49 @@
 
 from collections import Counter
 from pathlib import Path
+from typing import NamedTuple
 
 import pandas as pd
 
 from msclassify.errors import InputError
-from msclassify.io.sheet import listing
+from msclassify.io.sheet import listing, numbers
 
 _KEYS = ("spectrum", "sample")
 
 
 def key_columns(sheet: pd.DataFrame) -> list[str]:
-    """The columns that may hold the table's names: ours, or else any that repeats no value."""
-    return [key for key in _KEYS if key in sheet] or [
-        name for name in sheet if name != "class" and sheet[name].is_unique
+    """The columns that may hold the table's names, ours first."""
+    ours = [key for key in _KEYS if key in sheet]
+    return ours + [
+        name
+        for name in sheet
+        if name not in (*_KEYS, "class", "batch", "order")
+        and sheet[name].is_unique
+        and not (ours and numbers(sheet[name]) is not None)
     ]
 
 
-def match(samples: pd.DataFrame, sheet: pd.DataFrame) -> tuple[str, pd.Series, pd.Series] | None:
-    """The sheet's column that names most samples, with its names and theirs, spelled alike."""
-    best, most = None, 0
+class Match(NamedTuple):
+    """A column of the sheet: its names, and the table's, spelled alike; and how many agree."""
+
+    key: str
+    listed: pd.Series
+    own: pd.Series
+    found: int
+
+
+def matches(samples: pd.DataFrame, sheet: pd.DataFrame) -> list[Match]:
+    """The columns of the sheet that name most samples; none if no sample is named."""
+    tried = []
     for key in key_columns(sheet):
         for own in [samples.index.to_series(), *(samples[k] for k in _KEYS if k in samples)]:
             spellings = set(own)
             folded = Counter(name.casefold() for name in spellings)
             alike = {name.casefold(): name for name in spellings if folded[name.casefold()] == 1}
             listed = sheet[key].map({n: alike.get(n.casefold(), n) for n in sheet[key]})
-            if (count := int((own.isin(set(listed)) & (own != "")).sum())) > most:
-                best, most = (key, listed, own), count
-    return best
+            tried.append(Match(key, listed, own, int((own.isin(set(listed)) & (own != "")).sum())))
+    most = max((match.found for match in tried), default=0)
+    return [match for match in tried if match.found == most > 0]
 
 
 def join(
@@ -37,18 +52,25 @@ def join(
 ) -> pd.DataFrame:
     """Put the sheet's columns in place of the table's own; omitted samples get empty cells.
 
-    A row without its sample is an error if ``strict``. But where the sheet ``may_list_more``, and
-    names every sample of the table so that no name can be mistyped, it is passed over.
+    A row without its sample is an error if ``strict``. It is passed over where the sheet names
+    every sample of the table, so that no name can be mistyped, and either ``may_list_more`` or is
+    a study's list of labels with none of our headers.
     """
-    if (found := match(samples, sheet)) is None:
+    if not (found := matches(samples, sheet)):
         raise InputError(
             f"{path} names none of the table's samples ({listing(samples.index)}); "
             "list them in a column 'sample'"
         )
-    key, listed, own = found
+    key, listed, own, _ = found[0]
+    foreign = not any(name in sheet for name in (*_KEYS, "file"))
+    if foreign and (rivals := [m.key for m in found if not m.listed.equals(listed)]):
+        raise InputError(
+            f"{path}: both {key!r} and {rivals[0]!r} could name the table's samples; "
+            "head the right one 'sample'"
+        )
     lost = listed[~listed.isin(set(own))]
     complete = own.isin(set(listed)).all()
-    if strict and len(lost) and not (complete and (may_list_more or key not in _KEYS)):
+    if strict and len(lost) and not (complete and (may_list_more or foreign)):
         rows = listing(f"{name!r} (row {row})" for row, name in lost.items())
         spare = own[~own.isin(set(listed))]
         hint = f" (it has {listing(spare)}, which the sheet lacks)" if len(spare) else ""

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 
 from msclassify.arrays import Floats
+from msclassify.io.tables.numerals import ungrouped
 
 
 def _words(pattern: str) -> re.Pattern[str]:
@@ -37,7 +38,7 @@ CALL = _words(r"(?:.*[\W_])?(?:call|abs call|detection|detection p val(?:ue)?)(?
 MZ = _words("m z|mass|mass da")
 
 _MZ_VALUE = re.compile(
-    r"(?:(?P<word>m[/_.]?z|mass)|x|m|peak)?[\s_.:=]*(?P<value>\d+(?:[.,]\d+)?)"
+    r"(?:(?P<word>m[/_.]?z|mass)|x|m|peak)?[\s_.:=]*(?P<value>\d+(?:\.\d+(?:e\+?\d\d?)?)?)"
     r"\s*(?P<unit>da|m/z)?(?:#\d+)?",
     re.IGNORECASE,
 )
@@ -46,8 +47,8 @@ _LOWEST_MZ = 20.0
 
 def mz_values(names: Sequence[str], stated: bool = False) -> Floats:
     """The m/z that each name gives, or NaN. Whole numbers alone are ids, unless ``stated`` m/z."""
-    matches = [_MZ_VALUE.fullmatch(name) for name in names]
-    values = np.array([float(m["value"].replace(",", ".")) if m else np.nan for m in matches])
+    matches = [_MZ_VALUE.fullmatch(ungrouped(name)) for name in names]
+    values = np.array([float(m["value"]) if m else np.nan for m in matches])
     marked = np.array([bool(m and (stated or m["word"] or m["unit"])) for m in matches], bool)
     bare = values[~marked & ~np.isnan(values)]
     if not (bare.size and bare.min() >= _LOWEST_MZ and np.mean(bare % 1 > 0) >= 0.4):

@@ -32,15 +32,22 @@ def parse_row(joined: str) -> tuple[list[float], list[int]]:
 
 
 def _unusual_number(cell: str) -> float | None:
-    """With a typographic minus, or in groups of thousands (commas are points by now)."""
+    """With a typographic minus, or in groups of thousands."""
     if not cell[-1].isdigit():
         return None
-    if match := _GROUPED.fullmatch(cell):
-        cell = match[1].replace(match[2], "") + (match[3] or "")
     try:
-        return float(cell)
+        return float(ungrouped(cell))
     except ValueError:
         return None
+
+
+def ungrouped(cell: str) -> str:
+    """1234.5 for 1,234.5 or 1.234,5 or 1 234,5. A lone comma becomes a point."""
+    cell = cell.replace(",", ".")
+    match = _GROUPED.fullmatch(cell)
+    if match is None or (match[2] == "." and cell.count(".") == 1):
+        return cell
+    return match[1].replace(match[2], "") + (match[3] or "")
 
 
 def doubtful(mark: str) -> re.Pattern[str]:

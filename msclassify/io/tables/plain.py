@@ -14,6 +14,7 @@ from msclassify.io.rows import Row
 from msclassify.io.tables import names
 from msclassify.io.tables.grid import Grid, trimmed
 from msclassify.io.tables.hints import Hints
+from msclassify.io.tables.numerals import SEPARATOR, parse_row
 from msclassify.io.tables.orientation import samples_in_rows
 from msclassify.table import FeatureTable
 
@@ -55,7 +56,8 @@ def read_plain(rows: Iterator[Row], path: Path, hints: Hints, semicolons: bool) 
         note_rows = _sample_notes(row_names, text_rows, hints)
         note_columns = _feature_notes(column_names, text_columns[columns], hints)
     note_columns |= np.array([header[j] == "" and _counts_up(grid, j) for j in columns], bool)
-    value_rows, value_columns = np.flatnonzero(~note_rows), columns[~note_columns]
+    blank = np.isnan(grid.values).all(axis=1) & np.array([not name for name in row_names])
+    value_rows, value_columns = np.flatnonzero(~note_rows & ~blank), columns[~note_columns]
     if not len(value_rows) or not len(value_columns):
         raise InputError(f"{path} holds no table of numbers; is it a sample sheet?")
     if unnamed := [j for j in value_columns if not header[j]]:
@@ -90,9 +92,15 @@ def _header_and_body(rows: Iterator[Row], path: Path) -> tuple[list[str], Iterat
         for i, length in enumerate(lengths)
         if length > max(1, usual / 2) and (length == usual or not head[i][1][0].startswith("#"))
     )
+    first = [cell.strip() for cell in trimmed(head[start][1])]
+    if names.CLASS.fullmatch(first[0]) and len(set(first)) <= len(first) / 2 + 1 < len(first):
+        following = head[start + 1 : start + 2]
+        if following and len(parse_row(SEPARATOR.join(following[0][1]))[1]) == len(first):
+            head[start], head[start + 1] = head[start + 1], head[start]  # classes above the names
     typed = header = head[start][1]
     below = [cells for _, cells in head[start + 1 :]]
-    if all(len(cells) == len(header) + 1 for cells in below) and any(c[-1] for c in below):
+    one_short = all(len(c) == len(header) + 1 for c in below) and any(c[-1] for c in below)
+    if one_short and (below[0][0].isdecimal() or not _heads_labels(header[0], Hints())):
         header = ["", *header]  # R writes no header above its row names
     elif all(len(cells) <= lengths[start] for cells in below):
         header = trimmed(header)
@@ -180,12 +188,17 @@ def _feature_column(
         return (
             hints.feature_overlap(cells),
             not names.FEATURE_NOTE.fullmatch(name),
-            bool(text[j] or names.FEATURE_NAME.fullmatch(name) or not _counts_up(grid, j)),
+            bool(text[j] or names.FEATURE_NAME.fullmatch(name)),
             len(set(cells)),
         )
 
-    usable = [j for j in labels if text[j] or not hints.sample_overlap([grid.header[j]])]
-    return max(usable, key=merit, default=None)
+    def may_be_names(j: int) -> bool:
+        if hints.sample_overlap([grid.header[j]]) and not text[j]:
+            return False
+        ids = all(map(str.isdecimal, labels[j])) or not np.isnan(names.mz_values(labels[j])).any()
+        return bool(text[j]) or ids or _heads_labels(grid.header[j], hints)
+
+    return max(filter(may_be_names, labels), key=merit, default=None)
 
 
 def _sample_notes(labels: list[str], text: Mask, hints: Hints) -> Mask:
@@ -201,7 +214,7 @@ def _sample_notes(labels: list[str], text: Mask, hints: Hints) -> Mask:
     )
     is_peak = ~np.isnan(names.mz_values(labels))
     if is_peak.sum() > (~is_peak & ~notes).sum():
-        notes |= ~is_peak
+        notes |= ~is_peak & np.array(list(map(bool, labels)))
     # Annotations come in a block, so numbers that stand before a class or words belong to it.
     leading = range(min(_MOST_LEADING_NOTES, len(labels)))
     for j in leading:
@@ -217,4 +230,4 @@ def _feature_notes(labels: list[str], text: Mask, hints: Hints) -> Mask:
     words = (names.FEATURE_NAME, names.FEATURE_NOTE)
     listed = np.array([any(label.casefold() in s for s in hints.samples) for label in labels], bool)
     worded = np.array([any(word.fullmatch(label) for word in words) for label in labels], bool)
-    return (text | worded) & ~listed
+    return (text | worded | np.array([label.lower() == "id" for label in labels], bool)) & ~listed
