@@ -14,6 +14,14 @@ every_method = pytest.mark.parametrize("name", CATALOGUE)
 
 # Smaller budgets for methods that repeat one step many times. They change effort, never logic.
 QUICK = {
+    **{
+        name: {"population": 6, "n_generations": 3, "n_runs": 2}
+        for name in ("pso-ga", "ga-knn", "ga-svm", "ga-soc", "pso-svm", "aco-svm", "aco-ann")
+    },
+    "bagging": {"n_trees": 5},
+    "boosted-trees": {"n_rounds": 5},
+    "forest-elimination": {"n_trees": 8},
+    "random-forest": {"n_trees": 10},
     "ann-sensitivity": {"n_networks": 2},
     "jdg": {"pool": 4},
     "consensus": {"n_resamples": 3},
