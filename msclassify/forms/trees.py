@@ -155,10 +155,9 @@ def _stump_rules(
         else:
             low, high = votes = stumps.value[stumps.children[node]]
             both = (low > 0) & (high > 0)  # the cut says nothing about these classes
-            rule = (
-                f"if {feature_names[stumps.feature[node]]} <= {stumps.threshold[node]:.6g} "
-                f"then {_either(low * ~both, class_names)}, else {_either(high * ~both, class_names)}"
-            )
+            below, above = _either(low * ~both, class_names), _either(high * ~both, class_names)
+            name, cut = feature_names[stumps.feature[node]], stumps.threshold[node]
+            rule = f"if {name} <= {cut:.6g} then {below}, else {above}"
             rule += f"; {_either(both, class_names)} either way" if both.any() else ""
         shares[rule] = shares.get(rule, 0.0) + votes.max()
     heaviest = sorted(shares.items(), key=lambda item: -item[1])
