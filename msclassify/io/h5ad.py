@@ -13,7 +13,7 @@ from msclassify.arrays import Array, Floats
 from msclassify.errors import InputError
 from msclassify.io import limits
 from msclassify.io.atomic import replacing
-from msclassify.io.hdf5 import check_stamp, open_hdf5, read_whole, stamp
+from msclassify.io.hdf5 import check_stamp, create_hdf5, open_hdf5, read_whole, stamp
 from msclassify.table import FeatureTable
 
 FORMAT, VERSION = "msclassify-features", 1
@@ -43,8 +43,7 @@ def write_h5ad(
         "uns": {**(uns or {}), "msclassify": ours},
         **{name: {} for name in ("varm", "obsp", "varp")},
     }
-    # From HDF5 1.8 on, metadata has checksums and attributes (column-order) may exceed 64 kB.
-    with replacing(path) as partial, h5py.File(partial, "w", libver=("v108", "v108")) as file:
+    with replacing(path) as partial, create_hdf5(partial) as file:
         stamp(file, FORMAT, VERSION)
         _encode(file, "anndata")
         for name, value in members.items():
@@ -108,7 +107,7 @@ def read_h5ad(path: Path) -> FeatureTable:
     """``X``, ``obs`` and ``var`` of any tool's file, with the types that the columns have there."""
     with open_hdf5(path) as file:
         provenance = {}
-        if "format" in file.attrs:
+        if file.attrs.get("format") == FORMAT:
             check_stamp(file, FORMAT, VERSION)
             provenance = json.loads(read_whole(file["uns/msclassify/provenance"]))
         if "X" not in file:

@@ -1,7 +1,9 @@
 """Opening HDF5 files that may come from anywhere, and naming the format of our own."""
 
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager
+from math import prod
 from pathlib import Path
 from typing import Any
 
@@ -9,7 +11,18 @@ import h5py
 
 from msclassify.errors import InputError
 from msclassify.io import limits
+from msclassify.io.hdf5_checks import check_heaps, check_structure
 from msclassify.version import __version__
+
+_DAMAGE = (OSError, LookupError, ValueError, TypeError, RuntimeError, AttributeError, OverflowError)
+_CLOCK_TICK_NS = 10**8
+# Checking reads the whole file, and validation opens one store many times.
+_checked: set[tuple[Path, int, int, int]] = set()
+
+
+def create_hdf5(path: Path) -> h5py.File:
+    """A new file in the layout of HDF5 1.8, the oldest whose structure has checksums."""
+    return h5py.File(path, "w", libver=("v108", "v108"), locking=False)
 
 
 @contextmanager
@@ -18,33 +31,28 @@ def open_hdf5(path: Path) -> Iterator[h5py.File]:
     if not path.is_file():
         raise InputError(f"{path}: no such file")
     try:
+        status, now_ns = path.stat(), time.time_ns()
+        identity = (path, status.st_ino, status.st_size, status.st_mtime_ns)
         with h5py.File(path, "r", locking=False) as file:
-            _refuse_outside_data(file, path)
+            if identity not in _checked:
+                check_heaps(path)
+                check_structure(file, path)
+                if now_ns - status.st_mtime_ns > _CLOCK_TICK_NS:  # or a rewrite could look alike
+                    _checked.add(identity)
             yield file
     except InputError:
         raise
-    except (OSError, LookupError, ValueError, TypeError, RuntimeError, AttributeError) as error:
+    except _DAMAGE as error:
         raise InputError(
             f"{path} is damaged or is not the expected HDF5 file ({error}); copy or make it again"
         ) from error
 
 
-def _refuse_outside_data(file: h5py.File, path: Path) -> None:
-    def outside(name: str, link: object) -> str | None:
-        if not isinstance(link, h5py.HardLink):
-            return name
-        node = file[name]
-        borrowed = isinstance(node, h5py.Dataset) and (node.is_virtual or node.external)
-        return name if borrowed else None
-
-    if name := file.visititems_links(outside):
-        raise InputError(f"{path}: {name} is a link, which is not followed; store the data itself")
-
-
 def read_whole(dataset: h5py.Dataset) -> Any:
     """All of a dataset, text as ``str``. A small file can declare any size, so that is checked."""
     source = f"{dataset.file.filename} ({dataset.name})"
-    limits.check_unpacked((dataset.size or 0) * max(dataset.dtype.itemsize, 8), source)
+    count = max(dataset.size or 0, prod(dataset.chunks or ()))
+    limits.check_unpacked(count * max(dataset.dtype.itemsize, 8), source)
     return dataset.asstr("utf-8")[()] if h5py.check_string_dtype(dataset.dtype) else dataset[()]
 
 
