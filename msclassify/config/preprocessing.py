@@ -41,7 +41,7 @@ class Preprocessing(Section, kind="preprocessing"):
     smoothing_widths: float = 1.5
     baseline: str = "snip"
     baseline_widths: float = 8.0
-    normalization: Literal["quotient", "tic", "median", "peak", "none"] = "quotient"
+    normalization: Literal["log-mean", "quotient", "tic", "median", "peak", "none"] = "log-mean"
     normalization_mz: float | None = None
     detection: Literal["curvature", "maxima", "wavelet"] = "curvature"
     snr: float = 5.0
@@ -74,6 +74,8 @@ class Preprocessing(Section, kind="preprocessing"):
             raise InputError("the setting mz_min must be below mz_max")
         if not all(low < high for low, high in self.exclude_mz):
             raise InputError("each range in the setting exclude_mz must be [low, high]")
+        if any(low <= mz <= high for low, high in self.exclude_mz for mz in self.needed_mz):
+            raise InputError("the setting exclude_mz covers an m/z that another setting names")
         if self.peak_width_ppm and self.peak_width_da:
             raise InputError("give the setting peak_width_ppm or peak_width_da, not both")
         if self.baseline not in _BASELINES and not self.baseline.startswith("pybaselines:"):
@@ -87,3 +89,9 @@ class Preprocessing(Section, kind="preprocessing"):
             raise InputError('peak_list = "bins" cannot be combined with peaks_mz or monoisotopic')
         if self.bin_da and self.peak_list != "bins":
             raise InputError('the setting bin_da needs peak_list = "bins"')
+
+    @property
+    def needed_mz(self) -> tuple[float, ...]:
+        """The masses that the settings name, which the analysed range must hold."""
+        standard = () if self.normalization_mz is None else (self.normalization_mz,)
+        return (*self.peaks_mz, *self.calibrants_mz, *standard)

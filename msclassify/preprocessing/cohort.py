@@ -5,14 +5,14 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from msclassify.arrays import Array, Floats, Ints
+from msclassify.arrays import Floats, Ints
 from msclassify.errors import InputError
 from msclassify.preprocessing.aligner import Aligner, fit_aligner
-from msclassify.preprocessing.alignment import Warps, nearest, warp_peaks, warp_spectra
+from msclassify.preprocessing.alignment import warp_peaks, warp_spectra
 from msclassify.preprocessing.feature_windows import common_windows, feature_windows
 from msclassify.preprocessing.instrument import Instrument
-from msclassify.preprocessing.normalization import probabilistic_quotient
-from msclassify.preprocessing.novelty import Novelty, fit_novelty
+from msclassify.preprocessing.normalization import log_mean_quotient, probabilistic_quotient
+from msclassify.preprocessing.novelty import STRETCHES, Novelty, fit_novelty, whole_profiles
 from msclassify.preprocessing.processed import FAILED, Block, ProcessedSpectra
 from msclassify.preprocessing.quantification import Windows, peak_windows
 from msclassify.preprocessing.repeatability import sample_means
@@ -80,36 +80,36 @@ class Cohort(Record, kind="cohort"):
         batches: Ints | None = None,
     ) -> Measured:
         """Measure ``rows``, each by itself. ``batches`` must use the codes of the fit."""
-        X = np.empty((len(rows), len(self.mz)))
-        profiles = np.empty((len(rows), len(self.common.mz)), np.float32)
-        figures = np.empty((len(rows), 6))
         grid, settings = instrument.mz, instrument.settings
+        X = np.empty((len(rows), len(self.mz)))
+        profiles = np.empty((len(rows), len(self.common.mz) + STRETCHES), np.float32)
+        figures, standard_found = np.empty((4, len(rows))), np.ones(len(rows), dtype=bool)
         for part, block, warps, aligned in self.aligner.stream(instrument, spectra, rows, batches):
             means = self.common.means(aligned, grid)
+            true_mz = warp_peaks(block.peaks, warps.error, grid)
+            profiles[part] = whole_profiles(self.common, means, true_mz, block.peaks, grid)
             divisors = self._divisors(instrument, aligned, means)
-            profiles[part] = _profiles(self.common, means, block, warps, grid)
             if settings.quantity == "area":
                 X[part] = self.windows.means(aligned, grid) * self.windows.width_da / divisors
             elif settings.quantity == "height":
                 X[part] = self.windows.heights(aligned, grid) / divisors
             else:
-                half = self.windows.width_da / 2
-                for row, mz in zip(part, warp_peaks(block.peaks, warps.error, grid), strict=True):
-                    X[row] = mz.searchsorted(self.mz + half) > mz.searchsorted(self.mz - half)
-            figures[part] = np.column_stack(
-                [
-                    *(warps.matched, warps.shift_ppm, warps.before_ppm, warps.after_ppm),
-                    divisors,
-                    _lacks_standard(instrument, block, warps),
-                ]
-            )
-        names = ["matched_peaks", "shift_ppm", "error_before_ppm", "error_after_ppm", "divisor"]
-        columns: dict[str, Array] = dict(zip(names, figures.T, strict=False))
-        columns["matched_peaks"] = figures[:, 0].astype(int)
-        columns["aligned"] = figures[:, 0] >= self.aligner.reference.min_matches
+                X[part] = self.windows.presence(true_mz)
+            figures[:, part] = warps.matched, warps.shift_ppm, warps.before_ppm, warps.after_ppm
+            if settings.normalization == "peak":
+                standard_found[part] = _standard(instrument).presence(true_mz)[:, 0]
+        diagnostics = pd.DataFrame(
+            {
+                "matched_peaks": figures[0].astype(int),
+                "shift_ppm": figures[1],
+                "error_before_ppm": figures[2],
+                "error_after_ppm": figures[3],
+                "aligned": figures[0] >= self.aligner.reference.min_matches,
+            }
+        )
         if settings.normalization == "peak":
-            columns["reference_peak_found"] = figures[:, 5] == 0
-        return Measured(np.maximum(X, 0, out=X), pd.DataFrame(columns), profiles)
+            diagnostics["reference_peak_found"] = standard_found
+        return Measured(np.maximum(X, 0, out=X), diagnostics, profiles)
 
     def merge(self, X: Floats, samples: Ints) -> Floats:
         """One row for each distinct code, ascending: the mean of its spectra on the final scale."""
@@ -129,14 +129,17 @@ class Cohort(Record, kind="cohort"):
         return reasons
 
     def _divisors(self, instrument: Instrument, aligned: Floats, means: Floats) -> Floats:
-        settings = instrument.settings
-        if settings.normalization == "quotient":
-            return probabilistic_quotient(means, self.levels)[:, None]
-        if settings.normalization == "peak":
-            at = np.array([settings.normalization_mz])
-            standard = peak_windows(at, instrument.mz, instrument.noise)
+        method = instrument.settings.normalization
+        if method == "peak":
+            standard = _standard(instrument)
             return np.maximum(standard.means(aligned, instrument.mz), standard.noise)
-        return np.ones((len(means), 1))
+        # Ratios of peaks near the noise, or of too few, would only blur the ion current's result.
+        clear = self.levels > 4 * self.common.noise
+        if method not in ("log-mean", "quotient") or clear.sum() < 5:
+            return np.ones((len(means), 1))
+        noise = self.common.noise[clear]
+        quotient = log_mean_quotient if method == "log-mean" else probabilistic_quotient
+        return quotient(np.maximum(means[:, clear], 0) + noise, self.levels[clear] + noise)[:, None]
 
 
 def fit_cohort(
@@ -153,40 +156,27 @@ def fit_cohort(
     aligner = fit_aligner(instrument, spectra, rows, batches)
     common = common_windows(instrument, aligner, spectra, rows, samples, batches)
     means = np.empty((len(rows), len(common.mz)), np.float32)
-    profiles = np.empty_like(means)
+    profiles = np.empty((len(rows), len(common.mz) + STRETCHES), np.float32)
+    standards = np.ones(len(rows))
     for part, block, warps, aligned in aligner.stream(instrument, spectra, rows, batches):
         means[part] = common.means(aligned, grid)
-        profiles[part] = _profiles(common, means[part], block, warps, grid)
+        true_mz = warp_peaks(block.peaks, warps.error, grid)
+        profiles[part] = whole_profiles(common, means[part], true_mz, block.peaks, grid)
+        if settings.normalization == "peak":
+            standard = _standard(instrument)
+            standards[part] = np.maximum(standard.means(aligned, grid), standard.noise)[:, 0]
     levels = np.median(sample_means(means, samples), axis=0)
     windows = feature_windows(instrument, common, means.mean(axis=0))
-    offsets = windows.noise * (windows.width_da if settings.quantity == "area" else 1)
     logged = settings.scale == "log" and settings.quantity != "presence"
+    # Twice the noise keeps the logarithm from magnifying what is no signal.
+    offsets = 2 * logged * windows.noise / np.median(standards)
+    if settings.quantity == "area":
+        offsets *= windows.width_da
     novelty = fit_novelty(sample_means(profiles, samples))
-    if settings.normalization == "peak":
-        at = np.array([settings.normalization_mz])
-        offsets = offsets / max(levels[nearest(common.mz, at)[0]], common.noise.min())
-    return Cohort(aligner, common, levels, windows, offsets * logged, 2.0 * logged, novelty)
+    return Cohort(aligner, common, levels, windows, offsets, 2.0 * logged, novelty)
 
 
-def _profiles(common: Windows, means: Floats, block: Block, warps: Warps, grid: Floats) -> Floats:
-    """Each common peak's share of all the signal above the noise, unlisted peaks included."""
-    signal = np.maximum(means - 2 * common.noise, 0)
-    total = signal.sum(axis=1)
-    true_mz = np.concatenate(warp_peaks(block.peaks, warps.error, grid))
-    closest = nearest(common.mz, true_mz)
-    unlisted = np.abs(true_mz - common.mz[closest]) > common.width_da[closest]
-    row = np.repeat(np.arange(len(means)), [len(table) for table in block.peaks])
-    height = np.concatenate(block.peaks)[:, 1]
-    # A Gaussian's mean over its width is 0.81 of its height.
-    total = total + np.bincount(row, 0.81 * height * unlisted, len(means))
-    profiles: Floats = signal / np.maximum(total, 1e-30)[:, None]
-    return profiles
-
-
-def _lacks_standard(instrument: Instrument, block: Block, warps: Warps) -> Floats:
-    """1 for each spectrum in which the peak to normalize by was not detected."""
-    if (mz := instrument.settings.normalization_mz) is None:
-        return np.zeros(len(block.rows))
-    width = peak_windows(np.array([mz]), instrument.mz, instrument.noise).width_da
-    lists = warp_peaks(block.peaks, warps.error, instrument.mz)
-    return np.array([not (np.abs(found - mz) < width).any() for found in lists], dtype=float)
+def _standard(instrument: Instrument) -> Windows:
+    """The window of the peak to normalize by."""
+    mz = np.array([instrument.settings.normalization_mz])
+    return peak_windows(mz, instrument.mz, instrument.noise)

@@ -38,7 +38,7 @@ def noise_between_peaks(response: Floats, width: float) -> Floats:
     """
     window = round(NOISE_WIDTHS * width)
     first = local_noise(response, window)
-    quiet = _away_from(response > 3 * first, round(1.5 * width))
+    quiet = _away_from(np.abs(response) > 3 * first, round(width))
     if quiet.sum() < window / 2:
         return first
     return local_noise(response[quiet], window)[(quiet.cumsum() - 1).clip(0)]

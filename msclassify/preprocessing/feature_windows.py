@@ -12,6 +12,7 @@ from msclassify.preprocessing.instrument import Instrument
 from msclassify.preprocessing.isotopes import monoisotopic
 from msclassify.preprocessing.processed import ProcessedSpectra
 from msclassify.preprocessing.quantification import Windows, bin_windows, peak_windows
+from msclassify.preprocessing.resampling import width_at
 
 
 def common_windows(
@@ -24,20 +25,30 @@ def common_windows(
 ) -> Windows:
     """The cohort's own peaks, from one pass over its aligned spectra."""
     settings, grid = instrument.settings, instrument.mz
-    # Replicates share some noise, so they go to the same half.
-    codes, sample = np.unique(samples, return_inverse=True)
-    half = (sample if len(codes) > 3 else np.arange(len(rows))) % 2
+    # Replicates share some noise, so they go to the same half. Alternate samples would not do, as
+    # sheets often alternate the classes.
+    codes, sample = np.unique(samples if len(set(samples)) > 3 else rows, return_inverse=True)
+    half = np.random.default_rng(0).permutation(len(codes))[sample] % 2
+    by_frequency = instrument.centroided or settings.peak_list == "frequent"
     sums, counts = np.zeros((2, len(grid))), np.zeros(len(grid))
     for part, block, warps, aligned in aligner.stream(instrument, spectra, rows, batches):
-        for side, intensity in zip(half[part], aligned, strict=True):
-            sums[side] += intensity
-        counts += peak_counts(warp_peaks(block.peaks, warps.error, grid), grid)
-    if instrument.centroided or settings.peak_list == "frequent":
-        least = max(settings.min_frequency * len(rows), min(2, len(rows)))
-        mz, _ = frequent_peaks(counts, grid, least)
+        for side in (0, 1):
+            sums[side] += aligned[half[part] == side].sum(axis=0)
+        tables = (
+            block.peaks if by_frequency else [t[t[:, 2] > 3 * settings.snr] for t in block.peaks]
+        )
+        counts += peak_counts(warp_peaks(tables, warps.error, grid), grid)
+    if by_frequency:
+        mz, _ = frequent_peaks(
+            counts, grid, max(settings.min_frequency * len(rows), min(2, len(rows)))
+        )
     else:
         sizes = np.bincount(half, minlength=2).astype(float)
         mz = mean_spectrum_peaks(sums, sizes, grid, instrument.noise, settings.snr)
+        # The mean dilutes the peaks of a rare class. Strong ones in two samples or more are added.
+        rare, _ = frequent_peaks(counts, grid, max(2 * len(rows) / len(codes), 0.005 * len(rows)))
+        reach = 1.5 * width_at(rare, grid)
+        mz = np.union1d(mz, rare[mz.searchsorted(rare - reach) == mz.searchsorted(rare + reach)])
     mz = mz[~steps.excluded(mz, settings)]
     if not len(mz):
         raise InputError(

@@ -12,9 +12,9 @@ from msclassify.preprocessing import steps
 from msclassify.preprocessing.alignment import landmarks
 from msclassify.preprocessing.alignment_reference import consensus_reference
 from msclassify.preprocessing.detection import curvature, noise_between_peaks
+from msclassify.preprocessing.grid import common_grid
 from msclassify.preprocessing.noise import signal_to_noise
 from msclassify.preprocessing.normalization import total_ion_current
-from msclassify.preprocessing.peak_width import centroid_widths, profile_widths
 from msclassify.preprocessing.processed import (
     FAILED,
     NOT_COVERED,
@@ -30,9 +30,7 @@ from msclassify.preprocessing.resampling import (
     resample,
     restore_gaps,
     width_at,
-    width_grid,
 )
-from msclassify.preprocessing.trimming import matrix_end, shared_range
 from msclassify.record import Record
 from msclassify.spectrum import Spectrum
 
@@ -92,8 +90,8 @@ class Instrument(Record, kind="instrument"):
         if not len(mz):
             return self._unusable(f"{FAILED}: the spectrum is empty")
         if settings.centroided is None and is_centroided(mz, intensity) != self.centroided:
-            kinds = ["profiles", "peak lists"][:: 1 if self.centroided else -1]
-            return self._unusable(f"{FAILED}: it is not like the study's {kinds[1]}")
+            kind = "a profile among peak lists" if self.centroided else "a peak list among profiles"
+            return self._unusable(f"{FAILED}: the spectrum is {kind}")
         if not self.centroided:
             mz, intensity = restore_gaps(mz, intensity)
         # Peak lists, and exports without their zeros, do not show what range was recorded.
@@ -155,7 +153,7 @@ def measure_instrument(spectra: Sequence[Spectrum], settings: Preprocessing) -> 
     spectra = [s for s in spectra if centroided or np.ptp(s.intensity) > 0]
     if not spectra:
         raise InputError("the spectra are all empty or flat: check the export from the instrument")
-    grid, cut = _grid(spectra, settings, centroided)
+    grid, cut = common_grid(spectra, settings, centroided)
     instrument = Instrument(settings, grid, np.ones(len(grid)), centroided, cut, 0.0, 0.0)
     processed = [instrument.process(spectrum) for spectrum in spectra]
     processed = [p for p in processed if not p.problem] or processed
@@ -167,62 +165,20 @@ def measure_instrument(spectra: Sequence[Spectrum], settings: Preprocessing) -> 
     search = max(6 * drift, 3e6 * float(np.median(marks.width)), 1000)
     return replace(
         instrument,
-        noise=_usual_noise(processed, centroided),
+        noise=_usual_noise(processed, centroided, settings.snr),
         drift_ppm=drift,
         max_shift_ppm=settings.max_shift_ppm or min(search, 2 * _WIDEST_SEARCH_PPM),
     )
 
 
-def _grid(
-    spectra: list[Spectrum], settings: Preprocessing, centroided: bool
-) -> tuple[Floats, float]:
-    """The common grid, and how much of the range was cut as matrix."""
-    starts, ends = np.array([(max(s.mz[0], 1), s.mz[-1]) for s in spectra]).T
-    if centroided:
-        low, high = 0.99 * starts.min(), 1.01 * ends.max()
-    else:
-        filled = [Spectrum(*restore_gaps(s.mz, s.intensity)) for s in spectra]
-        gaps = np.array([len(a) > len(b) for a, b in zip(filled, spectra, strict=True)])
-        if gaps.any():
-            starts[gaps], ends[gaps] = starts[gaps].min(), ends[gaps].max()
-        spectra, (low, high) = filled, shared_range(starts, ends)
-    first, last = max(settings.mz_min or low, low), min(settings.mz_max or high, high)
-    if last <= 1.001 * first:
-        raise InputError(
-            f"no m/z range is left: the spectra share {low:.0f} to {high:.0f}; "
-            "check the settings mz_min and mz_max, and that the files belong to one study"
-        )
-    few = spectra[:: -(-len(spectra) // 12)]
-    start = first if centroided or settings.mz_min else matrix_end(few, first, last)
-    mz = np.geomspace(start, last, 2000)
-    if settings.peak_width_ppm:
-        widths = mz * settings.peak_width_ppm * 1e-6
-    elif settings.peak_width_da:
-        widths = np.full(len(mz), settings.peak_width_da)
-    elif centroided:
-        widths = centroid_widths(spectra, mz)
-    else:
-        parts = [(s, (s.mz >= start) & (s.mz <= last)) for s in few]
-        few = [Spectrum(s.mz[part], s.intensity[part]) for s, part in parts if part.sum() > 15]
-        if not few:
-            raise InputError(f"the spectra have too few points from m/z {start:.0f} to {last:.0f}")
-        widths = profile_widths(few, mz)
-    span = total_ion_current(mz, 1 / widths)
-    if not 6 <= span <= 1e6:
-        raise InputError(
-            f"m/z {start:.0f} to {last:.0f} holds {span:.0f} peak widths: "
-            "check the settings for the range and the peak width"
-        )
-    return width_grid(mz, widths), start - first
-
-
-def _usual_noise(processed: list[Processed], centroided: bool) -> Floats:
+def _usual_noise(processed: list[Processed], centroided: bool, snr: float) -> Floats:
+    """The median noise curve. Where the export has removed the noise, the weakest peaks tell it."""
     some = processed[:: -(-len(processed) // 16)]
-    top = float(np.median([p.intensity.max() for p in some])) or 1.0
+    least = 1e-4 * (float(np.median([p.intensity.max() for p in some])) or 1.0)
+    heights = np.concatenate([p.peaks[:, 1] for p in some])
+    implied = max(np.quantile(heights, 0.05) / (2 * snr), least) if len(heights) else least
     if centroided:
-        levels = [np.full(len(p.intensity), p.quality["noise"]) for p in some]
-    else:
-        responses = (curvature(p.intensity, POINTS_PER_WIDTH) for p in some)
-        levels = [noise_between_peaks(response, POINTS_PER_WIDTH) for response in responses]
-    noise: Floats = np.fmax(np.median(levels, axis=0), 1e-4 * top)
-    return noise
+        return np.full(len(some[0].intensity), implied)
+    responses = (curvature(p.intensity, POINTS_PER_WIDTH) for p in some)
+    noise = np.median([noise_between_peaks(r, POINTS_PER_WIDTH) for r in responses], axis=0)
+    return np.where(noise > 1e-3 * least, np.maximum(noise, least), implied)

@@ -16,6 +16,18 @@ def median_intensity(intensity: Floats) -> float:
     return float(np.median(positive)) if len(positive) else 0.0
 
 
+def log_mean_quotient(X: Floats, reference: Floats) -> Floats:
+    """Each row's geometric mean ratio to ``reference``, without the tenth at either extreme.
+
+    Steadier than the median ratio, and still unmoved by a few markers. All values must be above 0.
+    """
+    ratios, cut = np.sort(np.log(X / reference), axis=1), round(len(reference) / 10)
+    quotient: Floats = np.exp(
+        np.ascontiguousarray(ratios[:, cut : len(reference) - cut]).mean(axis=1)
+    )
+    return quotient
+
+
 def probabilistic_quotient(X: Floats, reference: Floats) -> Floats:
     """Each row's median ratio to ``reference`` (after Dieterle 2006); 1 if there is no ratio.
 

@@ -1,12 +1,16 @@
 """Whether a sample resembles anything in training."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from msclassify.arrays import Floats
+from msclassify.preprocessing.alignment import nearest
+from msclassify.preprocessing.quantification import Windows
 from msclassify.record import Record
 
+STRETCHES = 128
 _LEAST_LIMIT = 0.1
 _MOST_PROTOTYPES = 500
 
@@ -15,9 +19,8 @@ _MOST_PROTOTYPES = 500
 class Novelty(Record, kind="novelty"):
     """Mean profiles of the groups seen in training, and how far from one a sample may lie.
 
-    A profile gives each common peak's share of the signal. Distance is 1 minus the overlap
-    sum(sqrt(p q)), the squared Hellinger distance: 0 for equal profiles, 1 for no peak in common.
-    Signal outside the common peaks overlaps with nothing.
+    Distance is 1 minus the overlap sum(sqrt(p q)), the squared Hellinger distance: 0 for equal
+    profiles, and 1 for those with no peak in common.
     """
 
     prototypes: Floats
@@ -28,6 +31,25 @@ class Novelty(Record, kind="novelty"):
         overlap = np.einsum("sp,kp->sk", np.sqrt(profiles), np.sqrt(self.prototypes))
         distance: Floats = 1 - overlap.max(axis=1)
         return distance
+
+
+def whole_profiles(
+    common: Windows, means: Floats, true_mz: Sequence[Floats], peaks: Sequence[Floats], grid: Floats
+) -> Floats:
+    """Each spectrum's signal as shares: of each common peak, then of all others by stretch of m/z.
+
+    ``means`` are measured in the ``common`` windows; ``true_mz`` are the aligned ``peaks``.
+    """
+    mz, height = np.concatenate(true_mz), np.concatenate(peaks)[:, 1]
+    closest = nearest(common.mz, mz)
+    unlisted = np.abs(mz - common.mz[closest]) > common.width_da[closest]
+    row = np.repeat(np.arange(len(peaks)), [len(table) for table in peaks])
+    cell = row * STRETCHES + grid.searchsorted(mz) * STRETCHES // (len(grid) + 1)
+    # A Gaussian's mean over its width is 0.81 of its height.
+    others = np.bincount(cell, 0.81 * height * unlisted, len(peaks) * STRETCHES)
+    signal = np.hstack([np.maximum(means - 2 * common.noise, 0), others.reshape(-1, STRETCHES)])
+    profiles: Floats = signal / np.maximum(signal.sum(axis=1, keepdims=True), 1e-30)
+    return profiles
 
 
 def fit_novelty(profiles: Floats) -> Novelty:

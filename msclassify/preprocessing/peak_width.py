@@ -13,8 +13,12 @@ _FALLBACK_POINTS = 8  # for spectra without a single clear peak
 
 def profile_widths(spectra: Sequence[Spectrum], mz: Floats) -> Floats:
     """The full width at half height, in Da, at each of ``mz``, from the clearest peaks."""
-    found = []
-    for spectrum in spectra:
+    found = [np.empty((0, 3))]
+    for whole in spectra:
+        inside = (whole.mz >= mz[0]) & (whole.mz <= mz[-1])
+        if inside.sum() < 16:
+            continue
+        spectrum = Spectrum(whole.mz[inside], whole.intensity[inside])
         widest = np.clip(len(spectrum) / 100, 8, 256)
         position, snr, points = wavelet_peaks(spectrum.intensity, 1.5, widest, 6.0)
         index = np.arange(len(spectrum))

@@ -1,10 +1,11 @@
 """Intensity in fixed windows, measured in every spectrum whether or not a peak was detected."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
-from msclassify.arrays import Floats
+from msclassify.arrays import Floats, Mask
 from msclassify.compiled import kernel
 from msclassify.preprocessing.resampling import POINTS_PER_WIDTH, width_at
 from msclassify.record import Record
@@ -25,6 +26,11 @@ class Windows(Record, kind="windows"):
     def heights(self, intensity: Floats, grid: Floats) -> Floats:
         """Each row's maximum in each window."""
         return _summarize(np.require(intensity, np.float32, "CW"), *self._edges(grid), True)
+
+    def presence(self, peak_mz: Sequence[Floats]) -> Mask:
+        """Whether each of the ascending peak lists has a peak in each window."""
+        low, high = self.mz - self.width_da / 2, self.mz + self.width_da / 2
+        return np.array([mz.searchsorted(high) > mz.searchsorted(low) for mz in peak_mz])
 
     def _edges(self, grid: Floats) -> tuple[Floats, Floats]:
         index, half = np.arange(len(grid)), self.width_da / 2

@@ -43,7 +43,7 @@ def draw_centroids(mz: Floats, intensity: Floats, grid: Floats) -> Floats:
 
 def is_centroided(mz: Floats, intensity: Floats) -> bool:
     """Whether these are listed peaks, judged from the points: files' flags are often wrong."""
-    if len(mz) < 3:
+    if len(mz) < 16:
         return True
     even = _even_share(mz)
     if even > 0.95:
@@ -54,7 +54,7 @@ def is_centroided(mz: Floats, intensity: Floats) -> bool:
     if even > 0.5:
         return False
     # On an irregular grid, a profile still changes little from one point to the next.
-    return bool(np.mean(np.diff(intensity) ** 2) > 0.5 * np.var(intensity))
+    return len(mz) < 200 or bool(np.mean(np.diff(intensity) ** 2) > 0.5 * np.var(intensity))
 
 
 def restore_gaps(mz: Floats, intensity: Floats) -> tuple[Floats, Floats]:

@@ -31,7 +31,8 @@ def matrix_end(spectra: Sequence[Spectrum], low: float, high: float) -> float:
     below = edges[:-1] < _MATRIX_LIMIT_MZ
     usual = np.median(roughness[~below])
     swamped = np.flatnonzero(below & (roughness > 3 * usual))
-    return float(edges[swamped[-1] + 2]) if len(swamped) and usual > 0 else low
+    # Single matrix peaks trail on for about two stretches.
+    return float(edges[swamped[-1] + 3]) if len(swamped) and usual > 0 else low
 
 
 def _roughness(spectrum: Spectrum, edges: Floats) -> list[float]:
