@@ -10,6 +10,13 @@ ENTRIES = (
         "Wavelet smoothing along the features, then independent components",
         "after Han and Li 2011",
     ),
+    Entry(
+        "mica-markers",
+        "selector",
+        "selection.mica_markers:MICAMarkers",
+        "Bayes factor and MICA weight as filters, then greedy choice by an RBF SVM",
+        "after Han and Li 2011",
+    ),
     Entry("pca", "projection", "projection.pca:PCA", "Principal components"),
     Entry(
         "kernel-pca",
