@@ -19,6 +19,8 @@ class Perceptron(Classifier):
         self.random_state = random_state
 
     def _learn(self, data: Training) -> Linear:
+        if self.n_epochs < 1:
+            raise ValueError(f"n_epochs must be 1 or more, not {self.n_epochs}")
         seed = int(np.random.default_rng(self.random_state).integers(2**31))
         fitted = linear_model.Perceptron(max_iter=self.n_epochs, tol=None, random_state=seed)
         fitted.fit(data.X, data.y)

@@ -5,8 +5,8 @@ import numpy as np
 from msclassify.arrays import Floats
 from msclassify.classification.probability import SoftmaxClassifier, log_priors
 from msclassify.estimator import Training
-from msclassify.forms.network import softmax
 from msclassify.forms.prototypes import Parzen, log_kernel_sums, squared_distances
+from msclassify.forms.rule import softmax
 
 
 class PNN(SoftmaxClassifier):

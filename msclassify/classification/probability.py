@@ -5,7 +5,7 @@ from numpy.typing import ArrayLike
 
 from msclassify.arrays import Floats
 from msclassify.estimator import Classifier, Training
-from msclassify.forms.network import softmax
+from msclassify.forms.rule import softmax
 
 
 class SoftmaxClassifier(Classifier):

@@ -25,7 +25,7 @@ class Levels(Transform, kind="levels"):
 
 def cells_of(X: Floats, width: float) -> Floats:
     """floor(x / width). Adding 0 turns -0 into 0, so that equal cells have equal bytes."""
-    return np.floor(np.asarray(X, dtype=float) / width) + 0.0
+    return np.asarray(np.floor(X / width) + 0.0, dtype=float)
 
 
 @dataclass(frozen=True, eq=False)

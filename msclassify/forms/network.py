@@ -7,12 +7,7 @@ import numpy as np
 
 from msclassify.arrays import Floats
 from msclassify.forms.base import Scorer, Transform
-
-
-def softmax(scores: Floats) -> Floats:
-    """Rows of probabilities from rows of their logarithms, known up to a constant."""
-    odds = np.exp(scores - scores.max(axis=1, keepdims=True))
-    return np.asarray(odds / odds.sum(axis=1, keepdims=True))
+from msclassify.forms.rule import softmax
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,7 +39,7 @@ class Runoff(Scorer, kind="runoff"):
             rows = np.flatnonzero((finalists == pair).all(axis=1))
             if len(rows):
                 # The winner takes half or more of the two largest shares, so it leads all others.
-                cells = np.ix_(rows, pair)
+                cells = rows[:, None], np.array(pair)
                 total = shares[cells].sum(axis=1, keepdims=True)
                 shares[cells] = total * softmax(scorer.scores(X[rows]))
         return shares

@@ -6,7 +6,8 @@ from msclassify.arrays import Floats, Ints
 from msclassify.classification.mlp import MLP
 from msclassify.estimator import Selector, Training
 from msclassify.forms.linear import Linear
-from msclassify.forms.network import TanhLayer, softmax
+from msclassify.forms.network import TanhLayer
+from msclassify.forms.rule import softmax
 from msclassify.solvers.network import slopes
 from msclassify.solvers.principal import principal_axes
 

@@ -10,6 +10,10 @@ from msclassify.estimator import Classifier, Selector, Training
 from msclassify.solvers import subsets
 from msclassify.solvers.separation import Separation, fisher_order
 
+#: Fixed, since an estimate from a mostly uncorrelated pool is near 1, and near copies of a feature
+#: would then count as fresh evidence.
+SHRINKAGE = 0.1
+
 
 class HeldOutAccuracy:
     """A classifier's mean accuracy with each subset of columns, always on the same folds."""
@@ -78,17 +82,13 @@ class SubsetSearch(Selector):
         return found_first(order, self._search(self._criterion(pooled), pooled.X.shape[1], size))
 
     def _criterion(self, data: Training) -> subsets.Criterion:
-        if self.estimator is None:
-            return Separation(data.X, data.y, None)
         if self.n_folds < 2:
             raise ValueError(f"n_folds must be 2 or more, not {self.n_folds}")
         folds = list(data.splits(self.n_folds, np.random.default_rng(self.random_state)))
-        # With one subject a class nothing can be held out.
-        return (
-            HeldOutAccuracy(self.estimator, data, folds)
-            if folds
-            else Separation(data.X, data.y, None)
-        )
+        # With one subject a class, nothing can be held out.
+        if self.estimator is None or not folds:
+            return Separation(data.X, data.y, SHRINKAGE)
+        return HeldOutAccuracy(self.estimator, data, folds)
 
 
 class Forward(SubsetSearch):

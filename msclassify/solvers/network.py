@@ -88,7 +88,7 @@ def slopes(hidden: Floats, probabilities: Floats, output_weights: Floats) -> tup
 
 def lbfgs(objective: Objective, theta: Floats, max_steps: int, monitor: Monitor | None) -> Floats:
     """Minimize the cross-entropy."""
-    options = {"maxiter": max_steps, "ftol": 1e-4}
+    options = {"maxiter": max_steps, "ftol": 1e-6}
     result = minimize(
         objective.cross_entropy,
         theta,
@@ -119,9 +119,9 @@ def levenberg_marquardt(
                 mu *= 10
                 if mu > 1e10:
                     return theta
-            gain, theta, loss, mu = loss - trial_loss, trial, trial_loss, max(mu / 10, 1e-7)
+            theta, loss, mu = trial, trial_loss, max(mu / 10, 1e-7)
             if monitor is not None:
                 monitor(theta)
-            if gain < 1e-4 * loss:
+            if np.abs(gradient).max() < 1e-3:
                 break
     return theta

@@ -9,7 +9,7 @@ import numpy as np
 from scipy.special import ndtr
 
 from msclassify.arrays import Floats, Ints
-from msclassify.solvers.covariance import eigenpairs, oracle_shrinkage, within_classes
+from msclassify.solvers.covariance import within_classes
 
 
 def _criterion(squared_distances: Floats, y: Ints) -> Floats:
@@ -30,15 +30,13 @@ def fisher_order(X: Floats, y: Ints) -> Ints:
 class Separation:
     """The criterion of subsets of columns, one subset a row.
 
-    The pooled correlations shrink towards 0 by ``shrinkage``, which is estimated if None.
+    The pooled correlations shrink towards 0 by ``shrinkage``.
     """
 
-    def __init__(self, X: Floats, y: Ints, shrinkage: float | None) -> None:
+    def __init__(self, X: Floats, y: Ints, shrinkage: float) -> None:
         means, residuals, inverse_sd = within_classes(X, y)
         dof = max(len(y) - len(means), 1)
         Z = residuals * inverse_sd / np.sqrt(dof)
-        if shrinkage is None:
-            shrinkage = oracle_shrinkage(eigenpairs(Z)[0], int(Z.any(axis=0).sum()), dof)
         self.covariance = (1 - shrinkage) * Z.T @ Z + max(shrinkage, 1e-10) * np.eye(X.shape[1])
         self.means = ((means - means.mean(axis=0)) * inverse_sd).T
         self.y = y
