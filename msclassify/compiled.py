@@ -1,24 +1,43 @@
-"""The decorator for hot loops."""
+"""The decorators for hot loops."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any, TypeVar, cast
 
 import numba
+from numba.core import event
+
+from msclassify import progress
 
 F = TypeVar("F", bound=Callable[..., Any])
 
 
 def kernel(function: F) -> F:
-    """Compile on first use, release the GIL, and keep the machine code on disk.
-
-    numba falls back to the user's cache folder where the package's own is read-only.
-    """
-    return cast(F, numba.njit(function, nogil=True, cache=True, error_model="numpy"))
+    """Compile on first use, release the GIL, and keep the machine code on disk."""
+    return _compile(function, set())
 
 
 def reduction(function: F) -> F:
     """A kernel whose sums may be reordered, which lets the compiler vectorize them."""
-    flags = {"reassoc", "contract", "nsz"}
-    return cast(
-        F, numba.njit(function, nogil=True, cache=True, error_model="numpy", fastmath=flags)
-    )
+    return _compile(function, {"reassoc", "contract", "nsz"})
+
+
+def _compile(function: F, fastmath: set[str]) -> F:
+    compiled = numba.njit(function, nogil=True, error_model="numpy", fastmath=fastmath)
+    # numba tries the package's folder, then the user's cache. If neither can be written to,
+    # every run compiles.
+    with suppress(RuntimeError):
+        compiled.enable_caching()
+    return cast(F, compiled)
+
+
+class _Announcer(event.Listener):
+    def on_start(self, event: Any) -> None:
+        if event.data["dispatcher"].py_func.__module__.startswith(__package__):
+            progress.note("Compiling for this computer. Later runs will start at once.")
+
+    def on_end(self, event: Any) -> None:
+        pass
+
+
+event.register("numba:compile", _Announcer())

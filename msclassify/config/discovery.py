@@ -32,7 +32,14 @@ class Discovery(Section):
     specificity: float | None = None
     prevalence: float | None = None
     multiplicity: Literal["bh", "sam", "korn"] = "bh"
+    orientation: Literal["samples-in-rows", "samples-in-columns"] | None = None
     seed: int = 0
+
+    @property
+    def columns(self) -> list[str]:
+        """The sheet's columns that the settings name."""
+        named = (self.label, self.group, self.batch, self.test.partition("=")[0], *self.covariates)
+        return [name.strip() for name in named if name]
 
     def __post_init__(self) -> None:
         least = {"max_panel": 1, "folds": 2, "repeats": 1, "permutations": 0, "seed": 0}

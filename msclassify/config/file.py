@@ -58,7 +58,7 @@ class Config:
 
 
 def load_config(source: str | Path | Mapping[str, Any] | None, **options: Any) -> Config:
-    """Defaults, overridden by a file (or its tables), overridden by the options that are not None."""
+    """Defaults, then a file (or its tables), then the options that are not None."""
     config = Config()
     if isinstance(source, Mapping):
         config = config.updated(source)

@@ -1,10 +1,11 @@
 """From a classifier's scores to probabilities and calls."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
-from msclassify.arrays import Floats, Ints
+from msclassify.arrays import Array, Floats, Ints
 from msclassify.forms.base import Scorer
 from msclassify.record import Record
 
@@ -48,3 +49,8 @@ class Rule(Record, kind="rule"):
         """Each row's class probabilities, and the class called."""
         logits = self.calibration.logits(self.scorer.scores(X))
         return softmax(logits + np.log(self.priors)), (logits + self.offset).argmax(axis=1)
+
+    def statuses(self, X: Floats, doubts: Sequence[str]) -> Array:
+        """For each row "ok", or why it gets no call."""
+        own = np.where(self.scorer.abstains(X), "the classifier abstains", "ok").tolist()
+        return np.array([a or b for a, b in zip(doubts, own, strict=True)], dtype=object)

@@ -1,5 +1,6 @@
 """Records as HDF5 groups. Reading builds known dataclasses from plain data, and nothing else."""
 
+import hashlib
 from dataclasses import fields
 from typing import Any
 
@@ -7,6 +8,7 @@ import h5py
 import numpy as np
 
 from msclassify.errors import InputError
+from msclassify.io.hdf5 import read_whole
 from msclassify.record import Record
 
 
@@ -35,12 +37,24 @@ def read_record(node: h5py.Group | h5py.Dataset) -> Any:
     if isinstance(node, h5py.Dataset):
         if node.shape is None:
             return None
-        if h5py.check_string_dtype(node.dtype):
-            return node.asstr()[()]
-        return node[()] if node.ndim else node[()].item()
+        value = read_whole(node)
+        return value.item() if isinstance(value, np.generic) else value
     kind = node.attrs["kind"]
     if kind == "tuple":
         return tuple(read_record(node[str(position)]) for position in range(len(node)))
     if kind not in Record.kinds:
         raise InputError(f"{node.file.filename} holds a {kind!r}, unknown here; upgrade msclassify")
     return Record.kinds[kind](**{name: read_record(member) for name, member in node.items()})
+
+
+def fingerprint(value: Any) -> str:
+    """A hash of a record's content, which survives writing and reading."""
+    if isinstance(value, Record):
+        value = (value.kind, *(getattr(value, field.name) for field in fields(value)))
+    if isinstance(value, tuple):
+        content = " ".join(map(fingerprint, value)).encode()
+    elif (array := np.asarray(value)).dtype.kind in "UO":
+        content = repr(array.tolist()).encode()
+    else:
+        content = array.astype("<f8").tobytes()
+    return hashlib.blake2b(content, digest_size=16).hexdigest()

@@ -1,5 +1,7 @@
 """The area under the ROC curve, with DeLong's variance extended to strata and subjects."""
 
+from dataclasses import replace
+
 import numpy as np
 from scipy.special import expit, logit, ndtr
 
@@ -110,3 +112,10 @@ def auc_difference(first: HeldOut, second: HeldOut, design: Design) -> Figure | 
         "high": difference + Z * error,
         "p": float(2 * ndtr(-abs(difference) / max(error, 1e-12))),
     }
+
+
+def delong_p(held: HeldOut, design: Design) -> float | None:
+    """Two-sided P for one fixed model's AUC against 0.5."""
+    blind = replace(held, probabilities=np.zeros_like(held.probabilities))
+    difference = auc_difference(held, blind, design)
+    return None if difference is None else difference["p"]

@@ -20,8 +20,6 @@ from msclassify.validation.held_out import HeldOut
 from msclassify.validation.procedure import Procedure, Trained
 from msclassify.validation.splits import Split
 
-ABSTAINED = "the classifier abstains"
-
 
 @dataclass(frozen=True, eq=False)
 class Features:
@@ -97,7 +95,7 @@ class Study:
             np.array([calls for _, calls in decisions]),
             trained.best,
             trained.chosen,
-            statuses(trained.rule, features.test, features.doubts),
+            trained.rule.statuses(features.test, features.doubts),
             features.columns.iloc[panel],
             contrast_scores(features.train[:, panel], design, features.test[:, panel]),
             extended,
@@ -118,12 +116,6 @@ def panel_of(rule: Rule, features: Features) -> Ints:
     """The columns that a rule reads."""
     used = rule.scorer.used()
     return np.arange(len(features.columns)) if used is None else np.unique(used)
-
-
-def statuses(rule: Rule, X: Floats, doubts: Sequence[str]) -> Array:
-    """For each row "ok", or why it gets no call."""
-    pairs = zip(doubts, rule.scorer.abstains(X), strict=True)
-    return np.array([doubt or (ABSTAINED if shy else "ok") for doubt, shy in pairs], dtype=object)
 
 
 def held_out(folds: Sequence[Fold], candidates: Sequence[int] | None = None) -> HeldOut:

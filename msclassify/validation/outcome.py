@@ -26,6 +26,7 @@ class Outcome:
     features: Features
     trained: Trained
     folds: list[Fold]
+    blind: Fold | None
     test: PermutationTest | None
     order: RunOrder | None
     verdict: Verdict
@@ -43,16 +44,16 @@ def validate(
     order: Floats | None = None,
     blind: Ints | None = None,
 ) -> Outcome:
-    """Run a study. ``blind`` rows of the source get features from the final fit, and no more."""
+    """Run a study. ``blind`` rows of the source are scored once, by the final fit."""
     design, seed = study.design, settings.seed
     repeats = settings.repeats or default_repeats(len(np.unique(design.subject)))
     splits = outer_splits(design, settings.validation, settings.folds, repeats, seed)
     everyone = np.arange(len(design))
     # The final fit goes first: it fails early on a bad parameter, and compiles for the workers.
+    final = Split(everyone, everyone[:0] if blind is None else blind, 0, (seed, 0))
     with threadpool_limits(1):
-        features, trained = study.train(
-            Split(everyone, everyone[:0] if blind is None else blind, 0, (seed, 0))
-        )
+        features, trained = study.train(final)
+        scored = study.score(final, features, trained) if len(final.test) else None
     folds = study.run(splits, workers)
 
     test, run_order = None, None
@@ -65,4 +66,6 @@ def validate(
         held = held_out(folds)
         contrasts = held.mean(np.concatenate([fold.contrasts for fold in folds]))
         run_order = check_run_order(order[held.samples], design.take(held.samples), contrasts)
-    return Outcome(study, features, trained, folds, test, run_order, judge(design, test, run_order))
+    return Outcome(
+        study, features, trained, folds, scored, test, run_order, judge(design, test, run_order)
+    )

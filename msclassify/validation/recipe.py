@@ -60,7 +60,7 @@ class Stage:
         return self._fits[step.name, n_features]
 
     def then(self, form: Transform) -> "Stage":
-        """The next stage. Selection moves ahead of scaling, so that a model scales its panel only."""
+        """The next stage. Selection moves ahead of scaling, so a model scales its panel only."""
         steps, last = (*self.steps, form), self.steps[-1] if self.steps else None
         if isinstance(form, Columns) and isinstance(last, Standardize):
             narrowed = Standardize(last.centre[form.columns], last.scale[form.columns])

@@ -1,0 +1,48 @@
+"""Arguments that several commands take."""
+
+from pathlib import Path
+from typing import Annotated, Any
+
+from typer import Argument, Option
+
+
+def option(group: str, metavar: str, help: str, *names: str) -> Any:
+    """An option that takes a value, listed under the heading ``group``."""
+    return Option(*names, metavar=metavar, help=help, rich_help_panel=group, show_default=False)
+
+
+Input = Annotated[
+    Path,
+    Argument(
+        metavar="INPUT",
+        help="A folder or archive of spectra, a sample sheet, the output of process, or a table.",
+        show_default=False,
+    ),
+]
+Model = Annotated[Path, Argument(metavar="MODEL", help="A model.h5.", show_default=False)]
+OutFolder = Annotated[Path, option("Files", "DIR", "The folder for the results.", "--out", "-o")]
+OutFile = Annotated[Path, option("Files", "FILE", "The file to write.", "--out", "-o")]
+Samples = Annotated[
+    Path | None,
+    option("Files", "SHEET", "The sample sheet. Default: samples.csv in or beside INPUT."),
+]
+ConfigFile = Annotated[
+    Path | None, option("Files", "FILE", "Settings in TOML. Options override them.")
+]
+Force = Annotated[
+    bool, Option("--force", help="Replace existing results.", rich_help_panel="Files")
+]
+Label = Annotated[str | None, option("Study", "COLUMN", "The column of classes. Default: class.")]
+Classes = Annotated[str | None, option("Study", "A,B", "Use only these classes.")]
+Group = Annotated[
+    str | None, option("Study", "COLUMN", "The column of subjects, if they give several samples.")
+]
+Batch = Annotated[
+    str | None,
+    option("Study", "COLUMN|none", "Default: the column batch, else the day of acquisition."),
+]
+Prevalence = Annotated[
+    float | None, option("Study", "SHARE", "Of the positive class, for PPV, NPV and probabilities.")
+]
+Jobs = Annotated[int | None, option("Computing", "N", "Cores to use. Default: all.")]
+Scheduler = Annotated[str | None, option("Computing", "ADDRESS", "Run on this Dask cluster.")]

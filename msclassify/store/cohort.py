@@ -1,0 +1,33 @@
+"""The part of spectra.h5 that depends on the cohort: its peak list, and how spectra fit it."""
+
+from pathlib import Path
+
+import h5py
+import pandas as pd
+
+from msclassify.errors import InputError
+from msclassify.io.hdf5 import open_hdf5
+from msclassify.preprocessing.cohort import Cohort
+from msclassify.store.records import read_record, write_record
+
+
+def write_cohort(path: Path, cohort: Cohort, quality: pd.DataFrame) -> None:
+    """Add these to a store that is not yet under its final name."""
+    with h5py.File(path, "r+") as file:
+        for name in {"cohort", "cohort_quality"} & set(file):
+            del file[name]
+        write_record(file, "cohort", cohort)
+        group = file.create_group("cohort_quality")
+        for name in quality:
+            write_record(group, name, quality[name].to_numpy())
+
+
+def read_cohort(path: Path) -> Cohort:
+    """The cohort behind the features.h5ad that was written with this store."""
+    with open_hdf5(path) as file:
+        cohort = read_record(file["cohort"])
+    if not isinstance(cohort, Cohort):
+        raise InputError(
+            f"{path} is damaged: it holds no peak list; run `msclassify process` again"
+        )
+    return cohort
