@@ -23,7 +23,7 @@ QUICK = {
     "forest-elimination": {"n_trees": 8},
     "random-forest": {"n_trees": 10},
     "ann-sensitivity": {"n_networks": 2},
-    "jdg": {"pool": 2},
+    "jdg": {"estimator": "dlda"},
     "consensus": {"n_resamples": 3},
     "scad-svm": {"penalty": 0.05},
 }
