@@ -13,9 +13,9 @@ import h5py
 import numpy as np
 import pandas as pd
 
-from msclassify.arrays import Array, Floats, Ints, Mask
+from msclassify.arrays import Floats, Ints, Mask
 from msclassify.io import limits
-from msclassify.io.hdf5 import check_stamp, open_hdf5
+from msclassify.io.hdf5 import check_stamp, open_hdf5, read_whole
 from msclassify.io.sheet import read_sheet
 from msclassify.io.study import joining
 from msclassify.io.study.duplicates import mark_duplicates
@@ -36,13 +36,6 @@ def row_crc(intensity: Floats, peaks: Floats) -> int:
     """CRC-32 of a row's intensities as little-endian float32, then its peaks as float64."""
     first = zlib.crc32(np.ascontiguousarray(intensity, "<f4").data)
     return zlib.crc32(np.asarray(peaks, "<f8").tobytes(), first)
-
-
-def read_column(dataset: h5py.Dataset) -> Array:
-    """A dataset as an array; text comes as objects."""
-    limits.check_unpacked(dataset.nbytes, dataset.file.filename)
-    values: Array = dataset.asstr()[()] if dataset.dtype.kind == "S" else dataset[()]
-    return values
 
 
 @dataclass(frozen=True)
@@ -104,11 +97,11 @@ class SpectraStore:
     def provenance(self) -> dict[str, Any]:
         """What was read, when, and by which version."""
         with self._open() as file:
-            return dict(json.loads(read_column(file["provenance"])[0]))
+            return dict(json.loads(read_whole(file["provenance"])[0]))
 
     @property
     def sheet(self) -> pd.DataFrame:
-        """One row a spectrum, all text: ``file``, ``spectrum``, ``sample`` and the sheet's columns."""
+        """One row a spectrum, all text: ``file``, ``spectrum``, ``sample`` and the sheet's own."""
         return self._tables[0]
 
     @property
@@ -125,19 +118,19 @@ class SpectraStore:
     def sources(self) -> list[Source]:
         """Where each row came from; the paths are relative to the study."""
         with self._open() as file:
-            columns = [read_column(file["source"][name]).tolist() for name in SOURCE_COLUMNS]
-            files = read_column(file["sheet/0"])
+            columns = [read_whole(file["source"][name]).tolist() for name in SOURCE_COLUMNS]
+            files = read_whole(file["sheet/0"])
             return [Source(f, Path(f), *rest) for f, *rest in zip(files, *columns, strict=True)]
 
     @cached_property
     def _tables(self) -> tuple[pd.DataFrame, pd.DataFrame, list[dict[str, str]]]:
         with self._open() as file:
-            headers = read_column(file["sheet/columns"])
-            cells = {name: read_column(file[f"sheet/{i}"]) for i, name in enumerate(headers)}
+            headers = read_whole(file["sheet/columns"])
+            cells = {name: read_whole(file[f"sheet/{i}"]) for i, name in enumerate(headers)}
             sheet = pd.DataFrame(cells, index=pd.RangeIndex(len(self)), dtype=object)
             names = (*TEXT_COLUMNS, "eligible", "measured", *QUALITY_COLUMNS)
-            quality = pd.DataFrame({n: read_column(file["quality"][n]) for n in names}, sheet.index)
-            findings = json.loads(read_column(file["findings"])[0])
+            quality = pd.DataFrame({n: read_whole(file["quality"][n]) for n in names}, sheet.index)
+            findings = json.loads(read_whole(file["findings"])[0])
         if self._samples is not None:
             sheet, omitted = self._relabelled(sheet, self._samples)
             problems, repeats = mark_duplicates(sheet, quality["content"], quality["problem"])
@@ -164,8 +157,8 @@ class SpectraStore:
     @cached_property
     def _index(self) -> _Index:
         with self._open() as file:
-            quality = {name: read_column(file["quality"][name]) for name in QUALITY_COLUMNS}
-            starts, crc = read_column(file["peak_start"]), read_column(file["crc32"])
+            quality = {name: read_whole(file["quality"][name]) for name in QUALITY_COLUMNS}
+            starts, crc = read_whole(file["peak_start"]), read_whole(file["crc32"])
         return _Index(starts, crc, quality, np.zeros(len(self), bool))
 
     def blocks(self, rows: Ints) -> Iterator[Block]:
@@ -198,5 +191,5 @@ def read_example(file: h5py.Group) -> Spectrum | None:
     """The raw spectrum in the group ``example``, if there is one."""
     if "example" not in file:
         return None
-    mz, intensity, name = (read_column(file["example"][n]) for n in ("mz", "intensity", "name"))
+    mz, intensity, name = (read_whole(file["example"][n]) for n in ("mz", "intensity", "name"))
     return Spectrum(mz, intensity, {"name": name[0]})

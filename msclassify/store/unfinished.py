@@ -22,14 +22,14 @@ import pandas as pd
 
 from msclassify.arrays import Floats, Mask
 from msclassify.io.atomic import replacing
-from msclassify.io.hdf5 import open_hdf5, stamp
+from msclassify.io.hdf5 import create_hdf5, open_hdf5, read_whole, stamp
 from msclassify.io.study.sources import Source
 from msclassify.preprocessing.instrument import Instrument
 from msclassify.preprocessing.processed import PEAK_COLUMNS, QUALITY_COLUMNS, Processed
 from msclassify.spectrum import Spectrum
 from msclassify.store import spectra
 from msclassify.store.records import read_record, write_record
-from msclassify.store.spectra import read_column, read_example, row_crc
+from msclassify.store.spectra import read_example, row_crc
 
 _FRAME = struct.Struct("<III")  # The sizes of a record's text and peaks, and their CRC-32.
 
@@ -91,12 +91,12 @@ class Unfinished:
         layout = h5py.h5p.create(h5py.h5p.DATASET_CREATE)
         layout.set_alloc_time(h5py.h5d.ALLOC_TIME_EARLY)
         shape = (len(plan.keys), len(plan.instrument.mz))
-        with writing_hdf5(folder / "data", "w") as file:
+        with create_hdf5(folder / "data") as file:
             array = file.create_dataset("intensity", shape, "<f4", dcpl=layout, fill_time="never")
             offset = array.id.get_offset()
         with (folder / "data").open("rb") as stream:
             header = stream.read(offset)
-        with replacing(folder / "plan.h5") as partial, writing_hdf5(partial, "w") as file:
+        with replacing(folder / "plan.h5") as partial, create_hdf5(partial) as file:
             _write_shared(file, plan)
             _write_columns(file, header=np.frombuffer(header, np.uint8), eligible=plan.eligible)
             facts = [plan.keys, list(plan.measured.items()), plan.version]
@@ -108,16 +108,16 @@ class Unfinished:
         """The plan and header of the work in ``folder``, unless there is none to carry on."""
         if (folder / "data").is_file() and (folder / "journal").is_file():
             with suppress(ValueError), open_hdf5(folder / "plan.h5") as file:
-                keys, measured, version = json.loads(read_column(file["facts"])[0])
+                keys, measured, version = json.loads(read_whole(file["facts"])[0])
                 plan = Plan(
                     read_record(file["instrument"]),
                     read_example(file),
                     [(name, position) for name, position in keys],
-                    read_column(file["eligible"]),
+                    read_whole(file["eligible"]),
                     dict(measured),
                     version,
                 )
-                return plan, read_column(file["header"]).tobytes()
+                return plan, read_whole(file["header"]).tobytes()
         return None
 
     def put(self, number: int, row: Row) -> None:
@@ -183,7 +183,7 @@ class Unfinished:
         """Complete the file, and rename it to ``path``."""
         plan, width = self.plan, len(PEAK_COLUMNS)
         starts = np.cumsum([0, *(size // (8 * width) for _, size in self.column("peaks_at"))])
-        with writing_hdf5(self.folder / "data", "r+") as file:
+        with h5py.File(self.folder / "data", "r+", libver=("v108", "v108"), locking=False) as file:
             _write_shared(file, plan)
             peaks, at = file.create_dataset("peaks", (starts[-1], width), "<f8"), 0
             peaks.attrs["columns"] = np.array(PEAK_COLUMNS, "S")
@@ -213,11 +213,6 @@ class Unfinished:
         self.__exit__()
         (self.folder / "data").replace(path)
         shutil.rmtree(self.folder)
-
-
-def writing_hdf5(path: Path, mode: str) -> h5py.File:
-    # From version 1.10 on, the format has checksums on all of its own structures.
-    return h5py.File(path, mode, libver=("v108", "v110"), locking=False)
 
 
 def _write_shared(file: h5py.File, plan: Plan) -> None:

@@ -117,7 +117,7 @@ def _calibrate(acqu: Path, parameters: dict[str, str], count: int) -> Floats:
 
 def _quadratic(t: Floats, b: float, a: float) -> Floats:
     """x with a x² + b x = t, in the form that stays exact as a goes to 0."""
-    return 2 * t / (b + np.sqrt(b * b + 4 * a * t))
+    return t / (b / 2 + np.sqrt(b * b / 4 + a * t))
 
 
 def _cubic(t: Floats, b: float, c2: float, c3: float) -> Floats:

@@ -5,7 +5,6 @@ import re
 from collections.abc import Callable, Iterator
 from functools import cache, partial
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -14,10 +13,10 @@ from msclassify.arrays import Floats
 from msclassify.errors import InputError
 from msclassify.io import limits
 from msclassify.io.spectra.entry import Entry
-from msclassify.io.spectra.text_layout import MISSING, Layout, as_utf8, find_layout, first_lines
+from msclassify.io.spectra.text_layout import Layout, as_utf8, find_layout, first_lines
+from msclassify.io.tables.numerals import SEPARATOR, doubtful, parse_row, thousands_mark
 from msclassify.io.text import decode, read_bytes
 
-_SPACERS = "' \xa0\u202f"
 _LINE_END = re.compile(rb"\r\n?|\n")
 
 
@@ -38,6 +37,8 @@ def _column(path: Path, table: Callable[[], Floats | InputError], at: int) -> tu
         raise values
     mz, intensity = values[0], values[at]
     absent = np.isnan(intensity)
+    if not (absent.any() or np.isnan(mz).any()):
+        return mz.copy(), intensity.copy()  # A view would keep the whole table alive.
     if len(values) == 2:
         absent &= np.isnan(mz)
     # In a table of many spectra, each may have its own points.
@@ -54,11 +55,6 @@ def _parse(path: Path, layout: Layout, columns: list[int]) -> Floats | InputErro
     """The columns as rows. An error is returned, so that it is cached like a result."""
     try:
         data = as_utf8(read_bytes(path), path)
-        if len(data) > min(limits.MAX_POINTS, limits.MAX_TABLE_VALUES // len(columns)):
-            points = max(data.count(b"\n"), data.count(b"\r")) - layout.first
-            limits.check_points(points, path)
-            if len(columns) > 2:
-                limits.check_table(points, len(columns), path)
         if b"\x00" in data:
             raise InputError(f"{path} is damaged (it holds zero bytes); copy or export it again")
         start = 0
@@ -70,64 +66,53 @@ def _parse(path: Path, layout: Layout, columns: list[int]) -> Floats | InputErro
 
 
 def _numbers(data: bytes, path: Path, layout: Layout, columns: list[int]) -> Floats:
-    options: dict[str, Any] = {
-        "sep": r"\s+" if layout.delimiter == " " else layout.delimiter,
-        "header": None,
-        "comment": "#",
-        "skipinitialspace": True,
-        "low_memory": len(data) > 2**24,
-    }
-    seen = [row[i] for row in layout.rows for i in columns if i < len(row)]
+    from msclassify.io.spectra.text_scan import scan_columns  # numba is slow to import
+
+    codes = np.frombuffer(data, np.uint8)
+    lines = max(int(np.count_nonzero(codes == end)) for end in b"\r\n")
+    limits.check_points(lines, path)
+    if layout.width > 2:
+        limits.check_table(lines, layout.width, path)
+    seen = SEPARATOR.join(row[i] for row in layout.rows for i in columns if i < len(row))
+    mark = "," if "," in seen else "."
+    plain = mark == "." or thousands_mark([seen], layout.delimiter == ";") in ("", ".")
+    if plain and mark != layout.delimiter:
+        values = scan_columns(data, lines + 1, layout.delimiter, mark, columns, layout.width)
+        if values is not None:
+            return values
+    text = io.StringIO(decode(data, path), newline=None)
     try:
-        if _marks(seen) in (["."], [","]):
-            try:
-                mark = _marks(seen)[0]
-                frame = pd.read_csv(io.BytesIO(data), dtype=np.float64, decimal=mark, **options)
-                values: Floats = frame.to_numpy().T[columns]
-                return values
-            except (ValueError, IndexError):
-                pass  # Reading the cells as text copes with more, and can name the fault.
-        text = io.StringIO(decode(data, path), newline=None)
-        frame = pd.read_csv(text, dtype=object, na_filter=False, **options)
-    except InputError:
-        raise
+        frame = pd.read_csv(
+            text,
+            sep=r"\s+" if layout.delimiter == " " else layout.delimiter,
+            header=None,
+            comment="#",
+            skipinitialspace=True,
+            dtype=object,
+            na_filter=False,
+        )
     except ValueError as error:
         cause = re.sub(r"(?<=line )\d+", lambda n: str(int(n[0]) + layout.first), str(error))
         cause = cause.rpartition("error: ")[2].strip()
         raise InputError(f"{path}: {cause}; mend that line or export the file again") from error
-    cells = frame.reindex(columns=columns, fill_value="").to_numpy().T
-    return _from_cells([str(cell).strip() for cell in cells.flat], path).reshape(cells.shape)
+    cells = frame.reindex(columns=columns, fill_value="").fillna("").to_numpy().T
+    return _from_cells([SEPARATOR.join(column) for column in cells], path, layout)
 
 
-def _pattern(mark: str) -> re.Pattern[str]:
-    groups = rf"[1-9]\d{{0,2}}([{_SPACERS}{'.,'.replace(mark, '')}]\d{{3}})+"
-    return re.compile(rf"[-+−]?(\d+|{groups}|(?=[{mark}]\d))([{mark}]\d*)?([eE][-+]?\d+)?")
-
-
-_PATTERNS = {mark: _pattern(mark) for mark in ".,"}
-
-
-def _marks(cells: list[str]) -> list[str]:
-    """The decimal marks under which every cell is a number."""
-    filled = [cell for cell in cells if cell not in MISSING]
-    marks = ".," if any("," in cell for cell in filled) else "."
-    return [mark for mark in marks if all(map(_PATTERNS[mark].fullmatch, filled))]
-
-
-def _from_cells(cells: list[str], path: Path) -> Floats:
-    marks = _marks(cells)
-    if len(marks) == 2:
-        example = next(cell for cell in cells if "," in cell)
+def _from_cells(columns: list[str], path: Path, layout: Layout) -> Floats:
+    if (mark := thousands_mark(columns, layout.delimiter == ";")) is None:
+        found = next(filter(None, map(doubtful(",").search, columns)))
         raise InputError(
-            f"{path}: the comma in {example!r} may mark decimals or thousands; "
+            f"{path}: the comma in {found[0].strip()!r} may mark decimals or thousands; "
             "export the file with decimal points"
         )
-    if not marks:
-        filled = [cell for cell in cells if cell not in MISSING]
-        faults = ([c for c in filled if not pattern.fullmatch(c)] for pattern in _PATTERNS.values())
-        raise InputError(
-            f"{path}: {min(faults, key=len)[0][:40]!r} is not a number like the others; "
-            "mend it or export the file again"
-        )
-    plain = str.maketrans(f"{marks[0]}−", ".-", _SPACERS + ".,".replace(marks[0], ""))
-    return np.array(["nan" if c in MISSING else c.translate(plain) for c in cells], np.float64)
+    values = []
+    for column in columns:
+        numbers, faults = parse_row(column.replace(mark, ""))
+        if faults:
+            raise InputError(
+                f"{path}: {column.split(SEPARATOR)[faults[0]][:40]!r} at point {faults[0] + 1:,} "
+                "is not a number; mend it or export the file again"
+            )
+        values.append(np.array(numbers))
+    return np.array(values)

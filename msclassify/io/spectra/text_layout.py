@@ -3,13 +3,14 @@
 import csv
 import re
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
 from msclassify.errors import InputError
-from msclassify.io.spectra.stream import HEAD_BYTES, head
+from msclassify.io.sheet import MISSING
+from msclassify.io.spectra.stream import head
 from msclassify.io.text import decode
 
-MISSING = ("", "NA", "NaN", "nan", "N/A", "#N/A", "null")
 _NUMBER = re.compile(
     r"[-+−]?(\d+|\d{1,3}([.,' \xa0\u202f]\d{3})+|(?=[.,]\d))([.,]\d*)?([eE][-+]?\d+)?"
 )
@@ -24,6 +25,7 @@ _INTENSITIES = [
 _IDENTIFIER = re.compile(
     r"(?i)(.*[ _.])?(id|ref|files?|sample|spectrum|name|subject|patient|probe|gene|feature)(.?id)?"
 )
+_STARTS_WITH_NUMBER = re.compile(rb'[ \t"]*-?[.,]?\d')
 _LINES_TO_JUDGE = 12
 _MOST_TITLE_LINES = 300
 _LONGEST_HEAD_BYTES = 2**24
@@ -38,7 +40,7 @@ class Layout:
     header: list[str]
     rows: list[list[str]]
 
-    @property
+    @cached_property
     def width(self) -> int:
         """The number of columns, not counting empty ones on the right."""
         return max(i + 1 for row in self.rows for i, cell in enumerate(row) if cell)
@@ -84,21 +86,18 @@ def as_utf8(data: bytes, path: Path) -> bytes:
 
 def first_lines(path: Path) -> list[str]:
     """The whole lines at the top of the file."""
-    size = HEAD_BYTES // 8
+    size = 2**9
     while True:
         data = head(path, size)
         lines = as_utf8(data, path).splitlines()
-        numeric = sum(line.lstrip(b' \t"')[:1].isdigit() for line in lines[:-1])
+        numeric = sum(map(bool, map(_STARTS_WITH_NUMBER.match, lines)))
         if len(data) < size:
             break
-        if (
-            numeric >= _LINES_TO_JUDGE
-            or len(lines) > _MOST_TITLE_LINES
-            or size > _LONGEST_HEAD_BYTES
-        ):
-            lines.pop()
+        enough = numeric > _LINES_TO_JUDGE + 4 or len(lines) > _MOST_TITLE_LINES
+        if enough or size > _LONGEST_HEAD_BYTES:
+            del lines[-1:]
             break
-        size *= 8
+        size *= 4
     top = b"\n".join(lines)
     return (top.decode() if top.isascii() else decode(top, path)).split("\n")
 
@@ -112,7 +111,8 @@ def find_layout(lines: list[str]) -> Layout | None:
         if delimiter is None:
             continue
         rows = [_cells(text, delimiter) for _, text in content[at : at + _LINES_TO_JUDGE]]
-        if not _is_point(rows[:2][-1]) or 4 * sum(map(_is_point, rows)) < 3 * len(rows):
+        points = [row for row in rows if _is_point(row)]
+        if 4 * len(points) < 3 * len(rows):
             continue
         above = [_cells(text.lstrip("# "), delimiter, False) for i, text in filled if i < first]
         headers = [cells for cells in above if len(cells) > 1 and any(map(_MZ.fullmatch, cells))]
@@ -124,7 +124,7 @@ def find_layout(lines: list[str]) -> Layout | None:
         before = _cells(content[at - 1][1], delimiter) if at else []
         if len(before) == len(rows[0]) and _NUMBER.fullmatch(before[0]):
             first = content[at - 1][0]  # A faulty first point: parsing it will name the fault.
-        return Layout(first, delimiter, header, [row for row in rows if _is_point(row)])
+        return Layout(first, delimiter, header, points)
     return None
 
 
@@ -144,5 +144,5 @@ def _cells(line: str, delimiter: str, comments: bool = True) -> list[str]:
 def _is_point(cells: list[str]) -> bool:
     if len(cells) < 2 or not _NUMBER.fullmatch(cells[0]):
         return False
-    values = (cell for cell in cells[1:] if cell not in MISSING)
+    values = (cell for cell in cells[1:] if cell.lower() not in MISSING)
     return _NUMBER.fullmatch(next(values, "")) is not None

@@ -60,7 +60,7 @@ def name_sources(
     classes = [place.folders[top] if len(place.folders) > top else "" for place in places]
     if all(len(key) == 1 for key in samples):  # The first level holds samples, or nothing.
         classes = [""] * len(places)
-    spectra = _shortest([(*place.folders[top:], place.spectrum) for place in places])
+    spectra = _shortest([(*p.folders[top : -1 if p.bruker else None], p.spectrum) for p in places])
     return pd.DataFrame(
         {
             "spectrum": numbered(spectra),
@@ -77,12 +77,10 @@ def _place(source: Source, root: tuple[str, ...], several_files: bool) -> _Place
     folders = tuple(stem(folder) for folder in above)
     if name == "fid":
         sample, acquisition = split_path((*root, *folders, name))
-        spot = acquisition[0] if acquisition else sample[-1]
-        below = sample[len(root) :] if acquisition else sample[len(root) : -1]
-        if len(sample) < len(root) or not acquisition:
-            own = sample[-1] if sample else spot
-            return _Place(below, own, "/".join((own, *acquisition)))
-        return _Place(below, spot, "/".join(acquisition), True)
+        own, below = sample[-1] if sample else "", sample[len(root) :]
+        if len(sample) < len(root) or not acquisition:  # The folder stands for a file.
+            return _Place(below[:-1], own, "/".join((own, *acquisition)))
+        return _Place(below, acquisition[0], "/".join((own, *acquisition)), True)
     if not source.part:
         return _Place(folders, stem(name), stem(name))
     if source.title or source.spot or not several_files:
