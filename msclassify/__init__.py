@@ -13,6 +13,7 @@ _HOMES = {
     "InputError": "errors",
     "Spectrum": "spectrum",
     "discover": "workflow.discover",
+    "estimate_error": "validation.error_estimators",
     "evaluate": "workflow.evaluate",
     "export": "workflow.export",
     "inspect": "workflow.inspect",

@@ -107,6 +107,24 @@ def discover(
             rich_help_panel="Validation",
         ),
     ] = False,
+    estimators: Annotated[
+        list[str] | None,
+        option(
+            "Validation",
+            "NAME",
+            "Also estimate the error by a scheme, 632+, bias-corrected, 632, resubstitution or "
+            "bolstered. Repeatable.",
+            "--estimator",
+        ),
+    ] = None,
+    small_sample: Annotated[
+        bool,
+        Option(
+            "--small-sample",
+            help="Add a learning curve, the estimators' precision, bounds and test-set sizes.",
+            rich_help_panel="Validation",
+        ),
+    ] = False,
     multiplicity: Annotated[
         str | None,
         option("Validation", "bh|sam|korn", "The correction in statistics.csv. Default: bh."),

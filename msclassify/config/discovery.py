@@ -7,6 +7,7 @@ from msclassify.config.section import Section
 from msclassify.errors import InputError
 
 Scheme = Literal["k-fold", "hold-out", "repeated-hold-out", "leave-one-out", "leave-one-batch-out"]
+Estimator = Literal[Scheme, "632+", "bias-corrected", "632", "resubstitution", "bolstered"]
 
 
 @dataclass(frozen=True)
@@ -28,6 +29,8 @@ class Discovery(Section):
     repeats: int | None = None
     permutations: int = 99
     per_batch: bool = False
+    estimators: tuple[Estimator, ...] = ()
+    small_sample: bool = False
     sensitivity: float | None = None
     specificity: float | None = None
     prevalence: float | None = None

@@ -14,7 +14,7 @@ from msclassify.validation.held_out import HeldOut
 from msclassify.validation.nested import Features, Fold, Study, held_out
 from msclassify.validation.permutation import PermutationTest, permutation_test
 from msclassify.validation.procedure import Trained
-from msclassify.validation.splits import Split, default_repeats, outer_splits
+from msclassify.validation.splits import Split, outer_splits
 from msclassify.validation.verdict import Verdict, confounded_by_batch, judge
 
 
@@ -46,8 +46,7 @@ def validate(
 ) -> Outcome:
     """Run a study. ``blind`` rows of the source are scored once, by the final fit."""
     design, seed = study.design, settings.seed
-    repeats = settings.repeats or default_repeats(len(np.unique(design.subject)))
-    splits = outer_splits(design, settings.validation, settings.folds, repeats, seed)
+    splits = outer_splits(design, settings)
     everyone = np.arange(len(design))
     # The final fit goes first: it fails early on a bad parameter, and compiles for the workers.
     final = Split(everyone, everyone[:0] if blind is None else blind, 0, (seed, 0))

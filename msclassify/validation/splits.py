@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from msclassify.arrays import Ints
-from msclassify.config.discovery import Scheme
+from msclassify.config.discovery import Discovery
 from msclassify.errors import InputError
 from msclassify.validation.design import Design, codes
 
@@ -20,15 +20,15 @@ class Split:
     seed: tuple[int, ...]
 
 
-def default_repeats(n_subjects: int) -> int:
+def default_repeats(design: Design) -> int:
     """Ten, and fewer as the luck of the split matters less."""
-    return int(np.clip(1600 // n_subjects, 1, 10))
+    return int(np.clip(1600 // len(np.unique(design.subject)), 1, 10))
 
 
-def outer_splits(
-    design: Design, scheme: Scheme, folds: int, repeats: int, seed: int
-) -> list[Split]:
-    """The splits of a scheme. A hold-out is the first of ``folds`` folds."""
+def outer_splits(design: Design, settings: Discovery) -> list[Split]:
+    """The splits of ``settings.validation``. A hold-out is the first of ``settings.folds``."""
+    scheme, folds, seed = settings.validation, settings.folds, settings.seed
+    repeats = settings.repeats or default_repeats(design)
     rng = np.random.default_rng([seed, 1])
     if scheme == "leave-one-out":
         partitions = [codes(design.subject)]
@@ -56,6 +56,19 @@ def outer_splits(
             "choose another --validation, more --folds, or leave the class out with --classes"
         )
     return splits
+
+
+def bootstrap_splits(design: Design, count: int, seed: int) -> list[Split]:
+    """Subjects drawn with replacement, against those not drawn. Copies keep their subject."""
+    rng, subject = np.random.default_rng([seed, 8]), codes(design.subject)
+    n, rows, splits = subject.max() + 1, np.arange(len(design)), list[Split]()
+    for number in range(100 * count):
+        drawn = np.bincount(rng.integers(n, size=n), minlength=n)[subject]
+        if not drawn.all() and trainable(design, rows[drawn > 0]):
+            splits.append(Split(rows.repeat(drawn), rows[drawn == 0], number, (seed, 8, number)))
+        if len(splits) == count:
+            return splits
+    raise InputError("the classes are too small for the bootstrap; use k-fold validation")
 
 
 def trainable(design: Design, rows: Ints) -> bool:

@@ -20,11 +20,13 @@ from msclassify.model import PeakFront, TableFront
 from msclassify.parallel import Workers
 from msclassify.store.spectra import SpectraStore
 from msclassify.table import FeatureTable
+from msclassify.validation.error_estimators import OPTIMISTIC, ErrorEstimates
 from msclassify.validation.nested import Study
 from msclassify.validation.outcome import validate
 from msclassify.validation.procedure import Procedure
 from msclassify.validation.recipe import DEFAULT_CHAINS, Recipe
 from msclassify.validation.sites import across_sites, site_splits
+from msclassify.validation.small_sample import small_sample_study
 from msclassify.validation.splits import default_repeats
 from msclassify.workflow.labels import Labels, check_sizes, priors_of, read_labels, roles
 from msclassify.workflow.material import Input, Material, open_material
@@ -161,7 +163,7 @@ def _analyse(material: Material, config: Config, workers: Workers) -> Run:
     settings = replace(
         settings,
         method=tuple(recipe.name for recipe in study.procedure.recipes),
-        repeats=settings.repeats or default_repeats(len(np.unique(design.subject))),
+        repeats=settings.repeats or default_repeats(design),
     )
     config = replace(config, discover=settings)
     if isinstance(material.data, SpectraStore):
@@ -170,7 +172,20 @@ def _analyse(material: Material, config: Config, workers: Workers) -> Run:
     per_batch = site_splits(design, settings.seed) if settings.per_batch else []
     blind = len(design) + np.arange(len(rosters[1].names) if settings.test else 0)
     outcome = validate(study, settings, workers, roster.order, blind)
-    sites = across_sites(study, per_batch, roster.batch_names, workers) if per_batch else None
+    estimate = ErrorEstimates(study, settings, workers)
+    extras = {
+        "per_batch": across_sites(study, per_batch, roster.batch_names, workers)
+        if per_batch
+        else None,
+        "error_estimates": [
+            {"estimator": name, "error": estimate(name), "optimistic": name in OPTIMISTIC}
+            for name in settings.estimators
+        ]
+        or None,
+        "small_sample": small_sample_study(outcome, settings, workers)
+        if settings.small_sample
+        else None,
+    }
     front = outcome.features.front
     assert isinstance(front, PeakFront | TableFront)
     return Run(
@@ -181,5 +196,5 @@ def _analyse(material: Material, config: Config, workers: Workers) -> Run:
         rosters[1] if settings.test else None,
         outcome,
         survey(material, front, config),
-        sites,
+        extras,
     )

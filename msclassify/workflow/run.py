@@ -22,7 +22,10 @@ from msclassify.workflow.survey import Survey
 
 @dataclass(frozen=True, eq=False)
 class Run:
-    """``roster`` holds the samples that were learned from, ``blind`` those of ``--test``."""
+    """``roster`` holds the samples that were learned from, ``blind`` those of ``--test``.
+
+    ``extras`` are the optional analyses, by their keys in results.json.
+    """
 
     config: Config
     material: Material
@@ -31,7 +34,7 @@ class Run:
     blind: Roster | None
     outcome: Outcome
     survey: Survey
-    sites: list[dict[str, Any]] | None
+    extras: dict[str, Any]
 
     @cached_property
     def selected(self) -> Mask:

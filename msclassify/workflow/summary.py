@@ -54,7 +54,7 @@ def summarize(run: Run) -> dict[str, Any]:
             "comparable": comparable(run.roster),
         },
         "run_order": outcome.order and asdict(outcome.order),
-        "per_batch": run.sites,
+        **run.extras,
         "test": run.blind and _blind_figures(run, run.blind),
         "suspects": _suspects(run),
         "preprocessing": front.instrument.describe()
