@@ -23,14 +23,18 @@ def softmax_regression(X: Floats, y: Ints, k: int, penalty: float) -> tuple[Floa
         squares, axes = np.linalg.eigh(centred @ centred.T)
         keep = squares > 1e-13 * squares[-1]
     else:
-        axes, lengths, _ = np.linalg.svd(centred, full_matrices=False)
+        axes, lengths, directions = np.linalg.svd(centred, full_matrices=False)
         squares = lengths**2
         keep = squares > 1e-24 * squares[0]
     axes, squares = axes[:, keep], squares[keep]
     basis = np.empty((len(squares) + 1, n))
     basis[:-1], basis[-1] = axes.T, n**-0.5
     coefficients = _newton(basis, y.astype(np.intp), k, np.append(penalty / squares, 0.0))
-    weights = centred.T @ (axes @ (coefficients[:, :-1] / squares).T)
+    if p > n:
+        weights = centred.T @ (axes @ (coefficients[:, :-1] / squares).T)
+    else:
+        weights = directions[keep].T @ (coefficients[:, :-1] / lengths[keep]).T
+        weights[~centred.any(axis=0)] = 0
     return weights, coefficients[:, -1] * n**-0.5 - (X[0] + offset) @ weights
 
 
