@@ -30,10 +30,9 @@ ENTRIES = (
     Entry(
         "svm-cs",
         "classifier",
-        "classification.svm:SVM",
+        "classification.svm:CrammerSinger",
         "One SVM for all classes, with a loss for the strongest rival and no bias",
         "after Crammer and Singer 2001",
-        {"multiclass": "cs"},
     ),
     Entry(
         "svm-llw",

@@ -124,3 +124,25 @@ class SVM(MarginClassifier):
         if data.k > 2 and self.multiclass in PAIRED:
             return Pairwise(form, data.k, vote=self.multiclass == "ovo")
         return form
+
+
+class CrammerSinger(SVM):
+    """``SVM(multiclass="cs")`` without class weights, which can do little with no bias to move."""
+
+    class_weight, multiclass = None, "cs"
+
+    def __init__(
+        self,
+        C: float = 1.0,
+        kernel: str = "linear",
+        gamma: float | None = None,
+        degree: int = 3,
+        coef0: float = 0.0,
+        tol: float | None = None,
+    ) -> None:
+        self.C = C
+        self.kernel = kernel
+        self.gamma = gamma
+        self.degree = degree
+        self.coef0 = coef0
+        self.tol = tol

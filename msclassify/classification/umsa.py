@@ -11,6 +11,7 @@ from msclassify.classification.svm import MarginClassifier, linear_form
 from msclassify.errors import InputError
 from msclassify.estimator import Training
 from msclassify.forms.base import Scorer
+from msclassify.forms.kernel import Pairwise
 from msclassify.solvers.machines import ClassWeight, sample_bounds
 from msclassify.solvers.umsa import UMSAMachines
 
@@ -22,6 +23,7 @@ class UMSA(MarginClassifier):
     lies on the wrong side of a shrunken LDA; with "distance", how far on either side. Lower
     ``sigma`` where labels may be wrong; a large one gives the plain SVM. So, usually, do far more
     features than samples, as the LDA then makes no mistakes. ``bounds_`` holds the bounds used.
+    Several classes get one machine a pair, and a class scores its worst result.
     """
 
     def __init__(
@@ -72,4 +74,5 @@ class UMSA(MarginClassifier):
         machines.refer(rows.T, gram)
         machines.solve(gram)
         self.bounds_: Floats = np.abs(machines.limits)
-        return linear_form(machines, rows, centre)
+        form = linear_form(machines, rows, centre)
+        return form if data.k == 2 else Pairwise(form, data.k, vote=False)

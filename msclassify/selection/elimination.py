@@ -3,6 +3,7 @@
 from collections.abc import Callable
 
 import numpy as np
+from scipy.linalg.blas import dgemm
 
 from msclassify.arrays import Floats, Ints
 from msclassify.compiled import kernel
@@ -28,20 +29,21 @@ def eliminate(
         features -= X.mean(axis=0)[:, None]
     columns, order = np.arange(left), np.empty(left, dtype=np.int64)
     gram = features.T @ features
-    fresh = gram.trace()
+    total = fresh = gram.trace()
     while left > 1:
         scores = criterion(features[:left], gram, columns[:left])
         floor = n_features if n_features and left > n_features else 1
         count = min(max(int(step * left if step < 1 else step), 1), left - floor)
         worst = _lowest(scores, columns, count)
-        dropped = features[worst]
+        dropped = features.take(worst, axis=0)
         _remove(features, columns, order, worst, left)
         left -= count
-        gram -= np.dot(dropped.T, dropped)
+        gram = dgemm(-1, dropped.T, dropped.T, 1, gram.T, trans_b=True, overwrite_c=True).T
+        total -= np.vdot(dropped, dropped)
         # Subtraction leaves the rounding errors of the larger matrix behind.
-        if gram.trace() < 1e-3 * fresh:
+        if total < 1e-3 * fresh:
             gram = features[:left].T @ features[:left]
-            fresh = gram.trace()
+            total = fresh = gram.trace()
     order[0] = columns[0]
     return order
 

@@ -6,18 +6,24 @@ from msclassify.arrays import Floats, Ints
 from msclassify.classification.svm import dual_problem
 from msclassify.estimator import Selector, Training
 from msclassify.selection.elimination import eliminate
-from msclassify.solvers.machines import ClassWeight, Dual, Machines, against_rest, sample_bounds
+from msclassify.solvers.machines import (
+    ClassWeight,
+    Dual,
+    Machines,
+    against_rest,
+    sample_bounds,
+    squared_weights,
+)
 
 
 def rfe_order(X: Floats, dual: Dual, step: float, n_features: int | None) -> Ints:
     """Columns, best first, by their squared weights summed over the machines."""
 
-    def squared_weights(features: Floats, gram: Floats, columns: Ints) -> Floats:
+    def criterion(features: Floats, gram: Floats, columns: Ints) -> Floats:
         dual.solve(gram)
-        weights = dual.coefs @ features.T
-        return np.asarray(np.einsum("rj,rj->j", weights, weights))
+        return squared_weights(dual.coefs, features)
 
-    return eliminate(X, squared_weights, step, n_features, dual.free_bias)
+    return eliminate(X, criterion, step, n_features, dual.free_bias)
 
 
 class SVMRFE(Selector):

@@ -9,7 +9,7 @@ from msclassify.estimator import Selector, Training
 from msclassify.progress import track
 from msclassify.selection.elimination import eliminate
 from msclassify.selection.subsample import subsamples
-from msclassify.solvers.machines import ClassWeight, collapsed, sample_bounds
+from msclassify.solvers.machines import ClassWeight, collapsed, sample_bounds, squared_weights
 from msclassify.solvers.umsa import UMSAMachines
 
 
@@ -17,7 +17,8 @@ class UMSARank(Selector):
     """Backward elimination by UMSA significance, after Li et al. (2002).
 
     A feature's score, in ``scores_``, is the largest 2|w_j| / |w|^2 that it has reached: margin
-    width times direction cosine. ``step`` is as for ``SVMRFE``, and the others as for ``UMSA``.
+    width times direction cosine. Several classes have no one margin, so the cosine alone counts,
+    over the weights of all pairs. ``step`` is as for ``SVMRFE``, and the others as for ``UMSA``.
 
     With ``n_resamples`` (100 is usual), the ranking is repeated without a share ``omit`` of each
     class's subjects, or on draws with ``replace``-ment, giving ``rank_mean_``, ``rank_median_``
@@ -83,11 +84,12 @@ class UMSARank(Selector):
         def significance(features: Floats, gram: Floats, columns: Ints) -> Floats:
             machines.refer(features, gram)
             machines.solve(gram)
-            weights = machines.coefs @ features.T
-            squares = np.einsum("rj,rj->j", weights, weights)
+            squares = squared_weights(machines.coefs, features)
             scores, length = best[columns], squares.sum()
             if not collapsed(length, machines.coefs, gram):
-                best[columns] = np.maximum(scores, np.sqrt(squares) * (2 / length), out=scores)
+                width = 2 / np.sqrt(length) if data.k == 2 else 1.0
+                np.maximum(scores, width * np.sqrt(squares / length), out=scores)
+                best[columns] = scores
             return scores
 
         return eliminate(data.X, significance, self.step, self.n_features), best

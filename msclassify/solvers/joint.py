@@ -10,9 +10,10 @@ import numpy as np
 
 from msclassify.arrays import Floats, Ints
 from msclassify.compiled import reduction
+from msclassify.solvers.llw_interior import llw_interior
 from msclassify.solvers.machines import warn_unconverged
 
-MAX_SWEEPS = 20_000
+MAX_SWEEPS = 5_000
 
 
 class Joint:
@@ -30,23 +31,39 @@ class Joint:
 
     def solve(self, gram: Floats) -> None:
         """Update ``coefs`` and ``biases``."""
-        problem = self.y, self.bounds, _shuffles(len(gram)), self.tol, self.coefs
         if self.form == "cs":
+            problem = self.y, self.bounds, _shuffles(len(gram)), self.tol, self.coefs
             converged = _crammer_singer(gram, self.coefs @ gram, *problem)
+        elif self.form == "llw":
+            converged = self._ascend(gram, 100) or self._restart(gram)
         else:
-            # Adding rho to K penalizes the bias by 1 / rho. Moving the point to which it is
-            # drawn (the method of multipliers) then removes the penalty.
-            rho = (float(gram.trace()) / len(gram) or 1.0) if self.free_bias else 1.0
-            shifted = gram + rho
-            offset = self.biases if self.free_bias else np.zeros(len(self.biases))
-            scores = self.coefs @ shifted + offset[:, None]
-            pull = rho * self.free_bias
-            converged = _box(
-                shifted, scores, *problem, self.alphas, offset, pull, self.form == "llw"
-            )
-            self.biases = offset + rho * self.coefs.sum(axis=1)
+            converged = self._ascend(gram, MAX_SWEEPS)
         if not converged:
             warn_unconverged()
+
+    def _ascend(self, gram: Floats, sweeps: int) -> bool:
+        # Adding rho to K penalizes the bias by 1 / rho. Moving the point to which it is drawn
+        # (the method of multipliers) then removes the penalty.
+        rho = (0.1 * float(gram.trace()) / len(gram) or 1.0) if self.free_bias else 1.0
+        shifted = gram + rho
+        offset = self.biases * self.free_bias
+        scores = self.coefs @ shifted + offset[:, None]
+        problem = self.y, self.bounds, _shuffles(len(gram)), self.tol, self.coefs, self.alphas
+        bias = offset, rho * self.free_bias
+        converged = _box(shifted, scores, *problem, *bias, self.form == "llw", sweeps)
+        self.biases = offset + rho * self.coefs.sum(axis=1)
+        return converged
+
+    def _restart(self, gram: Floats) -> bool:
+        """Continue from an interior-point solution, after sweeps that cost about as much."""
+        values, vectors = np.linalg.eigh(gram)
+        kept = values > 1e-12 * values[-1]
+        if self._ascend(gram, 12 * int(kept.sum()) ** 2 // len(gram)):
+            return True
+        rows = vectors[:, kept] * np.sqrt(values[kept])
+        self.alphas, self.biases = llw_interior(rows, self.y, len(self.coefs), self.bounds)
+        self.coefs[:] = self.alphas.mean(axis=1) - self.alphas.T
+        return self._ascend(gram, MAX_SWEEPS)
 
 
 @lru_cache(maxsize=8)
@@ -67,12 +84,13 @@ def _box(
     offset: Floats,
     rho: float,
     llw: bool,
+    sweeps: int,
 ) -> bool:
     """WW or LLW: one variable in [0, C] for each sample and wrong class."""
     k, n = coefs.shape
     change = np.empty(k)
     imbalance = 1.0
-    for sweep in range(MAX_SWEEPS):
+    for sweep in range(sweeps):
         worst = 0.0
         for position in range(n):
             i = shuffles[sweep % len(shuffles), position]
@@ -89,14 +107,14 @@ def _box(
                 old = alphas[i, r]
                 if (slope > 0 and old < bounds[i]) or (slope < 0 and old > 0):
                     worst = abs(slope) if abs(slope) > worst else worst
-                    new = old + slope / curvature
+                    new = old + 1.5 * slope / curvature  # Overshooting halves the sweeps.
                     alphas[i, r] = 0.0 if new < 0 else bounds[i] if new > bounds[i] else new
                     change[r] = old - alphas[i, r]
                     total -= change[r]
             for r in range(k):
                 change[r] += total / k if llw else total if r == y[i] else 0.0
             _move(gram, scores, coefs, i, change)
-        if worst < tol or worst < imbalance:
+        if worst < tol or worst < 10 * imbalance:
             imbalance = 0.0
             for r in range(k):
                 shift = 0.0

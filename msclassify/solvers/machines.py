@@ -70,6 +70,13 @@ def sample_bounds(y: Ints, classes: Array, C: float, class_weight: ClassWeight =
     return C * np.array([given.get(name, 1.0) for name in names], dtype=np.float64)[y]
 
 
+def squared_weights(coefs: Floats, features: Floats) -> Floats:
+    """Each feature's squared weight, summed over the machines, from features by samples."""
+    weights = np.dot(coefs, features.T)
+    weights *= weights
+    return np.asarray(weights[0] if len(weights) == 1 else weights.sum(axis=0))
+
+
 def collapsed(square: float, coefs: Floats, gram: Floats) -> bool:
     """Whether |w|^2 is only rounding: too small to move a score, and far below its own terms."""
     size = gram.trace() / len(gram)

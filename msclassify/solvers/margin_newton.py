@@ -30,18 +30,24 @@ def settle_margin(
     # bias needs. The ridge turns any remaining flat direction into a long step towards a bound.
     shift /= m
     ridge = 1e-11 * shift
-    factor = np.empty((m, m))
-    for i in range(m):
-        for j in range(i + 1):
-            rest = gram[rows[i], rows[j]] + shift
+    factor = np.zeros((m + 3, m))
+    for j in range(m):
+        # Cholesky, four rows at a time, which is what makes these short sums quick.
+        for i in range(j, m, 4):
+            a = b = c = d = 0.0
             for t in range(j):
-                rest -= factor[i, t] * factor[j, t]
-            if j < i:
-                factor[i, j] = rest / factor[j, j]
-            elif rest + ridge > 0:
-                factor[i, i] = np.sqrt(rest + ridge)
-            else:
-                return m
+                a -= factor[j, t] * factor[i, t]
+                b -= factor[j, t] * factor[i + 1, t]
+                c -= factor[j, t] * factor[i + 2, t]
+                d -= factor[j, t] * factor[i + 3, t]
+            factor[i, j], factor[i + 1, j], factor[i + 2, j], factor[i + 3, j] = a, b, c, d
+        factor[j, j] += gram[rows[j], rows[j]] + shift + ridge
+        if not factor[j, j] > 0:
+            return m
+        factor[j, j] = np.sqrt(factor[j, j])
+        scale = 1 / factor[j, j]
+        for i in range(j + 1, m):
+            factor[i, j] = (factor[i, j] + gram[rows[j], rows[i]] + shift) * scale
 
     moved = np.empty(n)
     for i in range(n):
@@ -95,8 +101,16 @@ def settle_margin(
                 factor[i, j], factor[i, j + 1] = cos * a + sin * b, cos * b - sin * a
 
     for i in range(n):
-        change = moved[i] + coef[i]
-        if change != 0:
-            for t in range(n):
-                gradient[t] -= change * gram[i, t]
+        moved[i] += coef[i]
+    subtract_rows(gradient, gram, moved)
     return m
+
+
+@reduction
+def subtract_rows(gradient: Floats, gram: Floats, weights: Floats) -> None:
+    """gradient -= weights @ gram, for weights that are often 0."""
+    for i in range(len(weights)):
+        weight = weights[i]
+        if weight != 0:
+            for t in range(len(gradient)):
+                gradient[t] -= weight * gram[i, t]

@@ -12,7 +12,7 @@ import numpy as np
 
 from msclassify.arrays import Floats
 from msclassify.compiled import reduction
-from msclassify.solvers.margin_newton import settle_margin
+from msclassify.solvers.margin_newton import settle_margin, subtract_rows
 
 
 @reduction
@@ -33,13 +33,9 @@ def smo(
         diagonal[i] = gram[i, i]
         gradient[i] = 1.0 if limit[i] > 0 else -1.0
     _make_feasible(coef, low, high)
+    subtract_rows(gradient, gram, coef)
     # Added to the gradient, these hide the samples that cannot rise or cannot fall.
     no_rise, no_fall = np.empty(n), np.empty(n)
-    for i in range(n):
-        value = coef[i]
-        if value != 0:
-            for t in range(n):
-                gradient[t] -= value * gram[i, t]
 
     steps, top, bottom = 0, 0.0, 0.0
     while True:
