@@ -17,6 +17,7 @@ _POSITIVE = (
     "snr",
     "max_shift_ppm",
     "bin_da",
+    "max_distance",
 )
 _BASELINES = ("snip", "top-hat", "convex-hull", "median", "none")
 
@@ -58,6 +59,7 @@ class Preprocessing(Section, kind="preprocessing"):
     scale: Literal["log", "linear"] = "log"
     min_peaks: int = 3
     max_saturation: float = 0.01
+    max_distance: float | None = None
 
     def __post_init__(self) -> None:
         for name in _POSITIVE:

@@ -6,10 +6,10 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from msclassify.arrays import Floats, Ints
-from msclassify.preprocessing.alignment import KNOTS, Reference, Warps, landmarks, warp_spectra
+from msclassify.preprocessing.alignment import KNOTS, Reference, Warps, landmarks
 from msclassify.preprocessing.alignment_reference import consensus_reference
 from msclassify.preprocessing.instrument import Instrument
-from msclassify.preprocessing.processed import Block, ProcessedSpectra
+from msclassify.preprocessing.processed import Block, ProcessedSpectra, placed_blocks
 from msclassify.record import Record
 
 _REFERENCE_SPECTRA = 128
@@ -39,13 +39,11 @@ class Aligner(Record, kind="aligner"):
 
     def stream(
         self, instrument: Instrument, spectra: ProcessedSpectra, rows: Ints, batches: Ints | None
-    ) -> Iterator[tuple[Ints, Block, Warps, Floats]]:
-        """Block by block: positions in ``rows``, the block, its warps and its aligned spectra."""
-        order, done = np.argsort(rows, kind="stable"), 0
-        for block in spectra.blocks(np.asarray(rows)[order]):
-            part = order[done : (done := done + len(block.rows))]
-            warps = self.warps(instrument, block.peaks, None if batches is None else batches[part])
-            yield part, block, warps, warp_spectra(block.intensity, warps.error, instrument.mz)
+    ) -> Iterator[tuple[Ints, Block, Warps]]:
+        """Block by block: the positions in ``rows``, the block and its warps."""
+        for part, block in placed_blocks(spectra, rows):
+            codes = None if batches is None else batches[part]
+            yield part, block, self.warps(instrument, block.peaks, codes)
 
 
 def fit_aligner(
@@ -66,8 +64,8 @@ def fit_aligner(
     if settings.align_each == "spectrum" or batches is None:
         return aligner
     error, trusted = np.empty((len(rows), KNOTS)), np.empty(len(rows), dtype=bool)
-    for part, _, warps, _ in aligner.stream(instrument, spectra, rows, None):
-        error[part], trusted[part] = warps.error, warps.matched >= reference.min_matches
+    for part, _, warps in aligner.stream(instrument, spectra, rows, None):
+        error[part], trusted[part] = warps.error, warps.trusted
     codes = np.unique(batches[trusted])
     medians = [np.median(error[trusted & (batches == code)], axis=0) for code in codes]
     return replace(aligner, batches=codes, batch_warps=np.reshape(medians, (-1, KNOTS)))

@@ -10,7 +10,7 @@ import numpy as np
 
 from msclassify.arrays import Floats, Ints, Mask
 from msclassify.compiled import kernel
-from msclassify.preprocessing.resampling import width_at
+from msclassify.preprocessing.resampling import POINTS_PER_WIDTH, width_at
 from msclassify.record import Record
 
 KNOTS = 33
@@ -32,10 +32,11 @@ class Landmarks:
 
 @dataclass(frozen=True)
 class Warps:
-    """For each spectrum: the warp, the peaks matched, and their mean errors."""
+    """For each spectrum: the warp, the peaks matched, whether they suffice, and their errors."""
 
     error: Floats
     matched: Ints
+    trusted: Mask
     shift_ppm: Floats
     before_ppm: Floats
     after_ppm: Floats
@@ -52,7 +53,10 @@ def landmarks(peaks: Sequence[Floats], grid: Floats) -> Landmarks:
 
 @dataclass(frozen=True)
 class Reference(Record, kind="alignment-reference"):
-    """The masses to align to. A spectrum is warped only if ``min_matches`` of them are found."""
+    """The masses to align to.
+
+    A spectrum is warped only if it matches ``min_matches`` of them, and clearly more than chance.
+    """
 
     mz: Floats
     weight: Floats
@@ -85,23 +89,34 @@ class Reference(Record, kind="alignment-reference"):
             fitted += [np.interp(mz, knots, row) for mz, row in zip(marks.mz, local, strict=True)]
         matched = (weight > 0) & (np.abs(observed - fitted) < 0.5 * marks.width)
         count = matched.sum(axis=1)
-        trusted = count >= self.min_matches
+        chance = (marks.weight > 0).sum(axis=1) * len(self.mz) * POINTS_PER_WIDTH / len(grid)
+        trusted = (count >= self.min_matches) & (count > chance + 3.5 * np.sqrt(chance))
         fitted *= trusted[:, None]
         error = error.clip(-2 * limit, 2 * limit) * trusted[:, None]
         means = (_mean_ppm(v, matched) for v in (fitted, abs(observed), abs(observed - fitted)))
-        return Warps(error, count, *means)
+        return Warps(error, count, trusted, *means)
 
 
 def knot_mz(grid: Floats) -> Floats:
     """The m/z of the knots, which are evenly spaced in points."""
-    return np.interp(np.linspace(0, len(grid) - 1, KNOTS), np.arange(len(grid)), grid)
+    return grid[_knots(grid)]
+
+
+def displacement(error: Floats, grid: Floats, position: Floats) -> Floats:
+    """By how many points each row's warp has moved the signal that belongs at each position."""
+    knots = _knots(grid)
+    shifts = error * (POINTS_PER_WIDTH * grid[knots] / width_at(grid[knots], grid))
+    k = (knots.searchsorted(position) - 1).clip(0, KNOTS - 2)
+    share = (position - knots[k]) / (knots[k + 1] - knots[k])
+    moved: Floats = shifts[:, k] + share * (shifts[:, k + 1] - shifts[:, k])
+    return moved
 
 
 def warp_spectra(intensity: Floats, error: Floats, grid: Floats) -> Floats:
     """Resample each row so that its peaks move to their true m/z."""
-    places, knots = np.linspace(0, len(grid) - 1, KNOTS), knot_mz(grid)
-    step = np.diff(grid)[places.astype(int).clip(max=len(grid) - 2)]
-    return _warp(np.require(intensity, np.float32, "CW"), places + error * knots / step)
+    knots = _knots(grid)
+    sources = knots + displacement(error, grid, knots.astype(float))
+    return _warp(np.require(intensity, np.float32, "CW"), knots, np.ascontiguousarray(sources))
 
 
 def warp_peaks(peaks: Sequence[Floats], error: Floats, grid: Floats) -> list[Floats]:
@@ -116,6 +131,10 @@ def warp_peaks(peaks: Sequence[Floats], error: Floats, grid: Floats) -> list[Flo
 def nearest(ascending: Floats, mz: Floats) -> Ints:
     """For each of ``mz``, the index of the closest value."""
     return ((ascending[1:] + ascending[:-1]) / 2).searchsorted(mz)
+
+
+def _knots(grid: Floats) -> Ints:
+    return np.arange(KNOTS) * (len(grid) - 1) // (KNOTS - 1)
 
 
 def _basis(ratio: Floats, terms: int) -> Floats:
@@ -179,17 +198,16 @@ def _vote(
 
 
 @kernel
-def _warp(intensity: Floats, sources: Floats) -> Floats:
+def _warp(intensity: Floats, knots: Ints, sources: Floats) -> Floats:
     rows, size = intensity.shape
     out = np.empty((rows, size), np.float32)
-    span = (size - 1) / (KNOTS - 1)
     for row in range(rows):
         values = intensity[row]
         for k in range(KNOTS - 1):
-            slope = (sources[row, k + 1] - sources[row, k]) / span
-            origin = sources[row, k] - slope * k * span
-            for i in range(int(k * span), size if k == KNOTS - 2 else int((k + 1) * span)):
-                place = min(max(origin + slope * i, 0.0), size - 1.000001)
-                j = np.uint32(place)
-                out[row, i] = values[j] + (place - j) * (values[j + np.uint32(1)] - values[j])
+            stretch, start = out[row, knots[k] : knots[k + 1] + 1], sources[row, k]
+            slope = (sources[row, k + 1] - start) / (len(stretch) - 1)
+            for i in range(len(stretch)):
+                place = min(max(start + slope * i, 0.0), size - 1.000001)
+                j = np.uint32(place)  # unsigned, which spares the test for negative indices
+                stretch[i] = values[j] + (place - j) * (values[j + np.uint32(1)] - values[j])
     return out

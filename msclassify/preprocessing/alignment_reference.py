@@ -31,7 +31,7 @@ def _family_warps(marks: Landmarks, grid: Floats, max_shift_ppm: float) -> Float
             break
         seed = left[len(left) // 4]  # a good spectrum, but not an extreme one
         order = np.argsort(marks.mz[seed, : counts[seed]])
-        own = Reference(marks.mz[seed, order], marks.weight[seed, order], max_shift_ppm, 0)
+        own = Reference(marks.mz[seed, order], marks.weight[seed, order], max_shift_ppm, 1)
         warps = own.warps(marks[left], grid, "linear")
         enough = np.maximum(0.35 * np.minimum(counts[left], counts[seed]), _MIN_MATCHES)
         family = (warps.matched >= enough) | (left == seed)

@@ -13,7 +13,7 @@ from msclassify.preprocessing.feature_windows import common_windows, feature_win
 from msclassify.preprocessing.instrument import Instrument
 from msclassify.preprocessing.normalization import log_mean_quotient, probabilistic_quotient
 from msclassify.preprocessing.novelty import STRETCHES, Novelty, fit_novelty, whole_profiles
-from msclassify.preprocessing.processed import FAILED, Block, ProcessedSpectra
+from msclassify.preprocessing.processed import FAILED, Block, ProcessedSpectra, placed_blocks
 from msclassify.preprocessing.quantification import Windows, peak_windows
 from msclassify.preprocessing.repeatability import sample_means
 from msclassify.record import Record
@@ -67,9 +67,10 @@ class Cohort(Record, kind="cohort"):
 
     def aligned(self, instrument: Instrument, block: Block) -> Floats:
         """The block's spectra on the grid, aligned and normalized as the features are."""
-        warps = self.aligner.warps(instrument, block.peaks)
-        aligned = warp_spectra(block.intensity, warps.error, instrument.mz)
-        aligned /= self._divisors(instrument, aligned, self.common.means(aligned, instrument.mz))
+        error = self.aligner.warps(instrument, block.peaks).error
+        aligned = warp_spectra(block.intensity, error, instrument.mz)
+        means = self.common.means(block.intensity, error, instrument.mz)
+        aligned /= self._divisors(instrument, block, error, means)
         return aligned
 
     def measure(
@@ -83,19 +84,27 @@ class Cohort(Record, kind="cohort"):
         grid, settings = instrument.mz, instrument.settings
         X = np.empty((len(rows), len(self.mz)))
         profiles = np.empty((len(rows), len(self.common.mz) + STRETCHES), np.float32)
-        figures, standard_found = np.empty((4, len(rows))), np.ones(len(rows), dtype=bool)
-        for part, block, warps, aligned in self.aligner.stream(instrument, spectra, rows, batches):
-            means = self.common.means(aligned, grid)
+        figures, standard_found = np.empty((5, len(rows))), np.ones(len(rows), dtype=bool)
+        for part, block, warps in self.aligner.stream(instrument, spectra, rows, batches):
+            means = self.common.means(block.intensity, warps.error, grid)
             true_mz = warp_peaks(block.peaks, warps.error, grid)
             profiles[part] = whole_profiles(self.common, means, true_mz, block.peaks, grid)
-            divisors = self._divisors(instrument, aligned, means)
+            divisors = self._divisors(instrument, block, warps.error, means)
             if settings.quantity == "area":
-                X[part] = self.windows.means(aligned, grid) * self.windows.width_da / divisors
+                if not np.array_equal(self.windows.mz, self.common.mz):
+                    means = self.windows.means(block.intensity, warps.error, grid)
+                X[part] = means * self.windows.width_da / divisors
             elif settings.quantity == "height":
-                X[part] = self.windows.heights(aligned, grid) / divisors
+                X[part] = self.windows.heights(block.intensity, warps.error, grid) / divisors
             else:
                 X[part] = self.windows.presence(true_mz)
-            figures[:, part] = warps.matched, warps.shift_ppm, warps.before_ppm, warps.after_ppm
+            figures[:, part] = (
+                warps.matched,
+                warps.shift_ppm,
+                warps.before_ppm,
+                warps.after_ppm,
+                warps.trusted,
+            )
             if settings.normalization == "peak":
                 standard_found[part] = _standard(instrument).presence(true_mz)[:, 0]
         diagnostics = pd.DataFrame(
@@ -104,7 +113,7 @@ class Cohort(Record, kind="cohort"):
                 "shift_ppm": figures[1],
                 "error_before_ppm": figures[2],
                 "error_after_ppm": figures[3],
-                "aligned": figures[0] >= self.aligner.reference.min_matches,
+                "aligned": figures[4].astype(bool),
             }
         )
         if settings.normalization == "peak":
@@ -120,7 +129,7 @@ class Cohort(Record, kind="cohort"):
         distance = self.novelty.distance(sample_means(measured.profiles, samples))
         limit = self.novelty.limit
         reasons = [
-            f"{UNLIKE} (distance {d:.2f}, limit {limit:.2f})" if d > limit else "" for d in distance
+            f"{UNLIKE} (distance {d:.3f}, limit {limit:.3f})" if d > limit else "" for d in distance
         ]
         if "reference_peak_found" in measured.diagnostics:
             found = measured.diagnostics[["reference_peak_found"]].to_numpy(float)
@@ -128,11 +137,12 @@ class Cohort(Record, kind="cohort"):
                 reasons[row] = f"{FAILED}: the reference peak is missing"
         return reasons
 
-    def _divisors(self, instrument: Instrument, aligned: Floats, means: Floats) -> Floats:
+    def _divisors(
+        self, instrument: Instrument, block: Block, error: Floats, means: Floats
+    ) -> Floats:
         method = instrument.settings.normalization
         if method == "peak":
-            standard = _standard(instrument)
-            return np.maximum(standard.means(aligned, instrument.mz), standard.noise)
+            return _standard_levels(instrument, block, error)
         # Ratios of peaks near the noise, or of too few, would only blur the ion current's result.
         clear = self.levels > 4 * self.common.noise
         if method not in ("log-mean", "quotient") or clear.sum() < 5:
@@ -154,17 +164,16 @@ def fit_cohort(
         raise InputError("no spectrum passed quality control: see the reasons for the exclusions")
     grid, settings = instrument.mz, instrument.settings
     aligner = fit_aligner(instrument, spectra, rows, batches)
-    common = common_windows(instrument, aligner, spectra, rows, samples, batches)
+    common, error = common_windows(instrument, aligner, spectra, rows, samples, batches)
     means = np.empty((len(rows), len(common.mz)), np.float32)
     profiles = np.empty((len(rows), len(common.mz) + STRETCHES), np.float32)
     standards = np.ones(len(rows))
-    for part, block, warps, aligned in aligner.stream(instrument, spectra, rows, batches):
-        means[part] = common.means(aligned, grid)
-        true_mz = warp_peaks(block.peaks, warps.error, grid)
+    for part, block in placed_blocks(spectra, rows):
+        means[part] = common.means(block.intensity, error[part], grid)
+        true_mz = warp_peaks(block.peaks, error[part], grid)
         profiles[part] = whole_profiles(common, means[part], true_mz, block.peaks, grid)
         if settings.normalization == "peak":
-            standard = _standard(instrument)
-            standards[part] = np.maximum(standard.means(aligned, grid), standard.noise)[:, 0]
+            standards[part] = _standard_levels(instrument, block, error[part])[:, 0]
     levels = np.median(sample_means(means, samples), axis=0)
     windows = feature_windows(instrument, common, means.mean(axis=0))
     logged = settings.scale == "log" and settings.quantity != "presence"
@@ -172,7 +181,7 @@ def fit_cohort(
     offsets = 2 * logged * windows.noise / np.median(standards)
     if settings.quantity == "area":
         offsets *= windows.width_da
-    novelty = fit_novelty(sample_means(profiles, samples))
+    novelty = fit_novelty(sample_means(profiles, samples), settings.max_distance)
     return Cohort(aligner, common, levels, windows, offsets, 2.0 * logged, novelty)
 
 
@@ -180,3 +189,8 @@ def _standard(instrument: Instrument) -> Windows:
     """The window of the peak to normalize by."""
     mz = np.array([instrument.settings.normalization_mz])
     return peak_windows(mz, instrument.mz, instrument.noise)
+
+
+def _standard_levels(instrument: Instrument, block: Block, error: Floats) -> Floats:
+    standard = _standard(instrument)
+    return np.maximum(standard.means(block.intensity, error, instrument.mz), standard.noise)

@@ -13,7 +13,7 @@ _RATIO = 2**0.5
 
 
 def wavelet_peaks(
-    intensity: Floats, narrowest: float, widest: float, snr: float
+    intensity: Floats, narrowest: float, widest: float, snr: float, least_noise: float = 0.0
 ) -> tuple[Floats, Floats, Floats]:
     """Positions, signal-to-noise and widths of peaks, all in points.
 
@@ -24,7 +24,7 @@ def wavelet_peaks(
     responses = _responses(intensity, widths)
     finer, response = next(responses), next(responses)
     for width, coarser in zip(widths[1:], responses, strict=False):
-        noise = local_noise(response, round(NOISE_WIDTHS * width))
+        noise = np.maximum(local_noise(response, round(NOISE_WIDTHS * width)), least_noise)
         position, ratio = significant_maxima(response, noise, width, snr)
         at = np.rint(position).astype(int)
         best = (response[at] >= finer[at]) & (response[at] > coarser[at])
@@ -50,7 +50,7 @@ def _merged(narrow: Floats, broad: Floats) -> Floats:
 
 
 def _responses(intensity: Floats, widths: Floats) -> Iterator[Floats]:
-    """Scaled so that a Gaussian peak responds most at its own width, where s = sqrt(2) sigma."""
+    """A Gaussian peak responds most at its own width (s = sqrt(2) sigma), and with its height."""
     size, margin = len(intensity), int(3 * widths[-1])
     unit = 2 ** max((size + 2 * margin).bit_length() - 3, 0)  # lengths at which the FFT is quick
     total = -(-(size + 2 * margin) // unit) * unit
@@ -60,5 +60,5 @@ def _responses(intensity: Floats, widths: Floats) -> Iterator[Floats]:
     for width in widths:
         scaled = frequency * (width / WIDTH_PER_SIGMA)
         square = scaled[: scaled.searchsorted(5)] ** 2
-        band = transform[: len(square)] * (square * np.exp(-square))
+        band = transform[: len(square)] * (27**0.5 * square * np.exp(-square))
         yield np.fft.irfft(band, total)[margin : margin + size]

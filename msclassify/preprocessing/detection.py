@@ -18,17 +18,26 @@ def local_maxima(intensity: Floats, half_window: int, threshold: Floats | float)
     return _maxima(values, values > threshold, half_window)
 
 
-def maxima_peaks(intensity: Floats, width: float, snr: float) -> tuple[Floats, Floats]:
+def maxima_peaks(
+    intensity: Floats, width: float, snr: float, least_noise: float = 0.0
+) -> tuple[Floats, Floats]:
     """Positions and signal-to-noise of the local maxima that stand out from the local level."""
     window = round(NOISE_WIDTHS * width)
     residual = intensity - local_median(intensity, window)
-    return significant_maxima(residual, local_noise(residual, window), width, snr)
+    noise = np.maximum(local_noise(residual, window), least_noise)
+    return significant_maxima(residual, noise, width, snr)
 
 
-def curvature_peaks(intensity: Floats, width: float, snr: float) -> tuple[Floats, Floats]:
-    """Positions and signal-to-noise of peaks about ``width`` points wide, shoulders included."""
+def curvature_peaks(
+    intensity: Floats, width: float, snr: float, least_noise: float = 0.0
+) -> tuple[Floats, Floats, Floats]:
+    """Positions and signal-to-noise of peaks about ``width`` points wide, and the noise curve.
+
+    It finds shoulders too, which are no local maxima of the spectrum itself.
+    """
     response = curvature(intensity, width)
-    return significant_maxima(response, noise_between_peaks(response, width), width, snr)
+    noise = np.maximum(noise_between_peaks(response, width), least_noise)
+    return *significant_maxima(response, noise, width, snr), noise
 
 
 def noise_between_peaks(response: Floats, width: float) -> Floats:

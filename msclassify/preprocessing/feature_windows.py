@@ -6,7 +6,7 @@ from msclassify.arrays import Floats, Ints
 from msclassify.errors import InputError
 from msclassify.preprocessing import steps
 from msclassify.preprocessing.aligner import Aligner
-from msclassify.preprocessing.alignment import warp_peaks
+from msclassify.preprocessing.alignment import KNOTS, warp_peaks, warp_spectra
 from msclassify.preprocessing.common_peaks import frequent_peaks, mean_spectrum_peaks, peak_counts
 from msclassify.preprocessing.instrument import Instrument
 from msclassify.preprocessing.isotopes import monoisotopic
@@ -22,8 +22,8 @@ def common_windows(
     rows: Ints,
     samples: Ints,
     batches: Ints | None,
-) -> Windows:
-    """The cohort's own peaks, from one pass over its aligned spectra."""
+) -> tuple[Windows, Floats]:
+    """The cohort's own peaks, and the warp of each row, from one pass over the spectra."""
     settings, grid = instrument.settings, instrument.mz
     # Replicates share some noise, so they go to the same half. Alternate samples would not do, as
     # sheets often alternate the classes.
@@ -31,7 +31,10 @@ def common_windows(
     half = np.random.default_rng(0).permutation(len(codes))[sample] % 2
     by_frequency = instrument.centroided or settings.peak_list == "frequent"
     sums, counts = np.zeros((2, len(grid))), np.zeros(len(grid))
-    for part, block, warps, aligned in aligner.stream(instrument, spectra, rows, batches):
+    error = np.empty((len(rows), KNOTS))
+    for part, block, warps in aligner.stream(instrument, spectra, rows, batches):
+        error[part] = warps.error
+        aligned = warp_spectra(block.intensity, warps.error, grid)
         for side in (0, 1):
             sums[side] += aligned[half[part] == side].sum(axis=0)
         tables = (
@@ -55,7 +58,7 @@ def common_windows(
             "the spectra have no peak in common: look at a few with `msclassify inspect --plot`, "
             "or lower the setting snr"
         )
-    return peak_windows(mz, grid, instrument.noise)
+    return peak_windows(mz, grid, instrument.noise), error
 
 
 def feature_windows(instrument: Instrument, common: Windows, heights: Floats) -> Windows:

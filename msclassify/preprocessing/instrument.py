@@ -11,9 +11,8 @@ from msclassify.errors import InputError
 from msclassify.preprocessing import steps
 from msclassify.preprocessing.alignment import landmarks
 from msclassify.preprocessing.alignment_reference import consensus_reference
-from msclassify.preprocessing.detection import curvature, noise_between_peaks
 from msclassify.preprocessing.grid import common_grid
-from msclassify.preprocessing.noise import signal_to_noise
+from msclassify.preprocessing.noise import least_noise
 from msclassify.preprocessing.normalization import total_ion_current
 from msclassify.preprocessing.processed import (
     FAILED,
@@ -24,7 +23,6 @@ from msclassify.preprocessing.processed import (
 )
 from msclassify.preprocessing.quality import quality_problem, saturation
 from msclassify.preprocessing.resampling import (
-    POINTS_PER_WIDTH,
     draw_centroids,
     is_centroided,
     resample,
@@ -74,7 +72,7 @@ class Instrument(Record, kind="instrument"):
         }
 
     def stages(self, spectrum: Spectrum) -> dict[str, Spectrum]:
-        """The spectrum after each step that applies to it, and its "baseline" and "peaks"."""
+        """The spectrum after each step that applies to it, and its baseline, noise and peaks."""
         trace: dict[str, Floats] = {}
         peaks = self._process(spectrum, trace).peaks
         stages = {name: Spectrum(self.mz, values) for name, values in trace.items()}
@@ -110,14 +108,16 @@ class Instrument(Record, kind="instrument"):
             peak_mz, height = peak_mz[height > 0], height[height > 0]
             signal = trace["drawn"] = draw_centroids(peak_mz, height, grid)
             # The weakest listed peak is taken to be at the limit of detection.
-            snr = signal_to_noise(height, height.min() / settings.snr)
+            noise = np.full(len(grid), height.min() / settings.snr)
+            snr = height / noise[0]
             current, clipped = float(raw.sum()), 0.0
         else:
             values = trace["resampled"] = resample(mz, intensity, grid)
             if sparse:
                 values[(grid < mz[0]) | (grid > mz[-1])] = 0
             signal = steps.corrected(values, grid, settings, trace)
-            position, snr = steps.detected(signal, settings)
+            least = least_noise(steps.transformed(raw, settings))
+            position, snr, noise = steps.detected(signal, settings, trace, least)
             peak_mz, height = (steps.at_positions(v, position) for v in (grid, signal))
             current, clipped = total_ion_current(grid, values), saturation(raw)
         kept = ~steps.excluded(peak_mz, settings)
@@ -126,11 +126,14 @@ class Instrument(Record, kind="instrument"):
             return self._unusable(f"{FAILED}: no signal above the baseline")
         peaks = np.column_stack([peak_mz, np.maximum(height, 0) / divisor, snr])[kept]
         signal = trace["normalized"] = (signal / divisor).astype(np.float32)
-        quality = dict.fromkeys(QUALITY_COLUMNS, 0.0)
-        quality.update(ion_current=current, peak_count=float(len(peaks)), saturation=clipped)
-        quality["noise"] = steps.noise_level(signal, peaks, self.centroided)
-        if len(peaks):
-            quality["median_snr"] = float(np.sort(peaks[:, 2])[len(peaks) // 2])
+        noise = trace["noise"] = noise / divisor
+        quality = {
+            "ion_current": current,
+            "noise": _middle(noise[:: len(noise) // 32]),
+            "peak_count": float(len(peaks)),
+            "median_snr": _middle(peaks[:, 2]),
+            "saturation": clipped,
+        }
         return Processed(signal, peaks, quality, quality_problem(quality, peaks[:, 2], settings))
 
     def _unusable(self, problem: str) -> Processed:
@@ -155,9 +158,18 @@ def measure_instrument(spectra: Sequence[Spectrum], settings: Preprocessing) -> 
         raise InputError("the spectra are all empty or flat: check the export from the instrument")
     grid, cut = common_grid(spectra, settings, centroided)
     instrument = Instrument(settings, grid, np.ones(len(grid)), centroided, cut, 0.0, 0.0)
-    processed = [instrument.process(spectrum) for spectrum in spectra]
-    processed = [p for p in processed if not p.problem] or processed
-    marks = landmarks([p.peaks for p in processed], grid)
+    peaks, noises = [], []
+    for spectrum in spectra:
+        trace: dict[str, Floats] = {}
+        if not (processed := instrument._process(spectrum, trace)).problem:
+            peaks.append(processed.peaks)
+            noises.append(np.maximum(trace["noise"], 1e-4 * processed.intensity.max()).astype("f4"))
+    if not peaks:
+        raise InputError(
+            f"none of the {len(spectra)} spectra examined is usable ({processed.problem}); "
+            "look at a few with `msclassify inspect --plot`"
+        )
+    marks = landmarks(peaks, grid)
     reference = consensus_reference(marks, grid, _WIDEST_SEARCH_PPM)
     shifts = np.abs(np.nan_to_num(reference.warps(marks, grid, "linear").shift_ppm))
     drift = float(np.quantile(shifts, 0.9) / 1.645)  # a standard deviation, were it normal
@@ -165,20 +177,11 @@ def measure_instrument(spectra: Sequence[Spectrum], settings: Preprocessing) -> 
     search = max(6 * drift, 3e6 * float(np.median(marks.width)), 1000)
     return replace(
         instrument,
-        noise=_usual_noise(processed, centroided, settings.snr),
+        noise=np.median(noises, axis=0).astype(float),
         drift_ppm=drift,
         max_shift_ppm=settings.max_shift_ppm or min(search, 2 * _WIDEST_SEARCH_PPM),
     )
 
 
-def _usual_noise(processed: list[Processed], centroided: bool, snr: float) -> Floats:
-    """The median noise curve. Where the export has removed the noise, the weakest peaks tell it."""
-    some = processed[:: -(-len(processed) // 16)]
-    least = 1e-4 * (float(np.median([p.intensity.max() for p in some])) or 1.0)
-    heights = np.concatenate([p.peaks[:, 1] for p in some])
-    implied = max(np.quantile(heights, 0.05) / (2 * snr), least) if len(heights) else least
-    if centroided:
-        return np.full(len(some[0].intensity), implied)
-    responses = (curvature(p.intensity, POINTS_PER_WIDTH) for p in some)
-    noise = np.median([noise_between_peaks(r, POINTS_PER_WIDTH) for r in responses], axis=0)
-    return np.where(noise > 1e-3 * least, np.maximum(noise, least), implied)
+def _middle(values: Floats) -> float:
+    return float(np.sort(values)[len(values) // 2]) if len(values) else 0.0

@@ -32,6 +32,19 @@ def local_median(values: Floats, window: int) -> Floats:
     return _spread(windows[:, window // 2].astype(np.float64), size, (window - 1) / 2, step or 1.0)
 
 
+def least_noise(intensity: Floats) -> float:
+    """A floor for the noise, which matters where it cannot be seen.
+
+    Thresholded exports and low ion counts sit at their minimum most of the time. A peak must then
+    reach the smallest step above it, which is put at five noise levels.
+    """
+    low, high = intensity.min(), intensity.max()
+    floor = 1e-5 * float(high - low)  # above rounding error
+    if low < high and np.count_nonzero(intensity == low) > 0.3 * len(intensity):
+        return max(float(intensity[intensity > low].min() - low) / 5, floor)
+    return floor
+
+
 def signal_to_noise(signal: Floats, noise: Floats | float) -> Floats:
     """The ratio, finite and never negative even where the noise estimate is zero or below."""
     least = max(1e-4 * float(np.max(signal, initial=0)), 1e-300)

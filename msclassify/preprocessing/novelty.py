@@ -11,7 +11,7 @@ from msclassify.preprocessing.quantification import Windows
 from msclassify.record import Record
 
 STRETCHES = 128
-_LEAST_LIMIT = 0.1
+_BATCH_ALLOWANCE = 0.08  # as if each peak changed by a factor with a spread of 2.2
 _MOST_PROTOTYPES = 500
 
 
@@ -47,28 +47,36 @@ def whole_profiles(
     cell = row * STRETCHES + grid.searchsorted(mz) * STRETCHES // (len(grid) + 1)
     # A Gaussian's mean over its width is 0.81 of its height.
     others = np.bincount(cell, 0.81 * height * unlisted, len(peaks) * STRETCHES)
-    signal = np.hstack([np.maximum(means - 2 * common.noise, 0), others.reshape(-1, STRETCHES)])
-    profiles: Floats = signal / np.maximum(signal.sum(axis=1, keepdims=True), 1e-30)
+    # The floor keeps the square root from magnifying noise.
+    listed = np.maximum(means, 0) + 3 * common.noise
+    signal = np.hstack([listed, others.reshape(-1, STRETCHES) + common.noise.mean()])
+    profiles: Floats = signal / signal.sum(axis=1, keepdims=True)
     return profiles
 
 
-def fit_novelty(profiles: Floats) -> Novelty:
+def fit_novelty(profiles: Floats, limit: float | None = None) -> Novelty:
     """Cover the training samples with prototypes, so that a rare class gets its own."""
     roots = np.sqrt(profiles)
-    limit = _LEAST_LIMIT
-    if len(roots) > 2:
-        overlap = roots[:: -(-len(roots) // 200)] @ roots.T
-        neighbour = 1 - np.partition(overlap, -2, axis=1)[:, -2]
-        limit = float(np.clip(2 * np.quantile(neighbour, 0.9), limit, 0.6))
+    limit = limit or _limit(roots)
     # Farthest-first traversal (Gonzalez 1985), from the mean profile.
     distance = 1 - roots @ np.sqrt(profiles.mean(axis=0))
     group = np.zeros(len(roots), dtype=int)
     for number in range(1, _MOST_PROTOTYPES):
         farthest = distance.argmax()
-        if distance[farthest] <= 0.7 * limit:
+        if distance[farthest] <= 0.5 * limit:
             break
         to_new = 1 - roots @ roots[farthest]
         to_new[farthest] = 0
         group[to_new < distance] = number
         distance = np.minimum(distance, to_new)
     return Novelty(np.array([profiles[group == k].mean(axis=0) for k in np.unique(group)]), limit)
+
+
+def _limit(roots: Floats) -> float:
+    """Well beyond the usual distance from a training sample to its nearest neighbour."""
+    if len(roots) < 8:  # too few to show how samples vary
+        return 2 * _BATCH_ALLOWANCE
+    overlap = roots[:: -(-len(roots) // 200)] @ roots.T
+    neighbour = 1 - np.partition(overlap, -2, axis=1)[:, -2]
+    usual, far = np.quantile(neighbour, [0.75, 0.9], method="lower")
+    return float(max(min(max(4 * usual, 2.5 * far), far + _BATCH_ALLOWANCE), 0.005))

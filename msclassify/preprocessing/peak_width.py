@@ -6,6 +6,7 @@ import numpy as np
 
 from msclassify.arrays import Floats
 from msclassify.preprocessing.continuous_wavelet import wavelet_peaks
+from msclassify.preprocessing.noise import least_noise
 from msclassify.spectrum import Spectrum
 
 _FALLBACK_POINTS = 8  # for spectra without a single clear peak
@@ -20,7 +21,9 @@ def profile_widths(spectra: Sequence[Spectrum], mz: Floats) -> Floats:
             continue
         spectrum = Spectrum(whole.mz[inside], whole.intensity[inside])
         widest = np.clip(len(spectrum) / 100, 8, 256)
-        position, snr, points = wavelet_peaks(spectrum.intensity, 1.5, widest, 6.0)
+        position, snr, points = wavelet_peaks(
+            spectrum.intensity, 1.5, widest, 6.0, least_noise(spectrum.intensity)
+        )
         index = np.arange(len(spectrum))
         low, high = (np.interp(position + s * points, index, spectrum.mz) for s in (-0.5, 0.5))
         found.append(np.column_stack([(low + high) / 2, high - low, snr]))

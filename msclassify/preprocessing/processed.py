@@ -42,6 +42,14 @@ class ProcessedSpectra(Protocol):
         ...
 
 
+def placed_blocks(spectra: ProcessedSpectra, rows: Ints) -> Iterator[tuple[Ints, Block]]:
+    """The blocks of ``rows``, given in any order, each with its positions in ``rows``."""
+    order, done = np.argsort(rows, kind="stable"), 0
+    for block in spectra.blocks(np.asarray(rows)[order]):
+        yield order[done : done + len(block.rows)], block
+        done += len(block.rows)
+
+
 @dataclass(frozen=True)
 class InMemory:
     """Processed spectra held in a list."""

@@ -7,6 +7,7 @@ import numpy as np
 
 from msclassify.arrays import Floats, Mask
 from msclassify.compiled import kernel
+from msclassify.preprocessing.alignment import displacement
 from msclassify.preprocessing.resampling import POINTS_PER_WIDTH, width_at
 from msclassify.record import Record
 
@@ -19,22 +20,28 @@ class Windows(Record, kind="windows"):
     width_da: Floats
     noise: Floats
 
-    def means(self, intensity: Floats, grid: Floats) -> Floats:
-        """Each row's mean in each window: its area divided by ``width_da``."""
-        return _summarize(np.require(intensity, np.float32, "CW"), *self._edges(grid), False)
+    def means(self, intensity: Floats, error: Floats, grid: Floats) -> Floats:
+        """Each row's area in each window, divided by ``width_da``.
 
-    def heights(self, intensity: Floats, grid: Floats) -> Floats:
+        The rows are not aligned: the windows follow each row's warp, ``error``, instead.
+        """
+        return self._summary(intensity, error, grid, False)
+
+    def heights(self, intensity: Floats, error: Floats, grid: Floats) -> Floats:
         """Each row's maximum in each window."""
-        return _summarize(np.require(intensity, np.float32, "CW"), *self._edges(grid), True)
+        return self._summary(intensity, error, grid, True)
 
     def presence(self, peak_mz: Sequence[Floats]) -> Mask:
         """Whether each of the ascending peak lists has a peak in each window."""
         low, high = self.mz - self.width_da / 2, self.mz + self.width_da / 2
         return np.array([mz.searchsorted(high) > mz.searchsorted(low) for mz in peak_mz])
 
-    def _edges(self, grid: Floats) -> tuple[Floats, Floats]:
-        index, half = np.arange(len(grid)), self.width_da / 2
-        return np.interp(self.mz - half, grid, index), np.interp(self.mz + half, grid, index)
+    def _summary(self, intensity: Floats, error: Floats, grid: Floats, maximum: bool) -> Floats:
+        edges = self.mz + np.array([[-0.5], [0.5]]) * self.width_da
+        low, high = np.interp(edges, grid, np.arange(float(len(grid))))
+        starts = (low + displacement(error, grid, low)).clip(0, len(grid) - 1 - (high - low))
+        values = np.require(intensity, np.float32, "CW")
+        return _summarize(values, np.ascontiguousarray(starts), high - low, maximum)
 
 
 def peak_windows(mz: Floats, grid: Floats, noise: Floats) -> Windows:
@@ -50,13 +57,14 @@ def bin_windows(grid: Floats, noise: Floats, bin_da: float | None) -> Windows:
 
 
 @kernel
-def _summarize(intensity: Floats, low: Floats, high: Floats, maximum: bool) -> Floats:
-    out = np.empty((len(intensity), len(low)))
+def _summarize(intensity: Floats, starts: Floats, lengths: Floats, maximum: bool) -> Floats:
+    out = np.empty(starts.shape)
     for row in range(len(intensity)):
-        for k in range(len(low)):
+        for k in range(len(lengths)):
+            low, high = starts[row, k], starts[row, k] + lengths[k]
             total, top = 0.0, -np.inf
-            for i in range(int(low[k] + 0.5), int(high[k] + 0.5) + 1):
-                total += intensity[row, i] * (min(high[k], i + 0.5) - max(low[k], i - 0.5))
+            for i in range(int(low + 0.5), int(high + 0.5) + 1):
+                total += intensity[row, i] * (min(high, i + 0.5) - max(low, i - 0.5))
                 top = max(top, intensity[row, i])
-            out[row, k] = top if maximum else total / (high[k] - low[k])
+            out[row, k] = top if maximum else total / lengths[k]
     return out

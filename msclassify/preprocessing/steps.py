@@ -6,7 +6,6 @@ from msclassify.arrays import Floats, Mask
 from msclassify.config.preprocessing import Preprocessing
 from msclassify.preprocessing import baseline, detection, smoothing, transform
 from msclassify.preprocessing.continuous_wavelet import wavelet_peaks
-from msclassify.preprocessing.noise import global_noise
 from msclassify.preprocessing.normalization import median_intensity, total_ion_current
 from msclassify.preprocessing.resampling import POINTS_PER_WIDTH
 
@@ -34,12 +33,19 @@ def corrected(
     return intensity
 
 
-def detected(signal: Floats, settings: Preprocessing) -> tuple[Floats, Floats]:
-    """The positions and signal-to-noise of the peaks."""
+def detected(
+    signal: Floats, settings: Preprocessing, trace: dict[str, Floats], least_noise: float
+) -> tuple[Floats, Floats, Floats]:
+    """The positions and signal-to-noise of the peaks, and the noise at each point."""
+    if settings.smoothing == "wavelet":  # it leaves no noise to judge the peaks by
+        signal = signal - trace["smoothed"] + trace.get("transformed", trace["resampled"])
+    width, least_snr = POINTS_PER_WIDTH, settings.snr
+    position, snr, noise = detection.curvature_peaks(signal, width, least_snr, least_noise)
     if settings.detection == "wavelet":
-        return wavelet_peaks(signal, POINTS_PER_WIDTH / 2, 4 * POINTS_PER_WIDTH, settings.snr)[:2]
-    find = detection.maxima_peaks if settings.detection == "maxima" else detection.curvature_peaks
-    return find(signal, POINTS_PER_WIDTH, settings.snr)
+        position, snr, _ = wavelet_peaks(signal, width / 2, 4 * width, least_snr, least_noise)
+    elif settings.detection == "maxima":
+        position, snr = detection.maxima_peaks(signal, width, least_snr, least_noise)
+    return position, snr, noise
 
 
 def divisor(signal: Floats, grid: Floats, settings: Preprocessing) -> float:
@@ -59,13 +65,6 @@ def excluded(mz: Floats, settings: Preprocessing) -> Mask:
     for low, high in settings.exclude_mz:
         inside |= (mz >= low) & (mz <= high)
     return inside
-
-
-def noise_level(signal: Floats, peaks: Floats, centroided: bool) -> float:
-    """One figure for a spectrum's noise, on the scale of ``signal``."""
-    if centroided:
-        return float(np.min(peaks[:, 1] / peaks[:, 2])) if len(peaks) else 0.0
-    return global_noise(np.diff(signal[::POINTS_PER_WIDTH])) / 2**0.5
 
 
 def at_positions(values: Floats, position: Floats) -> Floats:
