@@ -78,6 +78,8 @@ def discover(
         result = Result.of(run)
         if folder is not None:
             result.write(stage)
+            if report:
+                result.write_report(stage)
             if not own:
                 run.survey.write(stage)
     return result

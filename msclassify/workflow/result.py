@@ -1,20 +1,29 @@
 """What ``discover`` returns and writes."""
 
 import json
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any, ClassVar
 
 import numpy as np
 import pandas as pd
 
 from msclassify.config.file import Config
+from msclassify.errors import InputError
 from msclassify.io.spreadsheet import write_csv
 from msclassify.model import Model
 from msclassify.table import FeatureTable
 from msclassify.workflow.predict import Predictor, short_hashes
+from msclassify.workflow.reporting import drawings_of_run
 from msclassify.workflow.run import Run
 from msclassify.workflow.summary import summarize
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+    from msclassify.report.style import Drawings
 
 _KEPT_IN_MODEL = ("reason", "permutation_p", "n_samples", "performance", "prevalence", "provenance")
 
@@ -25,6 +34,8 @@ class Scores:
 
     summary: dict[str, Any]
     predictions: pd.DataFrame
+    _gather: Callable[[], "Drawings"] = field(default=dict, kw_only=True)
+    _page: ClassVar[str] = "evaluate"
 
     def __getattr__(self, name: str) -> Any:
         if name in vars(self).get("summary", ()):
@@ -33,6 +44,27 @@ class Scores:
 
     def __repr__(self) -> str:
         return f"<{type(self).__name__}: {self.method}, {self.n_samples} samples>"
+
+    @cached_property
+    def _drawings(self) -> "Drawings":
+        return self._gather()
+
+    @property
+    def figures(self) -> list[str]:
+        """The names of the report's figures."""
+        return list(self._drawings)
+
+    def figure(self, name: str) -> "Figure":
+        """Draw one of ``figures`` as a matplotlib figure."""
+        if name not in self._drawings:
+            raise InputError(f"there is no figure {name!r}; this result has {self.figures}")
+        return self._drawings[name]()
+
+    def write_report(self, folder: Path) -> None:
+        """Write report.html and its figures into a folder that is being staged."""
+        from msclassify.report.page import write_report
+
+        write_report(folder, self._page, self.summary, self._drawings)
 
     def write(self, folder: Path) -> None:
         """Write results.json and the tables into a folder that is being staged."""
@@ -50,6 +82,7 @@ class Result(Scores):
     table: FeatureTable
     model: Predictor
     config: Config
+    _page: ClassVar[str] = "discover"
 
     @classmethod
     def of(cls, run: Run) -> "Result":
@@ -75,6 +108,7 @@ class Result(Scores):
             run.survey.table,
             Predictor(model),
             run.config,
+            _gather=drawings_of_run(run, summary),
         )
 
     def write(self, folder: Path) -> None:

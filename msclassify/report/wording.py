@@ -1,0 +1,40 @@
+"""Numbers as the page shows them. What is not known shows as a dash."""
+
+from collections.abc import Callable, Mapping
+from typing import Any
+
+_UNKNOWN = "–"
+
+
+def number(value: float | None, form: str = ".3f") -> str:
+    """In a format, with a true minus sign."""
+    if value is None or value != value:
+        return _UNKNOWN
+    text = format(value, form)
+    return "−" + text[1:] if text.startswith("-") else text
+
+
+def interval(figure: Mapping[str, float] | None, form: str = ".3f") -> str:
+    """An estimate with its limits."""
+    if not figure:
+        return _UNKNOWN
+    estimate, low, high = (number(figure[key], form) for key in ("estimate", "low", "high"))
+    return f"{estimate} ({low} to {high})"
+
+
+def p_value(value: float | None) -> str:
+    """Two digits, down to where more would mean nothing."""
+    return "< 0.0001" if value is not None and value < 1e-4 else number(value, ".2g")
+
+
+def counted(count: int, noun: str, plural: str = "") -> str:
+    """Such as "1 peak" or "2,000 spectra"."""
+    return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
+
+
+FILTERS: dict[str, Callable[..., Any]] = {
+    "number": number,
+    "interval": interval,
+    "p": p_value,
+    "counted": counted,
+}
