@@ -53,7 +53,7 @@ def _filled(rows: Iterable[Row]) -> Iterator[Row]:
 
 def find_delimiter(text: str) -> str:
     """The one that gives most lines the same number of cells; commas may be decimal marks."""
-    head = [re.sub('"[^"]*"', "", line) for line in islice(lines(text), _LINES_TO_JUDGE)]
+    head = list(lines(re.sub('"[^"]*"', "x", "".join(islice(lines(text), _LINES_TO_JUDGE)))))
 
     def agreement(delimiter: str) -> int:
         return max(Counter(filter(None, (s.count(delimiter) for s in head))).values(), default=0)

@@ -66,8 +66,7 @@ def _header_position(rows: list[Row]) -> int:
     """Titles and comments above the header have fewer known words, or else fewer cells."""
     head = [cells for _, cells in rows[:_ROWS_ABOVE_HEADER]]
     known = [_most_known([cells]) for cells in head]
-    filled = [sum(map(bool, cells)) for cells in head]
-    wide = [n >= min(2, max(filled)) for n in filled]
+    wide = [any(cells[1:]) for cells in head]
     return max(range(len(head)), key=lambda i: (wide[i], known[i]), default=0)
 
 
@@ -152,12 +151,12 @@ def tidy_labels(labels: pd.Series) -> pd.Series:
 
 def numbers(values: pd.Series) -> Floats | None:
     """A column of text as numbers, NaN where missing; None if it is not numeric."""
-    cells = [str(value).strip().lower() for value in values]
+    cells = [str(value).strip().lower().replace("_", "x") for value in values]  # 1_2 is not 12
     try:
         parsed = np.array(["nan" if c in MISSING else c.replace(",", ".") for c in cells], float)
     except ValueError:
         return None
-    return parsed if np.isfinite(parsed).any() else None
+    return parsed if np.isfinite(parsed).any() and not np.isinf(parsed).any() else None
 
 
 def listing(items: Iterable[object], most: int = 5) -> str:

@@ -2,6 +2,7 @@
 
 import gzip
 import zlib
+from math import inf
 from pathlib import Path
 
 from charset_normalizer import from_bytes
@@ -39,7 +40,9 @@ def read_bytes(path: Path) -> bytes:
 
 def decode(data: bytes, source: Path | str) -> str:
     """Text from UTF-8, UTF-16 or Windows' Western encoding, without its byte order mark."""
-    match = from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1252"]).best()
+    matches = from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=inf)
+    # Valid UTF-8 is UTF-8. The library's own ranking, by how odd the text looks, garbles "−2".
+    match = min(matches, key=lambda match: match.encoding == "cp1252", default=None)
     if match is None:
         raise InputError(f"{source} is damaged or is not text; save it again as UTF-8 text")
     return str(match)

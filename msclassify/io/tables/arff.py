@@ -45,9 +45,10 @@ def read_arff(text: str, path: Path) -> FeatureTable:
     lowered = [label.lower() for label in labels]
     if kinds[-1].startswith("{") and "class" not in lowered:
         samples["class"] = samples.iloc[:, -1]
-    if key := next((k for k in ("spectrum", "sample", "id", "name") if k in lowered), None):
-        samples.index = pd.Index(samples.iloc[:, lowered.index(key)])
-        samples = samples.drop(columns=labels[lowered.index(key)])
+    keys = [lowered.index(key) for key in ("sample", "spectrum", "id", "name") if key in lowered]
+    if keys:
+        key = max(keys, key=lambda j: samples.iloc[:, j].is_unique)
+        samples = samples.set_axis(pd.Index(samples.iloc[:, key])).drop(columns=labels[key])
     columns = np.flatnonzero(numeric)
     features = pd.DataFrame(index=[grid.header[j] for j in columns])
     return FeatureTable(grid.block(body, columns), samples, features)

@@ -15,14 +15,15 @@ _LIKE_FEATURE = re.compile(r".*_at|(ens[a-z]*[gtp]|ilmn|gene|probe|peak|feature)
 _MORE_THAN_SAMPLES = 2000
 
 
-def samples_in_rows(grid: Grid, labels: dict[int, list[str]], hints: Hints) -> bool:
+def samples_in_rows(grid: Grid, labels: dict[int, list[str]], calls: bool, hints: Hints) -> bool:
     """Decide by the first evidence that favours one way.
 
     ``labels`` holds the text of the first column and of the others that are not values.
+    ``calls`` says that columns of values are followed by columns of detection calls.
     """
     if hints.orientation is not None:
         return hints.orientation == "samples-in-rows"
-    for for_rows, for_columns in _evidence(grid, labels, hints):
+    for for_rows, for_columns in _evidence(grid, labels, calls, hints):
         if for_rows != for_columns:
             return bool(for_rows > for_columns)
     raise InputError(
@@ -33,11 +34,13 @@ def samples_in_rows(grid: Grid, labels: dict[int, list[str]], hints: Hints) -> b
 
 
 def _evidence(
-    grid: Grid, labels: dict[int, list[str]], hints: Hints
+    grid: Grid, labels: dict[int, list[str]], calls: bool, hints: Hints
 ) -> Iterator[tuple[float, float]]:
     """Pairs of support for samples in rows and for samples in columns, the most telling first."""
     top = [name for j, name in enumerate(grid.header) if j not in labels]
     sides, heads = list(labels.values()), [grid.header[j] for j in labels]
+    numbered = len(sides) > 1 and not heads[0] and all(map(str.isdecimal, sides[0]))
+    side = sides[1] if numbered else sides[0]
     by_sheet = max(map(hints.sample_overlap, sides)), hints.sample_overlap(top)
     by_features = hints.feature_overlap(top), max(map(hints.feature_overlap, sides))
     # A few shared names may be chance, where samples and probes are both numbered.
@@ -47,12 +50,12 @@ def _evidence(
     class_columns = [labels[j] for j in labels if names.CLASS.fullmatch(grid.header[j])]
     yield (
         any(len(set(cells)) < len(cells) for cells in class_columns),
-        any(map(names.CLASS.fullmatch, sides[0])),
+        any(map(names.CLASS.fullmatch, side)),
     )
-    yield _are_mz(top), _are_mz(sides[0])
-    yield 0, sum(bool(names.CALL.fullmatch(name)) for name in grid.header) > 1
-    yield _mostly(_LIKE_FEATURE, top), _mostly(_LIKE_FEATURE, sides[0])
-    yield _mostly(_LIKE_SAMPLE, sides[0]), _mostly(_LIKE_SAMPLE, top)
+    yield _are_mz(top), _are_mz(side)
+    yield 0, calls
+    yield _mostly(_LIKE_FEATURE, top), _mostly(_LIKE_FEATURE, side)
+    yield _mostly(_LIKE_SAMPLE, side), _mostly(_LIKE_SAMPLE, top)
     yield (
         any(map(names.SAMPLE_NAME.fullmatch, heads)),
         any(map(names.FEATURE_NAME.fullmatch, heads)),
@@ -62,7 +65,7 @@ def _evidence(
     yield hints.n_samples == len(grid), hints.n_samples == len(top)
     yield (
         any(name.casefold() in hints.annotations for name in grid.header),
-        any(name.casefold() in hints.annotations for name in sides[0]),
+        any(name.casefold() in hints.annotations for name in side),
     )
     yield (
         len(top) >= max(_MORE_THAN_SAMPLES, 10 * len(grid)),

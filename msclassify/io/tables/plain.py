@@ -28,9 +28,8 @@ def read_plain(rows: Iterator[Row], path: Path, hints: Hints, semicolons: bool) 
     header, everything = grid.header, range(len(grid))
     text_rows, text_columns = _text_lines(grid)
     empty = np.isnan(grid.values).all(axis=0) & ~text_columns
-    skipped = empty & np.array([not name for name in header])
-    skipped |= np.array([bool(names.CALL.fullmatch(name)) for name in header])
-    skipped |= _call_columns(grid, text_columns, text_rows)
+    calls = _call_columns(grid, text_columns, text_rows)
+    skipped = calls | (empty & np.array([not name for name in header]))
     if skipped.all():
         raise InputError(f"{path} holds no table of numbers")
     first = int(np.argmin(skipped))
@@ -40,7 +39,7 @@ def read_plain(rows: Iterator[Row], path: Path, hints: Hints, semicolons: bool) 
         if j == first or text_columns[j] or _heads_labels(header[j], hints)
     ]
     labels = dict(zip(sides, grid.text(everything, sides).T.tolist(), strict=True))
-    in_rows = samples_in_rows(grid, labels, hints)
+    in_rows = samples_in_rows(grid, labels, calls.sum() > 1, hints)
 
     named_by = (_sample_column if in_rows else _feature_column)(grid, labels, text_columns, hints)
     row_names = [""] * len(grid) if named_by is None else labels[named_by]
@@ -133,11 +132,11 @@ def _text_lines(grid: Grid) -> tuple[Mask, Mask]:
 
 def _call_columns(grid: Grid, text_columns: Mask, text_rows: Mask) -> Mask:
     """Affymetrix's absent, present and marginal calls, which follow each column of values."""
-    calls = np.zeros_like(text_columns)
+    calls = np.array([bool(names.CALL.fullmatch(name)) for name in grid.header])
     after_values = np.flatnonzero(text_columns[1:] & ~text_columns[:-1]) + 1
     if len(after_values) > 1:
         cells = grid.text(np.flatnonzero(~text_rows)[:_ROWS_TO_JUDGE], after_values)
-        calls[after_values] = set(cells.flat) <= {"A", "P", "M", "NC", ""}
+        calls[after_values] |= set(cells.flat) <= {"A", "P", "M", "NC", ""}
     return calls
 
 
@@ -167,6 +166,7 @@ def _sample_column(
         serial = not names.mz_values([name])[0] > 0 and len(cells) > 5 and _counts_up(grid, j)
         return (
             hints.sample_overlap(cells) * (2 if distinct else 1),
+            name.lower() == "sample" and distinct,
             name.lower() == "spectrum" and distinct,
             name.lower() == "sample",
             distinct and bool(names.SAMPLE_NAME.fullmatch(name)),
