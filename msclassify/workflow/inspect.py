@@ -24,7 +24,6 @@ from msclassify.report import overview
 from msclassify.spectrum import Spectrum
 from msclassify.store import model, spectra
 from msclassify.workflow import reading
-from msclassify.workflow.material import stored_spectra
 
 Facts: TypeAlias = dict[str, Any]
 View: TypeAlias = tuple[Facts, Callable[[], Figure]]
@@ -48,8 +47,7 @@ def inspect(path: Path | str, plot: Path | str | None = None, *, force: bool = F
 
 def _view(path: Path) -> View:
     if path.is_dir():
-        has_results = any((path / name).is_file() for name in ("model.h5", "features.h5ad"))
-        if stored_spectra(path) or (has_results and not (path / "spectra.h5").exists()):
+        if any((path / name).is_file() for name in ("spectra.h5", "features.h5ad", "model.h5")):
             return _output_folder(path)
     elif path.suffix.lower() == ".h5":
         with open_hdf5(path) as file:

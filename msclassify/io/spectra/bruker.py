@@ -57,6 +57,8 @@ def entries(fid: Path) -> Iterator[Entry]:
     if not (found := companions(fid)):
         raise InputError(f"{fid} has no acqu file beside it; copy the whole folder")
     text = head(found[0], _ACQU_BYTES).decode("latin-1")
+    if "##JCAMP" in text and "##END" not in text:  # The part that is lost may hold NTBCal.
+        raise damaged(found[0], "its last line is missing")
     parameters = {key: value.strip("<> \t") for key, value in _PARAMETER.findall(text)}
     metadata = {
         "acquired": local_time(parameters.get("AQ_DATE", "")),

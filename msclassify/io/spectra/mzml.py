@@ -23,6 +23,7 @@ MS_LEVEL, CENTROID, PROFILE, TITLE = "MS:1000511", "MS:1000127", "MS:1000128", "
 START_TIME = "MS:1000016"
 _OFFSET, _LENGTH, _ENCODED_LENGTH = "IMS:1000102", "IMS:1000103", "IMS:1000104"
 _X, _Y, _UUID = "IMS:1000050", "IMS:1000051", "IMS:1000080"
+_FIRST_LEVEL = ("1", "", "0")  # pyimzML writes 0.
 _MINUTES = ("UO:0000031", "MS:1000038")
 _LASER_DESORPTION = {"MS:1000075", "MS:1000239", "MS:1000405", "MS:1000406", "MS:1000393"}
 _TYPES = {"MS:1000521": "<f4", "MS:1000523": "<f8", "MS:1000519": "<i4", "MS:1000522": "<i8"}
@@ -62,7 +63,7 @@ def entries(path: Path) -> Iterator[Entry]:
             spots[element.get("id")] = spot_in(element.get("location", ""))
         elif element.tag == "run":
             run["acquired"] = local_time(element.get("startTimeStamp", ""))
-        elif element.tag == "spectrum" and _value(terms, MS_LEVEL).strip() in ("", "1"):
+        elif element.tag == "spectrum" and _value(terms, MS_LEVEL).strip() in _FIRST_LEVEL:
             arrays = [(_terms(array, groups), array) for array in element.iter("binaryDataArray")]
             if arrays and "MS:1000617" in terms:  # The wavelengths of a UV detector.
                 continue

@@ -57,9 +57,11 @@ class Layout:
         if len(header) == width - 1 > 1 and counted:  # R writes no header over its row names.
             header = ["", *header]
         mz = [i for i, name in enumerate(header) if _MZ.fullmatch(name)]
-        if (width == 2 and len(header) <= 2) or (width == 2 and not mz):
+        # Between spaces, a longer header is one whose names hold spaces.
+        fits = len(header) == width or (len(header) > width and self.delimiter != " ")
+        if fits and len(header) == 2:
             return (1, {0: ""}) if mz == [1] else (0, {1: ""})
-        if len(header) >= width:
+        if fits and (mz or width > 2):
             for names in _INTENSITIES:
                 found = [i for i, name in enumerate(header) if names.fullmatch(name)]
                 if len(found) == 1 and (mz or found == [1]):

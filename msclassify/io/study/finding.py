@@ -103,7 +103,8 @@ class _Search:
         sources = self._sources(self._spectra_among(files))
         names = name_sources(sources, self.root.parts, join_files=not self.predicting)
         names.insert(0, "file", pd.Series([source.file for source in sources], dtype=object))
-        if names["sample"].duplicated().any() or any(s.file.endswith("fid") for s in sources):
+        spots = names["file"].str.endswith("/fid") & (names["sample"] == names["alone"])
+        if names["sample"].duplicated().any() or spots.sum() > 1:
             self._note(
                 "replicates",
                 f"With no sample sheet, the folders decided that the {len(names):,} spectra are of "
