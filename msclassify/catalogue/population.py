@@ -59,5 +59,6 @@ ENTRIES = (
         "selector",
         "selection.ant_colony:ACOANN",
         "Ant colony search for a neural network's features, guided by mutual information",
+        preset={"n_folds": 3},
     ),
 )

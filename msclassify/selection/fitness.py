@@ -69,7 +69,7 @@ def network_judge(data: Training, n_folds: int, n_hidden: int, rng: np.random.Ge
         for training, test in folds:
             theta = start[:, -(X.shape[1] + 1 + data.k) :].copy()
             network_scores(X, y, training, theta, _EPOCHS, scores)
-            right += np.count_nonzero(scores[test].argmax(axis=1) == y[test])
+            right += int((scores[test].argmax(axis=1) == y[test]).sum())
         return right / max(tested, 1)
 
     return judge

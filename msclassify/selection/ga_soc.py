@@ -88,7 +88,7 @@ class GASOC(Classifier):
         if not self.radius > 0:
             raise InputError(f"radius must be above 0, not {self.radius}")
         search = _PatternSearch()
-        vars(search).update(self.get_params(), subset_size=self.n_features)
+        search.__dict__.update(self.get_params(), subset_size=self.n_features)
         search.learn(data)
         self.subset_, self.frequencies_ = search.subset_, search.frequencies_
         self.fitness_, self.history_ = search.fitness_, search.history_

@@ -1,4 +1,4 @@
-"""The PSO/GA hybrid, after Moteghaed et al. (2018): features, kernel and parameters in one search."""
+"""The PSO/GA hybrid, after Moteghaed et al. (2018), which also searches the SVM's settings."""
 
 from collections.abc import Iterator, Sequence
 
@@ -34,8 +34,8 @@ class PSOGA(PopulationSearch):
     found with that subset, and ``biomarkers_`` the features in over 60% of the runs' results.
 
     ``fitness_`` is near 1 even on noise; only held-out subjects can give an accuracy. The defaults
-    suit nested validation. For steady biomarkers, use ``n_runs=10, population=30,
-    n_generations=30, n_folds=10``, which takes about 50 times as long.
+    suit nested validation. For steady biomarkers, use ``n_runs=10, pool=50, population=30,
+    n_generations=30, n_folds=10``, which fits about 60 times as many SVMs.
     """
 
     tunable = False
@@ -149,7 +149,7 @@ class PSOGA(PopulationSearch):
             yield bits[0]
 
     def _repair(self, bits: Mask, rng: np.random.Generator) -> Mask:
-        """Set or clear random feature bits to leave ``n_features`` of them, or else at least one."""
+        """Flip random feature bits to leave ``n_features`` of them set, or else at least one."""
         features = bits[:, :-SETTING_BITS]
         count = self.n_features or np.maximum(features.sum(axis=1), 1)
         features[:] = top(rng.random(features.shape) + features, count)

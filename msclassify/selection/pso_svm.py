@@ -26,7 +26,8 @@ def accelerate(
     """The ``kept`` velocity plus random pulls (c1 = c2 = 2) to each best, within ``limit``."""
     own, social = 2 * rng.random((2, *position.shape))
     here = position.astype(np.float64)
-    return np.clip(kept + own * (own_best - here) + social * (leader - here), -limit, limit)
+    pull = own * (own_best - here) + social * (leader - here)
+    return np.asarray(np.clip(kept + pull, -limit, limit))
 
 
 class PSOSVM(PopulationSearch):
