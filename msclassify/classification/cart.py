@@ -162,6 +162,7 @@ class CART(Readable):
     def _priors(self, data: Training, sizes: Ints) -> Floats:
         if self.priors is None:
             return np.asarray(sizes / sizes.sum())
+        priors: Floats
         if isinstance(self.priors, str):
             priors = np.ones(data.k if self.priors == "equal" else 0)
         elif isinstance(self.priors, Mapping):

@@ -1,5 +1,7 @@
 """A two-stage classifier, after Qu et al. (2002)."""
 
+from typing import Any
+
 import numpy as np
 from sklearn.base import clone
 from sklearn.pipeline import Pipeline
@@ -55,7 +57,7 @@ class Cascade(Classifier):
     def _stage(self, data: Training, n_features: int | None) -> Scorer:
         estimator = BDSFS() if self.estimator is None else clone(self.estimator)
         is_chain = isinstance(estimator, Pipeline)
-        steps = [step for _, step in estimator.steps] if is_chain else [estimator]
+        steps: list[Any] = [step for _, step in estimator.steps] if is_chain else [estimator]
         if not all(isinstance(step, Method) for step in steps) or not isinstance(
             steps[-1], Classifier
         ):

@@ -87,6 +87,8 @@ def _boost(
                 mass[r] += abs(signed[r, i])
         least, best, cut = np.inf, -1, 0
         for j in range(p):
+            if bound[j] < least - _TIE and questions == 1 and not gini:
+                bound[j] = 1 - _edge_limit(order, j, first[j], signed, net[0])
             if bound[j] < least - _TIE:
                 edge = _edges(order, can_cut, j, first[j], signed, net, mass, gini, edges)
                 bound[j] = 1 - edge
@@ -171,3 +173,18 @@ def _edges(
             edges[i] = edge
             top = edge if edge > top else top
     return top
+
+
+@kernel
+def _edge_limit(order: Ints, j: int, first: int, signed: Floats, net: float) -> float:
+    """A quick upper limit on ``_edges`` for one question's error: it also cuts between ties.
+
+    With c the net weight above a cut, |net - c| + |c| = max(|net|, |net - 2c|).
+    """
+    above = lowest = highest = 0.0
+    last = np.uint64(order.shape[1] - 1)
+    for step in range(np.uint64(order.shape[1] - first)):
+        above += signed[0, order[j, last - step]]
+        lowest = above if above < lowest else lowest
+        highest = above if above > highest else highest
+    return max(net - 2 * lowest, 2 * highest - net)

@@ -73,7 +73,19 @@ def test_mutual_information_is_that_of_equal_bins():
 
 
 @pytest.mark.parametrize(
-    "name", ["ttest", "wilcoxon", "ks", "anova", "snr", "correlation", "random-variance-t", "sam", "korn", "cfs"]
+    "name",
+    [
+        "ttest",
+        "wilcoxon",
+        "ks",
+        "anova",
+        "snr",
+        "correlation",
+        "random-variance-t",
+        "sam",
+        "korn",
+        "cfs",
+    ],
 )
 @pytest.mark.parametrize("y", [[0, 0, 0, 1, 1, 1], [0, 1], [0, 1, 1, 1]])
 @pytest.mark.filterwarnings("error")
