@@ -70,6 +70,5 @@ if __name__ == "__main__":
         rows = measure(transform(table.X), table.samples["class"].to_numpy(str))
         for row, (method, scores) in enumerate(rows):
             theirs = f"{published[row]:.1f}" if row < len(published) else ""
-            print(
-                f"| {study} | {method} | {theirs} | {scores.mean():.1f} ({scores.std(ddof=1):.1f}) |"
-            )
+            ours = f"{scores.mean():.1f} ({scores.std(ddof=1):.1f})"
+            print(f"| {study} | {method} | {theirs} | {ours} |")

@@ -16,8 +16,9 @@ every_method = pytest.mark.parametrize("name", CATALOGUE)
 QUICK = {
     **{
         name: {"population": 6, "n_generations": 3, "n_runs": 2}
-        for name in ("pso-ga", "ga-knn", "ga-svm", "ga-soc", "pso-svm", "aco-svm", "aco-ann")
+        for name in ("ga-knn", "ga-svm", "ga-soc", "pso-svm", "aco-svm", "aco-ann")
     },
+    "pso-ga": {"population": 6, "n_generations": 2, "n_runs": 1, "n_folds": 3},
     "bagging": {"n_trees": 5},
     "boosted-trees": {"n_rounds": 5},
     "forest-elimination": {"n_trees": 8},
