@@ -3,10 +3,12 @@
 import numpy as np
 
 from msclassify.arrays import Floats
+from msclassify.classification.lda import discriminant
 from msclassify.estimator import Classifier, Training
 from msclassify.forms.base import Chain, Scorer, Transform
 from msclassify.forms.kernel import Expansion, Kernel
 from msclassify.forms.linear import Axes, Linear
+from msclassify.solvers.covariance import within_classes
 from msclassify.solvers.machines import Machines, against_rest, sample_bounds
 from msclassify.solvers.margin_axes import margin_axes
 
@@ -58,10 +60,9 @@ class MDSVM(Classifier):
 
 def _lda(coordinates: Floats, data: Training) -> Linear:
     """With a floor under the variances, as a hard margin can put a whole class on one point."""
-    means = np.array([coordinates[data.y == r].mean(axis=0) for r in range(data.k)])
-    residuals = coordinates - means[data.y]
+    means, residuals, _ = within_classes(coordinates, data.y)
     pooled = residuals.T @ residuals / max(len(residuals) - data.k, 1)
     floor = 0.01 * (coordinates.var(axis=0).mean() or 1.0)
-    weights = np.linalg.solve(pooled + floor * np.eye(len(pooled)), means.T)
-    priors = np.bincount(data.y) / len(data.y)
-    return Linear(weights, np.log(priors) - np.vecdot(means, weights.T) / 2)
+    centre = means.mean(axis=0)
+    weights = np.linalg.solve(pooled + floor * np.eye(len(pooled)), (means - centre).T).T
+    return discriminant(centre, means - centre, weights, np.log(np.bincount(data.y) / len(data.y)))

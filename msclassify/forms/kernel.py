@@ -80,7 +80,7 @@ class Pairwise(Scorer, kind="pairwise"):
     def scores(self, X: Floats) -> Floats:
         k = self.n_classes
         values = self.pairs.scores(X)
-        first, second = np.triu_indices(k, 1)
+        first, second = np.nonzero(np.arange(k)[:, None] < np.arange(k))
         lead = np.full((len(X), k, k), 0.0 if self.vote else np.inf)
         lead[:, second, first] = values
         lead[:, first, second] = -values

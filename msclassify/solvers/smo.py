@@ -100,9 +100,10 @@ def _make_feasible(coef: Floats, low: Floats, high: Floats) -> None:
 @reduction
 def _bias(low: Floats, high: Floats, coef: Floats, gradient: Floats) -> float:
     """The middle of the range that optimality allows, which margin samples narrow to a point."""
-    top, bottom = -1e299, 1e299
+    top, bottom, slack = -1e299, 1e299, 0.0
     for i in range(len(coef)):
-        slack = 1e-10 * abs(coef[i])
+        slack += 1e-13 * abs(coef[i])  # Rounding can leave a coefficient just off its bound.
+    for i in range(len(coef)):
         if coef[i] < high[i] - slack and gradient[i] > top:
             top = gradient[i]
         if coef[i] > low[i] + slack and gradient[i] < bottom:
