@@ -13,7 +13,8 @@ from msclassify.arrays import Array, Floats
 from msclassify.errors import InputError
 from msclassify.io import limits
 from msclassify.io.atomic import replacing
-from msclassify.io.hdf5 import check_stamp, create_hdf5, open_hdf5, read_whole, stamp
+from msclassify.io.hdf5 import check_stamp, open_hdf5, read_whole, stamp
+from msclassify.io.hdf5_writing import create_hdf5
 from msclassify.table import FeatureTable
 
 FORMAT, VERSION = "msclassify-features", 1

@@ -20,11 +20,6 @@ _CLOCK_TICK_NS = 10**8
 _checked: set[tuple[Path, int, int, int]] = set()
 
 
-def create_hdf5(path: Path) -> h5py.File:
-    """A new file in the layout of HDF5 1.8, the oldest whose structure has checksums."""
-    return h5py.File(path, "w", libver=("v108", "v108"), locking=False)
-
-
 @contextmanager
 def open_hdf5(path: Path) -> Iterator[h5py.File]:
     """Open for reading. Refuses a file that points into other files, and names a damaged one."""

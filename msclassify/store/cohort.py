@@ -2,18 +2,18 @@
 
 from pathlib import Path
 
-import h5py
 import pandas as pd
 
 from msclassify.errors import InputError
 from msclassify.io.hdf5 import open_hdf5
+from msclassify.io.hdf5_writing import create_hdf5
 from msclassify.preprocessing.cohort import Cohort
 from msclassify.store.records import read_record, write_record
 
 
 def write_cohort(path: Path, cohort: Cohort, quality: pd.DataFrame) -> None:
     """Add these to a store that is not yet under its final name."""
-    with h5py.File(path, "r+") as file:
+    with create_hdf5(path, update=True) as file:
         for name in {"cohort", "cohort_quality"} & set(file):
             del file[name]
         write_record(file, "cohort", cohort)

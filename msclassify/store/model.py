@@ -5,7 +5,8 @@ from pathlib import Path
 from msclassify import forms
 from msclassify.errors import InputError
 from msclassify.io.atomic import replacing
-from msclassify.io.hdf5 import check_stamp, create_hdf5, open_hdf5, stamp
+from msclassify.io.hdf5 import check_stamp, open_hdf5, stamp
+from msclassify.io.hdf5_writing import create_hdf5
 from msclassify.model import Model
 from msclassify.store.records import read_record, write_record
 

@@ -22,7 +22,8 @@ import pandas as pd
 
 from msclassify.arrays import Floats, Mask
 from msclassify.io.atomic import replacing
-from msclassify.io.hdf5 import create_hdf5, open_hdf5, read_whole, stamp
+from msclassify.io.hdf5 import open_hdf5, read_whole, stamp
+from msclassify.io.hdf5_writing import create_hdf5
 from msclassify.io.study.sources import Source
 from msclassify.preprocessing.instrument import Instrument
 from msclassify.preprocessing.processed import PEAK_COLUMNS, QUALITY_COLUMNS, Processed
@@ -183,7 +184,7 @@ class Unfinished:
         """Complete the file, and rename it to ``path``."""
         plan, width = self.plan, len(PEAK_COLUMNS)
         starts = np.cumsum([0, *(size // (8 * width) for _, size in self.column("peaks_at"))])
-        with h5py.File(self.folder / "data", "r+", libver=("v108", "v108"), locking=False) as file:
+        with create_hdf5(self.folder / "data", update=True) as file:
             _write_shared(file, plan)
             peaks, at = file.create_dataset("peaks", (starts[-1], width), "<f8"), 0
             peaks.attrs["columns"] = np.array(PEAK_COLUMNS, "S")

@@ -3,7 +3,8 @@ import numpy as np
 import pytest
 
 from msclassify.errors import InputError
-from msclassify.io.hdf5 import check_stamp, create_hdf5, open_hdf5, read_whole, stamp
+from msclassify.io.hdf5 import check_stamp, open_hdf5, read_whole, stamp
+from msclassify.io.hdf5_writing import create_hdf5
 
 
 def read(path):

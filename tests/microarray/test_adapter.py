@@ -5,7 +5,7 @@ from numpy.testing import assert_allclose
 
 from msclassify.config.microarray import Microarray
 from msclassify.errors import InputError
-from msclassify.io.hdf5 import create_hdf5
+from msclassify.io.hdf5_writing import create_hdf5
 from msclassify.microarray import fit_adapter
 from msclassify.store.records import read_record, write_record
 

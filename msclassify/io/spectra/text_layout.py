@@ -124,8 +124,10 @@ def find_layout(lines: list[str]) -> Layout | None:
         if len(header) > 1 and _IDENTIFIER.fullmatch(header[0]) and not headers:
             return None
         before = _cells(content[at - 1][1], delimiter) if at else []
-        if len(before) == len(rows[0]) and _NUMBER.fullmatch(before[0]):
-            first = content[at - 1][0]  # A faulty first point: parsing it will name the fault.
+        if len(before) == len(rows[0]):
+            under_header = bool(headers) and before[: len(header)] != header
+            if _NUMBER.fullmatch(before[0]) or (under_header and _NUMBER.fullmatch(before[-1])):
+                first = content[at - 1][0]  # A faulty first point: parsing it will name the fault.
         return Layout(first, delimiter, header, points)
     return None
 

@@ -98,6 +98,7 @@ def test_a_table_gives_a_spectrum_for_each_column_named_as_typed(tmp_path):
         (CLEAN + "2100.5,12a\n", "'12a' at point 61"),
         (CLEAN + "2100.5,inf\n", "infinite"),
         (CLEAN.replace("2000.5,10.0", "2000.5,x"), "'x' at point 1"),
+        (CLEAN.replace("2000.5,10.0", "x,10"), "'x' at point 1"),
         (CLEAN + "\0" * 50, "zero bytes"),
     ],
 )
