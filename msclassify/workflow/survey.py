@@ -50,7 +50,7 @@ def survey(material: Material, front: PeakFront | TableFront, config: Config) ->
     """Measure all that is usable, labelled or not."""
     rows, data = np.flatnonzero(material.usable), material.data
     sample = pd.factorize(material.sheet["sample"].iloc[rows])[0]
-    samples = _by_sample(material.sheet.iloc[rows])
+    samples = by_sample(material.sheet.iloc[rows])
     origin = {
         **provenance(config),
         "front": fingerprint(front),
@@ -93,7 +93,7 @@ def provenance(config: Config) -> dict[str, Any]:
     }
 
 
-def _by_sample(sheet: pd.DataFrame) -> pd.DataFrame:
+def by_sample(sheet: pd.DataFrame) -> pd.DataFrame:
     """The sheet, one row a sample. Where replicates differ, their values are listed."""
     cells: dict[str, dict[str, dict[str, None]]] = {name: {} for name in sheet if name != "sample"}
     for name, values in cells.items():
