@@ -54,7 +54,7 @@ def _recorded_range(
     spectra: list[Spectrum], filled: list[Spectrum], centroided: bool
 ) -> tuple[float, float]:
     """Peak lists, and exports without their zeros, may stop short of what was recorded."""
-    starts, ends = np.array([(max(s.mz[0], 1), s.mz[-1]) for s in spectra]).T
+    starts, ends = np.array([(max(s.mz[0], 1), max(s.mz[-1], 1)) for s in spectra]).T
     if centroided:
         return 0.98 * starts.min(), 1.02 * ends.max()
     gaps = np.array([len(a) > len(b) for a, b in zip(filled, spectra, strict=True)])

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from msclassify.arrays import Floats
+from msclassify.arrays import Floats, Mask
 from msclassify.spectrum import Spectrum
 
 _MATRIX_LIMIT_MZ = 1000.0  # clusters of the usual matrices end about here
@@ -12,10 +12,9 @@ _MATRIX_LIMIT_MZ = 1000.0  # clusters of the usual matrices end about here
 
 def shared_range(starts: Floats, ends: Floats) -> tuple[float, float]:
     """The range that the spectra share, leaving aside the odd one that is much shorter."""
-    spare = max(len(starts) // 10, 1) if len(starts) > 2 else 0
-    start, end = np.sort(starts)[-1 - spare], np.sort(ends)[spare]
-    slack = 0.02 * (end - start)
-    return float(starts[starts <= start + slack].max()), float(ends[ends >= end - slack].min())
+    first, last = np.sqrt(starts), np.sqrt(ends)  # flight time, in which points are evenly spaced
+    slack = 0.02 * float(np.median(last - first))
+    return float(starts[_usual(-first, slack)].max()), float(ends[_usual(last, slack)].min())
 
 
 def matrix_end(spectra: Sequence[Spectrum], low: float, high: float) -> float:
@@ -33,6 +32,16 @@ def matrix_end(spectra: Sequence[Spectrum], low: float, high: float) -> float:
     swamped = np.flatnonzero(below & (roughness > 3 * usual))
     # Single matrix peaks trail on for about two stretches.
     return float(edges[swamped[-1] + 3]) if len(swamped) and usual > 0 else low
+
+
+def _usual(reach: Floats, slack: float) -> Mask:
+    """All but the lowest few, if a clear gap sets those apart."""
+    ordered = np.sort(reach)
+    spare = max(len(reach) // 10, 1) if len(reach) > 2 else 0
+    for k in range(spare, 0, -1):
+        if ordered[k] - ordered[k - 1] > max(slack, (np.median(reach) - ordered[k]) / 2):
+            return np.asarray(reach >= ordered[k])
+    return np.ones(len(reach), dtype=bool)
 
 
 def _roughness(spectrum: Spectrum, edges: Floats) -> list[float]:
