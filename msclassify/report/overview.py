@@ -53,7 +53,11 @@ def panel_figure(mz: Floats, chosen: Mask, span: tuple[float, float]) -> Figure:
     figure = Figure(figsize=(10, 3), layout="constrained")
     panel = figure.subplots()
     panel.vlines(
-        mz, 0, np.where(chosen, 1, 0.4), colors=np.where(chosen, "C3", "C7"), linewidth=0.8
+        mz,
+        0,
+        np.where(chosen, 1, 0.4),
+        colors=["C3" if one else "C7" for one in chosen],
+        linewidth=0.8,
     )
     for position in mz[chosen]:
         panel.text(position, 1.03, f"{position:.1f}", rotation=90, ha="center", fontsize=8)

@@ -174,7 +174,9 @@ class SpectraStore:
             window = int(np.clip(_BLOCK_BYTES // (4 * stored.shape[1]), 1, 256))
             for chunk in np.split(rows, np.flatnonzero(np.diff(rows // window)) + 1):
                 first, stop = chunk[0], chunk[-1] + 1
-                intensity = stored[first:stop][chunk - first]
+                intensity = stored[first:stop]
+                if not np.array_equal(chunk, np.arange(first, stop)):
+                    intensity = intensity[chunk - first]
                 starts = index.peak_start[first : stop + 1] - index.peak_start[first]
                 limits.check_points(starts[-1], self.path)
                 joined = stored_peaks[index.peak_start[first] : index.peak_start[stop]]

@@ -41,7 +41,7 @@ def _scan(text: Ints, delimiter: int, mark: int, slots: Ints, values: Floats) ->
             if text[i] == mark:
                 decimals = 1
             elif mantissa < 10**17:
-                mantissa = 10 * mantissa + (np.int64(text[i]) - _ZERO)
+                mantissa = 10 * mantissa + (int(text[i]) - _ZERO)
                 exponent -= decimals
                 digits += 1
             else:
@@ -53,7 +53,7 @@ def _scan(text: Ints, delimiter: int, mark: int, slots: Ints, values: Floats) ->
                 i += 2 if text[i + 1] == _MINUS or text[i + 1] == _PLUS else 1
                 power, first = 0, i
                 while _ZERO <= text[i] <= _NINE and power < 1000:
-                    power = 10 * power + (np.int64(text[i]) - _ZERO)
+                    power = 10 * power + (int(text[i]) - _ZERO)
                     i += 1
                 if i == first:
                     return -1

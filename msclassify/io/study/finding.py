@@ -174,7 +174,9 @@ class _Search:
         self, names: dict[int, str], base: Path, files: set[str]
     ) -> tuple[dict[int, str], dict[int, str]]:
         """The rows whose path exists as written, relative to the root: in the input, and not."""
-        inside, outside, prefix = {}, {}, os.path.join(self.root, "")  # noqa: PTH118
+        inside: dict[int, str] = {}
+        outside: dict[int, str] = {}
+        prefix = os.path.join(self.root, "")  # noqa: PTH118
         for row, name in names.items():
             whole = os.path.normpath(base / name.replace("\\", "/"))
             file = whole.removeprefix(prefix).replace(os.sep, "/")

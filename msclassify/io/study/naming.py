@@ -21,12 +21,16 @@ MOST_REPLICATE_FILES = 12
 
 @dataclass(frozen=True)
 class _Place:
-    """``folders`` lie above the spectrum's ``own`` name; a Bruker spectrum's is its spot."""
+    """``folders`` lie above the spectrum's ``own`` name; a Bruker spectrum's is its spot.
+
+    ``within`` is the file's name where the spectrum has a title of its own.
+    """
 
     folders: tuple[str, ...]
     own: str
     spectrum: str
     bruker: bool = False
+    within: tuple[str, ...] = ()
 
 
 def name_sources(
@@ -53,14 +57,16 @@ def name_sources(
             name = folders[-1] if folders else root[-1]
             return (*folders[top:-1][: 1 if join_files else None], name)
         if not join_files or place.bruker:
-            return (*folders[top:], place.own)
+            return (*folders[top:], *place.within, place.own)
         return (*folders[top : top + 1], folders[-1] if nested and small else place.own)
 
     samples = [sample(place) for place in places]
     classes = [place.folders[top] if len(place.folders) > top else "" for place in places]
     if all(len(key) == 1 for key in samples):  # The first level holds samples, or nothing.
         classes = [""] * len(places)
-    spectra = _shortest([(*p.folders[top : -1 if p.bruker else None], p.spectrum) for p in places])
+    spectra = _shortest(
+        [(*p.folders[top : -1 if p.bruker else None], *p.within, p.spectrum) for p in places]
+    )
     return pd.DataFrame(
         {
             "spectrum": numbered(spectra),
@@ -83,9 +89,11 @@ def _place(source: Source, root: tuple[str, ...], several_files: bool) -> _Place
         return _Place(below, acquisition[0], "/".join((own, *acquisition)), True)
     if not source.part:
         return _Place(folders, stem(name), stem(name))
-    if source.title or source.spot or not several_files:
+    if source.title:
+        return _Place(folders, source.title, source.title, within=(stem(name),))
+    if source.spot or not several_files:
         # Each plate has a spot A1, so the file counts as part of the name.
-        prefix = f"{stem(name)}/" if several_files and not source.title else ""
+        prefix = f"{stem(name)}/" if several_files else ""
         return _Place(folders, prefix + source.part, prefix + source.part)
     return _Place(folders, stem(name), f"{stem(name)}/{source.part}")
 

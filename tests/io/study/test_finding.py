@@ -248,6 +248,11 @@ class TestPredicting:
         with pytest.raises(InputError, match=r"gone\.csv"):
             find_study(tmp_path, tmp_path / "samples.csv", predicting=True)
 
+    def test_equal_titles_in_two_files_are_not_merged(self, tmp_path):
+        for name in "ab":
+            plate(tmp_path / f"{name}.mzML", {"name": "1"}, {"name": name * 2})
+        assert rows(tmp_path, "sample", predicting=True) == ["a/1", "aa", "b/1", "bb"]
+
     def test_files_are_not_merged_on_a_guess(self, tmp_path):
         lay(tmp_path, "x/may/a.csv", "x/may/b.csv", "y/june/c.csv")
         assert rows(tmp_path, "sample", predicting=True) == ["a", "b", "c"]
