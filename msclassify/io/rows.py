@@ -67,7 +67,7 @@ def _text_rows(text: str, path: Path, delimiter: str) -> Iterator[Row]:
     # A quote that is never closed swallows the rest of the file, and this last line with it.
     ended = chain(lines(text), ["\n"])
     reader = csv.reader(ended, delimiter=delimiter, skipinitialspace=True)
-    number, cells = 0, []
+    number, cells = 0, list[str]()
     try:
         for following in reader:
             yield number, cells

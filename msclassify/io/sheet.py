@@ -52,14 +52,21 @@ def read_sheet(path: Path | str) -> pd.DataFrame:
         columns=header,
         dtype=object,
     )
-    if 0 not in named and not {"file", "sample", "spectrum"} & set(header):
-        # R and pandas write row names under an empty header.
+    if 0 not in named and _holds_row_names(frame):
         frame.columns, named = ["sample", *header[1:]], [0, *named]
     frame = frame.iloc[:, named].copy()
     if "class" in frame:
         frame["class"] = tidy_labels(frame["class"])
         refuse_two_classes(frame, path)
     return frame
+
+
+def _holds_row_names(frame: pd.DataFrame) -> bool:
+    """R and pandas write names under an empty header, or mere row numbers if there are none."""
+    first, others = frame.iloc[:, 0], set(frame.columns) - {""}
+    if others & {"file", "sample", "spectrum"} or (first == "").any():
+        return False
+    return others <= set(KNOWN_HEADERS) or not first.str.isdecimal().all()
 
 
 def _header_position(rows: list[Row]) -> int:
@@ -140,6 +147,7 @@ def column(frame: pd.DataFrame, name: str, option: str) -> str:
 def tidy_labels(labels: pd.Series) -> pd.Series:
     """Give labels that differ only in case, spaces or a final stop their most common spelling."""
     spaced = [" ".join(str(label).split()) for label in labels.astype(object).fillna("")]
+    spaced = ["" if label == "#N/A" else label for label in spaced]  # a spreadsheet's failed lookup
     counts = Counter(spaced)
     spelling = {
         _folded(label): label

@@ -75,10 +75,11 @@ def test_a_workbook_over_the_limit_is_not_unpacked(tmp_path, monkeypatch):
 
 def test_row_names_from_r_are_the_samples(tmp_path):
     assert list(sheet_of(tmp_path, '"","class"\n"P1","a"\n')["sample"]) == ["P1"]
+    assert list(sheet_of(tmp_path, ",patient,class\n0,P1,a\n")) == ["patient", "class"]
 
 
 def test_spellings_of_a_class_are_one_class(tmp_path):
-    sheet = sheet_of(tmp_path, "sample,class\n1,Cancer\n2,cancer \n3,CANCER\n4,Cancer\n5,\n")
+    sheet = sheet_of(tmp_path, "sample,class\n1,Cancer\n2,cancer \n3,CANCER\n4,Cancer\n5,#N/A\n")
     assert list(sheet["class"]) == ["Cancer"] * 4 + [""]
     assert list(tidy_labels(pd.Series(["ER+", "ER-", "no  tumour", "No tumour."]))) == (
         ["ER+", "ER-", "no tumour", "no tumour"]

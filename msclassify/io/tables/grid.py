@@ -3,6 +3,7 @@
 from array import array
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
+from typing import TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -12,6 +13,8 @@ from msclassify.errors import InputError
 from msclassify.io import limits
 from msclassify.io.rows import Row, clean, lines
 from msclassify.io.tables.numerals import SEPARATOR, doubtful, parse_row, thousands_mark
+
+Positions: TypeAlias = Sequence[int] | Array
 
 
 class Grid:
@@ -51,7 +54,7 @@ class Grid:
     def __len__(self) -> int:
         return len(self._joined)
 
-    def text(self, rows: Sequence[int] | Array, columns: Sequence[int] | Array) -> Array:
+    def text(self, rows: Positions, columns: Positions) -> Array:
         """Cells as they were typed, without stray spaces."""
         cells = np.empty((len(rows), len(columns)), dtype=object)
         if wanted := [int(j) for j in columns]:
@@ -65,17 +68,17 @@ class Grid:
         """All of one column's text."""
         return list(self.text(range(len(self)), [position])[:, 0])
 
-    def frame(self, rows: Sequence[int] | Array, name: int, others: Sequence[int]) -> pd.DataFrame:
+    def frame(self, rows: Positions, name: int, others: Sequence[int]) -> pd.DataFrame:
         """The columns ``others`` as text, indexed by the column ``name``."""
         cells = self.text(rows, [name, *others])
         index = pd.Index(cells[:, 0], name=self.header[name])
         return pd.DataFrame(cells[:, 1:], index, [self.header[j] for j in others], dtype=object)
 
-    def block(self, rows: Sequence[int] | Array, columns: Sequence[int] | Array) -> Floats:
+    def block(self, rows: Positions, columns: Positions) -> Floats:
         """Cells that must be numbers or missing."""
-        where = np.ix_(rows, columns)
+        where = np.ix_(np.asarray(rows, np.intp), np.asarray(columns, np.intp))
         if (text := self.is_text[where]).any():
-            i, j = np.unravel_index(text.argmax(), text.shape)
+            i, j = divmod(int(text.argmax()), len(columns))
             raise InputError(
                 f"{self._cell(rows[i], columns[j])} is not a number; put a number there or leave "
                 "it empty, and keep notes on samples in a sample sheet"
@@ -85,9 +88,7 @@ class Grid:
             self._settle_thousands(values, rows, columns)
         return values
 
-    def _settle_thousands(
-        self, values: Floats, rows: Sequence[int] | Array, columns: Sequence[int] | Array
-    ) -> None:
+    def _settle_thousands(self, values: Floats, rows: Positions, columns: Positions) -> None:
         picked = (np.array(self._joined[i].split(SEPARATOR), object)[columns] for i in rows)
         joined = [SEPARATOR.join(cells) for cells in picked]
         if not any("," in row for row in joined):

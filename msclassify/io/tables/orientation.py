@@ -28,8 +28,8 @@ def samples_in_rows(grid: Grid, labels: dict[int, list[str]], calls: bool, hints
             return bool(for_rows > for_columns)
     raise InputError(
         f"{grid.path}: nothing tells whether the samples are its rows or its columns. Give a "
-        "sheet that names them, or head the first column 'sample' or 'feature' (in Python, pass "
-        "orientation='samples-in-rows' or 'samples-in-columns')"
+        "sheet that names them, head the first column 'sample' or 'feature', or set the "
+        "orientation to samples-in-rows or samples-in-columns"
     )
 
 
