@@ -39,13 +39,4 @@ class FuzzyRules(ShareClassifier):
     def rules(self, feature_names: Sequence[str]) -> list[str]:
         """The rules in words, each with its weight. ``feature_names`` names every input column."""
         check_is_fitted(self)
-        lines = []
-        for levels, weights in zip(self.form_.conditions, self.form_.weights, strict=True):
-            clauses = " and ".join(
-                f"{feature_names[column]} is {('low', 'medium', 'high')[level]}"
-                for column, level in zip(self.form_.columns, levels, strict=True)
-            )
-            lines.append(
-                f"if {clauses} then {self.classes_[weights.argmax()]} ({weights.max():.2f})"
-            )
-        return lines
+        return self.form_.rules(feature_names, list(self.classes_))

@@ -1,5 +1,6 @@
 """Rules on triangular fuzzy sets."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -45,3 +46,14 @@ class RuleBase(Scorer, kind="fuzzy_rules"):
 
     def used(self) -> Ints:
         return self.columns
+
+    def rules(self, feature_names: Sequence[str], class_names: Sequence[str]) -> list[str]:
+        """The rules in words, each with its weight."""
+        lines = []
+        for levels, weights in zip(self.conditions, self.weights, strict=True):
+            clauses = " and ".join(
+                f"{feature_names[column]} is {('low', 'medium', 'high')[level]}"
+                for column, level in zip(self.columns, levels, strict=True)
+            )
+            lines.append(f"if {clauses} then {class_names[weights.argmax()]} ({weights.max():.2f})")
+        return lines

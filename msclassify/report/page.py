@@ -10,6 +10,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from msclassify import progress
 from msclassify.report import wording
+from msclassify.report.methods import methods_text
 from msclassify.report.style import Drawings, styled
 
 _DOTS_PER_INCH = 150
@@ -47,6 +48,8 @@ def write_report(
         lstrip_blocks=True,
     )
     environment.filters.update(wording.FILTERS)
-    environment.globals.update(r=facts, images=images, failed=failed)
+    environment.globals.update(
+        r=facts, methods=methods_text(kind, facts), images=images, failed=failed
+    )
     page = environment.get_template(f"{kind}.html").render()
     (folder / "report.html").write_text(page, encoding="utf-8")

@@ -10,14 +10,13 @@ from msclassify.spectrum import Spectrum
 class Profiles:
     """Aligned, normalized spectra in ``groups``, which are classes where there are any.
 
-    ``mean`` and ``sd`` are groups by ``mz``, from ``count`` spectra. ``gel`` has a row for some of
-    them, in even steps of m/z, and ``gel_group`` says whose it is. ``stages`` are one spectrum
+    ``mean`` and ``sd`` are groups by ``mz``. ``gel`` has a row for some of the
+    spectra, in even steps of m/z, and ``gel_group`` says whose it is. ``stages`` are one spectrum
     after each step.
     """
 
     mz: Floats
     groups: list[str]
-    count: int
     mean: Floats
     sd: Floats
     gel: Floats

@@ -1,6 +1,7 @@
 """``evaluate``: a frozen model on a later, labelled cohort. Nothing is refitted."""
 
-from dataclasses import replace
+from dataclasses import asdict, replace
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -20,6 +21,7 @@ from msclassify.workflow.labels import priors_of, read_labels
 from msclassify.workflow.material import Input, Material
 from msclassify.workflow.outputs import staging
 from msclassify.workflow.predict import Predictor, load_model, short_hashes
+from msclassify.workflow.reporting import drawings_of_cohort
 from msclassify.workflow.result import Scores
 from msclassify.workflow.roster import enrol
 from msclassify.workflow.summary import counts, plain
@@ -69,6 +71,8 @@ def evaluate(
         scores.summary["provenance"] = plain(provenance(config))
         if folder is not None:
             scores.write(stage)
+            if report:
+                scores.write_report(stage)
         (stage / "spectra.h5").unlink(missing_ok=True)
     return scores
 
@@ -100,6 +104,7 @@ def _score(predictor: Predictor, material: Material, settings: Discovery) -> Sco
         **counts(roster),
         **assess(held, design, labels.positive, priors),
         "delong_p": delong_p(held, design),
+        "run_order": order and asdict(order),
         "no_calls": no_call_rates(design, held.row, status != "ok"),
         "model": {"verdict": model.verdict, "panel": model.panel, **model.validation},
         "excluded": material.excluded,
@@ -107,4 +112,6 @@ def _score(predictor: Predictor, material: Material, settings: Discovery) -> Sco
     }
     predictions = calls_frame(roster.names, model.classes, probabilities, calls, status)
     predictions.insert(1, "class", design.classes[design.y])
-    return Scores(plain(summary), predictions)
+    summary = plain(summary)
+    gather = partial(drawings_of_cohort, material, held, design, summary)
+    return Scores(summary, predictions, _gather=gather)

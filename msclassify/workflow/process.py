@@ -72,6 +72,10 @@ def process(
         if folder is not None:
             surveyed.write(stage)
             (stage / "config.toml").write_text(settings.as_toml(), encoding="utf-8")
+            if report:
+                from msclassify.workflow.process_report import write_process_report
+
+                write_process_report(stage, material, surveyed)
     return surveyed.table
 
 

@@ -48,4 +48,4 @@ def gather_profiles(
         gel[part] = np.maximum.reduceat(aligned, starts, axis=1)
     sd = np.sqrt(np.maximum(square - mean**2, 0))
     stages = {} if store.example is None else front.instrument.stages(store.example)
-    return Profiles(mz, list(names), len(rows), mean, sd, gel[shown], group[shown], stages)
+    return Profiles(mz, list(names), mean, sd, gel[shown], group[shown], stages)

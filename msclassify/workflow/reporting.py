@@ -9,6 +9,9 @@ import numpy as np
 from msclassify.model import PeakFront
 from msclassify.report.profiles import Profiles
 from msclassify.store.spectra import SpectraStore
+from msclassify.validation.design import Design
+from msclassify.validation.held_out import HeldOut
+from msclassify.workflow.material import Material
 from msclassify.workflow.profiles import gather_profiles
 from msclassify.workflow.run import Run
 
@@ -34,3 +37,14 @@ def _of_run(run: Run, summary: Mapping[str, Any], profiles: Profiles | None) -> 
     from msclassify.workflow.discovery_figures import discovery_drawings
 
     return discovery_drawings(run, summary, profiles)
+
+
+def drawings_of_cohort(
+    material: Material, held: HeldOut, design: Design, summary: Mapping[str, Any]
+) -> "Drawings":
+    """The figures of ``evaluate``."""
+    from msclassify.workflow.quality_figures import quality_drawings
+    from msclassify.workflow.score_figures import score_drawings
+
+    scores = score_drawings(held, design, summary, summary["positive"])
+    return scores | quality_drawings(material, None)

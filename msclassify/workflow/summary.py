@@ -7,7 +7,6 @@ from typing import Any
 
 import numpy as np
 
-from msclassify.forms.trees import rules
 from msclassify.io.sheet import listing
 from msclassify.model import PeakFront
 from msclassify.store.spectra import SpectraStore
@@ -21,6 +20,8 @@ from msclassify.validation.verdict import confounded_by_batch
 from msclassify.workflow.calls import no_call_rates
 from msclassify.workflow.findings import about_design, about_samples, comparable, finding
 from msclassify.workflow.material import Finding
+from msclassify.workflow.panel_notes import panel_notes
+from msclassify.workflow.quality import quality_summary
 from msclassify.workflow.roster import Roster
 from msclassify.workflow.run import Run
 from msclassify.workflow.survey import provenance
@@ -33,17 +34,18 @@ def summarize(run: Run) -> dict[str, Any]:
     figures = _figures(run, run.roster, outcome.folds)
     if outcome.verdict.value == "confounded":
         figures |= {"performance": None, "confounded_performance": figures["performance"]}
+    method = procedure.candidates[outcome.trained.chosen][0]
     summary = {
         "verdict": outcome.verdict.value,
         "reason": outcome.verdict.reason,
         "permutation_p": outcome.test and outcome.test.p,
-        "method": procedure.candidates[outcome.trained.chosen][0],
+        "method": method,
         "positive": None if positive is None else design.classes[positive],
         **figures,
         "panel": run.panel.to_dict("records"),
         "n_features": len(run.statistics),
         "stability": stability(run.selected),
-        "rules": rules(outcome.trained.rule.scorer, front.names, list(design.classes)),
+        **panel_notes(run, method),
         "error_by_size": error_by_size(outcome.folds, design, procedure),
         "validation": {"scheme": settings.validation, "splits": len(outcome.folds)},
         "permutation": outcome.test and asdict(outcome.test),
@@ -60,6 +62,7 @@ def summarize(run: Run) -> dict[str, Any]:
         "preprocessing": front.instrument.describe()
         if isinstance(front, PeakFront)
         else front.adapter.describe(),
+        "quality": quality_summary(run.material, run.survey),
         "excluded": run.material.excluded,
         "findings": [
             *about_samples(run.material, run.labels),
