@@ -31,6 +31,7 @@ class TablePopulation:
         *,
         batches: int = 1,
         association: float | None = None,
+        days: int = 0,
         blocked: bool = False,
         paired: bool = False,
         replicates: tuple[int, ...] = (1,),
@@ -40,7 +41,8 @@ class TablePopulation:
 
         ``association`` is the share of each class that sits in its own batch. A ``blocked`` study
         is run class by class. In a ``paired`` one every patient gives a sample of every class.
-        ``replicates`` gives the count for each class in turn.
+        ``replicates`` gives the count for each class in turn. With ``days``, acquisition times
+        spread over that many days take the place of the batch and order columns.
         """
         rng = np.random.default_rng(seed)
         n = per_class * self.classes
@@ -72,6 +74,12 @@ class TablePopulation:
                 "order": (order + 1).astype(str),
             }
         )
+        if days:
+            start = np.datetime64("2020-01-01T08:00:00")
+            moments = (
+                start + order * days // n * np.timedelta64(1, "D") + order * np.timedelta64(1, "s")
+            )
+            sheet = sheet.drop(columns=["batch", "order"]).assign(acquired=moments.astype(str))
         rows = np.repeat(np.arange(n), np.resize(replicates, self.classes)[y])
         noise = replicate_noise * rng.normal(size=(len(rows), self.features))
         sheet = sheet.iloc[rows].set_axis([f"R{i}" for i in range(len(rows))])

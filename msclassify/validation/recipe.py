@@ -53,9 +53,13 @@ class Stage:
             estimator = clone(step.estimator) if wraps else copy(step.estimator)
             if n_features is not None:
                 estimator.n_features = n_features
-            for name, value in self.suggested.items():
-                if name not in step.fixed and hasattr(estimator, name):
-                    setattr(estimator, name, value)
+            # A search's kernel and its parameters only make sense together, and in a classifier.
+            if (
+                isinstance(estimator, Classifier)
+                and self.suggested.keys() <= vars(estimator).keys()
+            ):
+                for name in self.suggested.keys() - step.fixed:
+                    setattr(estimator, name, self.suggested[name])
             self._fits[step.name, n_features] = estimator.learn(self.data)
         return self._fits[step.name, n_features]
 

@@ -46,7 +46,7 @@ def small_sample_study(outcome: Outcome, settings: Discovery, workers: Workers) 
     held = max(n // settings.folds, 1)
     cases = {
         f"RMS of a hold-out of {held}, any rule": bounds.rms_hold_out(held),
-        f"RMS of resubstitution, histogram rule on {min(d, 50)} binary features": bounds.rms_resubstitution(
+        f"RMS of resubstitution, histogram on {min(d, 50)} binary features": bounds.rms_resubstitution(
             n, 2.0 ** min(d, 50)
         ),
         "RMS of leave-one-out, 3 nearest neighbours": bounds.rms_leave_one_out_knn(n, 3),

@@ -3,10 +3,13 @@
 import h5py
 import numpy as np
 import pytest
+from pandas.testing import assert_frame_equal
 from sklearn.utils.estimator_checks import check_estimator
 
+import msclassify as ms
 from msclassify.catalogue import CATALOGUE, make
 from msclassify.estimator import frozen
+from msclassify.simulation.tables import TablePopulation
 from msclassify.store.records import read_record, write_record
 
 pytestmark = pytest.mark.filterwarnings("ignore")
@@ -100,3 +103,18 @@ def test_wide_degenerate_data_is_untouched_and_gives_a_repeatable_storable_model
         others = np.setdiff1d(np.arange(150), used)
         new[:, others] += 5
         np.testing.assert_allclose(loaded.scores(new), scores, rtol=1e-7, atol=1e-7)
+
+
+@every_method
+def test_scores_chance_on_noise_under_discover_and_predicts_from_its_file(name, tmp_path):
+    suffix = "" if CATALOGUE[name].kind == "classifier" else "+logistic"
+    table = TablePopulation(features=60).draw(40, seed=0)
+    options = {"folds": 2, "repeats": 1, "max_panel": 3, "permutations": 0, "jobs": 1}
+    config = {"methods": {name: QUICK.get(name, {})}}
+    result = ms.discover(table, method=name + suffix, config=config, **options)
+    assert 0.3 < result.performance["auc"]["estimate"] < 0.7  # three standard errors
+
+    result.model.save(tmp_path / "model.h5")
+    assert_frame_equal(
+        ms.load_model(tmp_path / "model.h5").predict(table), result.model.predict(table)
+    )

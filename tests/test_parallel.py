@@ -1,0 +1,69 @@
+import subprocess
+import sys
+from pathlib import Path
+
+import pandas as pd
+import pytest
+
+import msclassify as ms
+from msclassify.parallel import Workers
+from msclassify.progress import listening
+
+DEMO = Path(__file__).parents[1] / "data" / "demo"
+
+
+@pytest.mark.parametrize(("jobs", "threads"), [(1, False), (2, False), (2, True)])
+def test_results_come_in_order_and_input_is_read_lazily(jobs, threads):
+    numbers = iter(range(-1000, 0))
+    results = Workers(jobs).map(abs, numbers, threads=threads)
+    assert [next(results) for _ in range(12)] == list(range(1000, 988, -1))
+    results.close()
+    assert len(list(numbers)) > 950
+
+
+@pytest.fixture(scope="module")
+def cluster():
+    """A real scheduler and two worker processes, on loopback."""
+    distributed = pytest.importorskip("distributed")
+    with distributed.LocalCluster(
+        n_workers=0, host="127.0.0.1", dashboard_address="127.0.0.1:0"
+    ) as scheduler:
+        command = [sys.executable, "-m", "distributed.cli.dask_worker", scheduler.scheduler_address]
+        command += ["--nthreads=1", "--no-nanny", "--no-dashboard", "--host=127.0.0.1"]
+        workers = [subprocess.Popen(command, stderr=subprocess.DEVNULL) for _ in range(2)]
+        try:
+            with distributed.Client(scheduler, set_as_default=False) as client:
+                client.wait_for_workers(2, timeout=120)
+            yield scheduler.scheduler_address, workers
+        finally:
+            for worker in workers:
+                worker.kill()
+                worker.wait()
+
+
+class Saboteur:
+    """Kills a worker once the outer folds are under way."""
+
+    def __init__(self, worker):
+        self.worker = worker
+
+    def track(self, items, label, total):
+        for number, item in enumerate(items):
+            if label == "Validating" and number == 1:
+                self.worker.kill()
+            yield item
+
+    def note(self, message):
+        pass
+
+
+def test_a_cluster_that_loses_a_worker_and_any_number_of_jobs_give_the_same_results(cluster):
+    address, workers = cluster
+    options = {"repeats": 3, "permutations": 19}
+    local = ms.discover(DEMO, jobs=1, **options)
+    with listening(Saboteur(workers[0])):
+        remote = ms.discover(DEMO, scheduler=address, **options)
+    assert workers[0].wait(timeout=10) != 0
+    for other in (remote, ms.discover(DEMO, jobs=2, **options)):
+        assert other.summary | {"provenance": None} == local.summary | {"provenance": None}
+        pd.testing.assert_frame_equal(other.predictions, local.predictions, check_exact=True)

@@ -1,0 +1,107 @@
+"""Quick, seeded versions of benchmarks/validation.py."""
+
+import numpy as np
+import pytest
+
+import msclassify as ms
+from msclassify.simulation.tables import TablePopulation
+
+SKEWED = {"batches": 2, "association": 0.85}
+
+
+def run(table, **options):
+    quick = {"method": "roc+logistic", "max_panel": 5, "repeats": 2, "permutations": 19, "jobs": 1}
+    return ms.discover(table, **quick | options)
+
+
+def mean(results, figure):
+    return np.mean([result.performance[figure]["estimate"] for result in results])
+
+
+def kinds(result):
+    return {finding["kind"] for finding in result.findings}
+
+
+@pytest.mark.parametrize(
+    ("population", "design", "options", "finding"),
+    [
+        ({}, {"replicates": (5,), "replicate_noise": 0.1}, {}, None),
+        ({"batch_effect": 2}, SKEWED, {}, "batch"),
+        ({}, {"paired": True}, {"group": "patient"}, None),
+        ({}, {"replicates": (1, 8), "replicate_noise": 3}, {"method": "roc+bdsfs"}, "replication"),
+    ],
+    ids=["replicates", "batch effect", "pairs", "unequal replicates"],
+)
+def test_no_signal_scores_chance(population, design, options, finding):
+    results = [
+        run(TablePopulation(**population).draw(30, seed, **design), **options) for seed in range(12)
+    ]
+    assert sum(result.verdict == "supported" for result in results) <= 2
+    assert mean(results, "auc") == pytest.approx(0.5, abs=0.08)
+    assert mean(results, "balanced_accuracy") == pytest.approx(0.5, abs=0.07)
+    assert finding is None or all(finding in kinds(result) for result in results)
+
+
+def test_class_equal_to_batch_is_confounded_and_has_no_headline():
+    result = run(TablePopulation(batch_effect=2).draw(20, 0, batches=2, association=1))
+    assert (result.verdict, result.performance, result.model.verdict) == (
+        "confounded",
+        None,
+        "confounded",
+    )
+
+
+def test_markers_are_found_under_a_batch_effect_and_hold_in_a_new_batch():
+    population, batch_peaks, covered = TablePopulation(markers=4, effect=1.5, batch_effect=2), 0, 0
+    for seed in range(8):
+        result = run(population.draw(50, seed, **SKEWED), permutations=0)
+        panel = [int(name[1:]) for name in result.panel["feature"]]
+        assert sum(j < 4 for j in panel) >= 2
+        batch_peaks += sum(j >= 40 for j in panel)
+        later = ms.evaluate(result.model, population.draw(300, 100 + seed)).performance["auc"]
+        covered += (
+            result.performance["auc"]["low"] < later["estimate"] < result.performance["auc"]["high"]
+        )
+    assert batch_peaks <= 2
+    assert covered >= 7
+
+
+def test_drift_with_controls_run_first_is_not_supported():
+    verdicts = [
+        run(TablePopulation(drift=3).draw(30, seed, blocked=True)).verdict for seed in range(6)
+    ]
+    assert verdicts == ["confounded"] * 6
+
+
+def test_markers_run_in_blocks_stay_supported_with_the_association_reported():
+    result = run(TablePopulation(markers=4, effect=2).draw(30, 0, blocked=True))
+    assert result.verdict == "supported"
+    assert "run_order" in kinds(result)
+
+
+def test_fifty_harmless_days_are_merged():
+    result = run(TablePopulation(markers=4).draw(50, 0, days=50))
+    assert result.verdict == "supported"
+    assert result.batches["source"] == "acquisition day"
+    assert len(result.batches["subjects"]) == 12
+
+
+def test_without_batches_or_times_the_result_says_so():
+    table = TablePopulation().draw(10, 0)
+    table.samples = table.samples[["class"]]
+    result = run(table, permutations=0)
+    assert result.verdict == "untested"
+    assert {"batch_unchecked", "order_unchecked"} <= kinds(result)
+
+
+def test_leave_one_out_on_unequal_classes_of_noise_is_at_chance():
+    config = {"methods": {"svm": {"C": 1e-6, "class_weight": "balanced"}}}
+    results = []
+    for seed in range(8):
+        table = TablePopulation().draw(25, seed)
+        table.samples["class"] = ["control"] * 35 + ["case"] * 15
+        results.append(
+            run(table, method="svm", config=config, validation="leave-one-out", permutations=0)
+        )
+    assert mean(results, "balanced_accuracy") == pytest.approx(0.5, abs=0.1)
+    assert mean(results, "auc") < 0.6
