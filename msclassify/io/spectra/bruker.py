@@ -6,7 +6,7 @@ the readBrukerFlexData project worked out, and are approximate.
 
 import re
 from collections.abc import Iterator
-from functools import partial
+from functools import lru_cache, partial
 from pathlib import Path
 
 import numpy as np
@@ -79,24 +79,37 @@ def _decode(fid: Path, acqu: Path, parameters: dict[str, str]) -> tuple[Floats, 
         big_endian = _number(parameters["BYTORDA"]) == 1
         intensity = np.frombuffer(data, ">i4" if big_endian else "<i4")
         intensity = intensity[: max(0, int(_number(parameters["TD"])))]
-        with np.errstate(all="ignore"):
-            mz = _calibrate(acqu, parameters, len(intensity))
-    except InputError:
-        raise
+        constants = tuple(p for p in parameters.items() if p[0] not in ("AQ_DATE", "SPOTNO"))
+        return _axis(constants, len(intensity)).copy(), intensity
+    except _UnknownCalibration as error:
+        raise InputError(
+            f"{acqu} has a calibration that is not known here ({error}); "
+            "export the spectra as mzML with Bruker's software"
+        ) from None
     except KeyError as error:
         raise damaged(acqu, f"{error} is missing") from error
     except (ValueError, ArithmeticError) as error:
         raise damaged(acqu, error) from error
+
+
+class _UnknownCalibration(Exception):
+    pass
+
+
+@lru_cache(maxsize=16)  # The spots of a plate mostly share one calibration.
+def _axis(constants: tuple[tuple[str, str], ...], count: int) -> Floats:
+    with np.errstate(all="ignore"):
+        mz = _calibrate(dict(constants), count)
     if not (mz[1:] > mz[:-1]).all():
-        raise damaged(acqu, "its calibration does not give rising m/z")
-    return mz, intensity
+        raise ValueError("its calibration does not give rising m/z")
+    return mz
 
 
 def _number(text: str) -> float:
     return float(text.replace(",", "."))
 
 
-def _calibrate(acqu: Path, parameters: dict[str, str], count: int) -> Floats:
+def _calibrate(parameters: dict[str, str], count: int) -> Floats:
     time_ns = _number(parameters["DELAY"]) + _number(parameters["DW"]) * np.arange(float(count))
     stated = parameters.get("NTBCal", "")
     found = _CALIBRATION.search(stated)
@@ -110,10 +123,7 @@ def _calibrate(acqu: Path, parameters: dict[str, str], count: int) -> Floats:
         root = _cubic(time_ns - t0, np.sqrt(1e12 / c1), c2, c3)
         mz = root * np.abs(root) - offset
     else:
-        raise InputError(
-            f"{acqu} has a calibration that is not known here ({kind}); "
-            "export the spectra as mzML with Bruker's software"
-        )
+        raise _UnknownCalibration(kind)
     return _high_precision(mz, parameters)
 
 
