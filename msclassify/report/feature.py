@@ -79,6 +79,11 @@ def _zoom(
         else:
             axes.fill_between(x, mean - sd, mean + sd, color=shade, alpha=0.18, linewidth=0)
             axes.plot(x, mean, color=shade)
+    # A tall neighbour must not flatten the peak that is meant.
+    own = np.abs(x - mz) <= max(width_da / 2, np.abs(x - mz).min())
+    top = 1.4 * (profiles.mean[:, near] + profiles.sd[:, near])[:, own].max()
+    if 0 < top < axes.get_ylim()[1]:
+        axes.set_ylim(-0.05 * top, top)
     axes.set(xlabel="m/z", ylabel="Intensity")
     axes.margins(x=0)
     axes.locator_params(nbins=4)

@@ -61,7 +61,7 @@ def methods_text(kind: str, facts: Facts) -> list[str]:
     """The paragraphs for the command ``kind``, whose results are ``facts``."""
     parts: list[Iterable[str]] = [_evaluation(facts) if kind == "evaluate" else _input(facts)]
     if kind == "discover":
-        parts += [_selection(facts), _validation(facts)]
+        parts += [_selection(facts), _validation(facts), _glossary(facts["provenance"]["settings"])]
     versions = dict(facts["provenance"]["versions"])
     software = f"The analysis used msclassify {versions.pop('msclassify')}, with "
     parts.append([software + _joined(f"{name} {v}" for name, v in versions.items()) + "."])
@@ -110,7 +110,8 @@ def _input(facts: Facts) -> Iterator[str]:
         f"The features were {features}, measured by {used['quantity']} in every spectrum"
         f"{', on a log2 scale' * logged}. Any replicates were averaged."
     )
-    yield f"Measurements excluded, without regard to class: {len(facts['excluded']):,}."
+    if excluded := len(facts["excluded"]):
+        yield f"{counted(excluded, 'spectrum was', 'spectra were')} excluded, regardless of class."
 
 
 def _profile_steps(used: Facts) -> Iterator[str]:
@@ -127,8 +128,8 @@ def _profile_steps(used: Facts) -> Iterator[str]:
 
 
 def _selection(facts: Facts) -> Iterator[str]:
-    settings = facts["provenance"]["settings"]
-    used, chains = settings["discover"], settings["discover"]["method"]
+    used = facts["provenance"]["settings"]["discover"]
+    chains = used["method"]
     if used["features"]:
         yield f"The panel of {counted(len(used['features']), 'feature')} was fixed beforehand."
     if len(chains) > 1:
@@ -137,12 +138,6 @@ def _selection(facts: Facts) -> Iterator[str]:
         yield f"The chain of methods was {chains[0]}."
     if any(row["size"] for row in facts["error_by_size"]):
         yield f"The panel size, at most {used['max_panel']}, was chosen by inner cross-validation."
-    for entry in {e.name: e for chain in chains for e in entries(chain)}.values():
-        given = settings.get("methods", {}).get(entry.name, {})
-        notes = "; ".join(
-            filter(None, [entry.reference, *(f"{k} = {v}" for k, v in given.items())])
-        )
-        yield f"{entry.name}: {entry.summary}{f' ({notes})' if notes else ''}."
     yield "Scores of the inner folds were calibrated to probabilities (after Platt 1999)."
     for rate in ("sensitivity", "specificity"):
         if used[rate] != "auto":
@@ -153,9 +148,20 @@ def _selection(facts: Facts) -> Iterator[str]:
     )
 
 
+def _glossary(settings: Facts) -> Iterator[str]:
+    steps = {
+        entry.name: entry for chain in settings["discover"]["method"] for entry in entries(chain)
+    }
+    yield "A plus sign joins the steps of a chain. The names stand for these methods."
+    for name, entry in steps.items():
+        given = [f"{key} = {value}" for key, value in settings["methods"].get(name, {}).items()]
+        notes = "; ".join(filter(None, [entry.reference, *given]))
+        yield f"“{name}”: {entry.summary}{f' ({notes})' if notes else ''}."
+
+
 def _validation(facts: Facts) -> Iterator[str]:
     used = facts["provenance"]["settings"]["discover"]
-    times = "once" if used["repeats"] == 1 else f"{used['repeats']} times"
+    times = {1: "once", 2: "twice"}.get(used["repeats"], f"{used['repeats']} times")
     refitted = "alignment, the peak list, normalization, "
     refitted = (
         "any scaling or imputation, " if isinstance(facts["preprocessing"], list) else refitted
@@ -175,7 +181,8 @@ def _validation(facts: Facts) -> Iterator[str]:
         early = ", stopping early (Besag and Clifford 1991)" * (shuffles < used["permutations"])
         yield (
             f"The inner cross-validation, with all its choices, was repeated on {shuffles} "
-            f"permutations of the subjects' labels{' within batches' * batches}{early}."
+            f"permutations of the subjects' labels{' within batches' * batches}{early}. This test "
+            "used the feature table of all training subjects, which was made without labels."
         )
     yield (
         "P-values of single features were adjusted after Benjamini and Hochberg (1995)"

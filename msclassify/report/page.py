@@ -44,8 +44,6 @@ def write_report(
         loader=PackageLoader("msclassify.report"),
         autoescape=True,
         undefined=StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
     )
     environment.filters.update(wording.FILTERS)
     environment.globals.update(

@@ -23,6 +23,7 @@ from msclassify.report.style import (
 from msclassify.spectrum import Spectrum
 
 _STRETCHES = 900
+_ZOOM_POINTS = 60
 _STEPS = {
     "raw": "As read",
     "drawn": "The peak list drawn on the common grid",
@@ -97,10 +98,7 @@ def steps_figure(stages: Mapping[str, Spectrum]) -> Figure:
     margins = (0.2, 0.5, 0.2, 0.1)
     figure, sides = canvas(WIDE, 0.6 + 0.95 * len(shown), 1, 2, margins, width_ratios=(3, 1))
     figure.subplots_adjust(wspace=0.08)
-    grid = stages[shown[-1]].mz
-    # A peak of middling height shows both the noise and the baseline.
-    middle = peaks.mz[np.argsort(peaks.intensity)[len(peaks) // 2]] if len(peaks) else grid.mean()
-    near = grid[np.clip(grid.searchsorted(middle) + np.array([-60, 60]), 0, len(grid) - 1)]
+    near = _quiet_stretch(stages[shown[-1]], peaks)
     before_baseline = shown[shown.index("corrected") - 1] if "corrected" in shown else None
     for axes, (low, high) in zip(sides, (stages["raw"].mz[[0, -1]], near), strict=True):
         for row, name in enumerate(shown):
@@ -124,6 +122,14 @@ def steps_figure(stages: Mapping[str, Spectrum]) -> Figure:
     sides[0].axvspan(*near, color=GREY, alpha=0.15, linewidth=0)
     sides[1].locator_params(axis="x", nbins=3)
     return figure
+
+
+def _quiet_stretch(spectrum: Spectrum, peaks: Spectrum) -> Floats:
+    """The ends of a stretch with a clear peak and no tall one, where noise and baseline show."""
+    grid, clear = spectrum.mz, peaks.mz[np.argsort(peaks.intensity)[len(peaks) // 3 :]]
+    places = grid.searchsorted(clear) if len(clear) else np.array([len(grid) // 2])
+    ends = np.clip(places[:, None] + [-_ZOOM_POINTS, _ZOOM_POINTS], 0, len(grid) - 1)
+    return np.asarray(grid[min(ends, key=lambda e: spectrum.intensity[e[0] : e[1] + 1].max())])
 
 
 def _between(spectrum: Spectrum, low: float, high: float) -> tuple[Floats, Floats]:

@@ -19,7 +19,7 @@ def interval(figure: Mapping[str, float] | None, form: str = ".3f") -> str:
     if not figure:
         return _UNKNOWN
     estimate, low, high = (number(figure[key], form) for key in ("estimate", "low", "high"))
-    return f"{estimate} ({low} to {high})"
+    return f"{estimate} ({low}\N{NO-BREAK SPACE}to\N{NO-BREAK SPACE}{high})"
 
 
 def p_value(value: float | None) -> str:

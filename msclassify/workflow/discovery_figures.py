@@ -15,7 +15,7 @@ from msclassify.report.comparison import learning_figure, methods_figure, size_f
 from msclassify.report.feature import feature_figure
 from msclassify.report.performance import permutation_figure
 from msclassify.report.profiles import Profiles
-from msclassify.report.style import Drawings, labels, styled
+from msclassify.report.style import Drawings, labels, room_for, styled
 from msclassify.report.views import view_figure
 from msclassify.validation.design import Design, means_by
 from msclassify.validation.nested import held_out
@@ -89,8 +89,11 @@ def _panel(run: Run, X: Floats, subjects: Design, profiles: Profiles | None) -> 
 
 @styled()
 def _heat_map(X: Floats, subjects: Design, names: list[str]) -> Figure:
-    shown = np.array(labels(subjects.classes))[subjects.y]
-    return heat_map(X, shown, np.arange(len(names)), labels(names))
+    figure = heat_map(X, subjects.y, np.arange(len(names)), labels(names))
+    # Codes keep the classes in the order of the other figures; names would be sorted.
+    classes = labels(subjects.classes)
+    figure.axes[0].set_xticklabels(classes, rotation=90 * (len(classes) * room_for(classes) > 5))
+    return figure
 
 
 def _views(run: Run, Z: Floats, subjects: Design) -> Drawings:
