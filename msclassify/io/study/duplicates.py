@@ -10,6 +10,7 @@ import pandas as pd
 from msclassify.spectrum import Spectrum
 
 DUPLICATE = "the same spectrum as"
+_MOST_FINDINGS = 20
 
 
 def content_hash(spectrum: Spectrum) -> str:
@@ -43,4 +44,7 @@ def mark_duplicates(
         outcome = "It is counted once" if len(first) == 1 else "Check which sample it belongs to"
         message = f"{listed}{more} are the same spectrum. {outcome}."
         findings.append({"kind": "duplicate", "message": message})
+    if len(findings) > _MOST_FINDINGS:
+        message = f"{len(findings) - _MOST_FINDINGS:,} more spectra are filed more than once."
+        findings[_MOST_FINDINGS:] = [{"kind": "duplicate", "message": message}]
     return marked, findings
