@@ -15,11 +15,7 @@ _ADDUCTS_DA = {
     "a matrix adduct (sinapinic acid less water)": 206.058,
     "a matrix adduct (sinapinic acid)": 224.068,
 }
-_CHARGES = {
-    "the doubly charged ion": (1, 2),
-    "the triply charged ion": (1, 3),
-    "the 3+ ion to the 2+ ion": (2, 3),
-}
+_CHARGES = {"the doubly charged ion": 2, "the triply charged ion": 3}
 _LEAST_CORRELATION = 0.5
 
 
@@ -32,8 +28,8 @@ def related_ions(
     within the classes ``y``. That two markers both follow the class does not count.
     """
     expected = {name: (mz + shift, 0.25) for name, shift in _ADDUCTS_DA.items()}
-    for name, (low, high) in _CHARGES.items():
-        expected[name] = (low * (mz - _PROTON_DA) / high + _PROTON_DA, 0.5)
+    for name, charge in _CHARGES.items():
+        expected[name] = ((mz - _PROTON_DA) / charge + _PROTON_DA, 0.5)
     member = np.eye(y.max() + 1)[y]
     order = np.argsort(mz)
     borders = (mz[order][1:] + mz[order][:-1]) / 2

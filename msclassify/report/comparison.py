@@ -65,5 +65,5 @@ def learning_figure(points: Rows) -> Figure:
     for axes, key, name in zip(sides, ("error", "auc"), ("Balanced error", "AUC"), strict=True):
         axes.plot(subjects, np.array([point[key] for point in points], float), "o-", color=BLUE)
         axes.set(xlabel="Subjects trained on", ylabel=name, xticks=subjects)
-    sides[0].set_ylim(bottom=0)
+    sides[0].set_ylim(0, max(1.1 * max(point["error"] for point in points), 0.05))
     return figure

@@ -49,10 +49,10 @@ def feature_figure(
         _zoom(zoom, *peak, colours)
     else:
         figure, (axes,) = canvas(HALF, height, margins=(room, 0.45, 0.15, 0.08))
-    # Golden-ratio steps spread neighbours in value apart, the same way every time.
+    # Golden-ratio steps spread the points evenly, the same way every time.
     present = np.unique(y)
     for r in present:
-        own = np.sort(values[y == r])
+        own = values[y == r]
         spread = 0.6 * ((0.5 + 0.618034 * np.arange(len(own))) % 1 - 0.5)
         dots(axes, own, r + spread, len(values), color=colours[r])
     medians = [np.median(values[y == r]) for r in present]
@@ -77,7 +77,8 @@ def _zoom(
         if shade == GREY:
             axes.plot(x, mean, color=shade, linewidth=0.6, zorder=1.5)
         else:
-            axes.fill_between(x, mean - sd, mean + sd, color=shade, alpha=0.18, linewidth=0)
+            low = np.maximum(mean - sd, np.minimum(mean, 0))
+            axes.fill_between(x, low, mean + sd, color=shade, alpha=0.18, linewidth=0)
             axes.plot(x, mean, color=shade)
     # A tall neighbour must not flatten the peak that is meant.
     own = np.abs(x - mz) <= max(width_da / 2, np.abs(x - mz).min())

@@ -36,7 +36,7 @@ def view_figure(
     graded = len(groups) > (len(COLOURS) if ordered else _MOST_NAMED)
     named = np.unique(np.linspace(0, len(present) - 1, 4 if graded else len(present)).astype(int))
     names = labels(groups[number] for number in present[named])
-    columns = max(int((HALF - 0.2) // (room_for(names) + 0.15)), 1)
+    columns = max(int((HALF - 0.2) // (0.85 * room_for(names) + 0.2)), 1)
     below = 0.1 + 0.16 * -(-len(names) // columns)
     figure, (axes,) = canvas(HALF, 3.1 + below, margins=(0.62, 0.5 + below, 0.12, 0.12))
     handles = []

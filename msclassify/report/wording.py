@@ -14,12 +14,12 @@ def number(value: float | None, form: str = ".3f") -> str:
     return "−" + text[1:] if text.startswith("-") else text
 
 
-def interval(figure: Mapping[str, float] | None, form: str = ".3f") -> str:
+def interval(figure: Mapping[str, float] | None, form: str = ".3f", gap: str = " ") -> str:
     """An estimate with its limits."""
     if not figure:
         return _UNKNOWN
     estimate, low, high = (number(figure[key], form) for key in ("estimate", "low", "high"))
-    return f"{estimate} ({low}\N{NO-BREAK SPACE}to\N{NO-BREAK SPACE}{high})"
+    return f"{estimate}{gap}({low}\N{NO-BREAK SPACE}to\N{NO-BREAK SPACE}{high})"
 
 
 def p_value(value: float | None) -> str:

@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from msclassify.arrays import Array
+from msclassify.arrays import Ints
 from msclassify.model import PeakFront
 from msclassify.report.page import write_report
 from msclassify.report.views import view_figure
@@ -33,15 +33,15 @@ def write_process_report(stage: Path, material: Material, survey: Survey) -> Non
     assert isinstance(front, PeakFront)
     rows = np.flatnonzero(material.usable)
     sheet = material.sheet.iloc[rows]
-    group, names = pd.factorize(_groups(sheet))
-    profiles = gather_profiles(store, front, rows, group, list(names), np.ones(len(rows)), GEL_ROWS)
+    group, names = _groups(sheet)
+    profiles = gather_profiles(store, front, rows, group, names, np.ones(len(rows)), GEL_ROWS)
     drawings = spectra_drawings(profiles) | quality_drawings(material, survey)
 
     first = np.flatnonzero(~sheet["sample"].duplicated())
     shown = roles(sheet)[first] != "blank"
     if shown.sum() > 2:
         view, first = partial(view_figure, *principal_view(viewed(table.X[shown]))), first[shown]
-        drawings["pca"] = partial(view, group[first], list(names))
+        drawings["pca"] = partial(view, group[first], names)
         days = pd.Series(material.acquired[rows], sheet.index, dtype=object).str[:10]
         text = sheet["batch"] if "batch" in sheet and sheet["batch"].any() else days
         batch, batches = pd.factorize(text.iloc[first].replace("", "unknown"), sort=text is days)
@@ -59,8 +59,11 @@ def write_process_report(stage: Path, material: Material, survey: Survey) -> Non
     write_report(stage, "process", facts, drawings)
 
 
-def _groups(sheet: pd.DataFrame) -> Array:
+def _groups(sheet: pd.DataFrame) -> tuple[Ints, list[str]]:
+    """Controls and blanks come last, so that their points lie on top."""
     role, label = roles(sheet), np.full(len(sheet), "samples", dtype=object)
     if "class" in sheet and sheet["class"].any() and sheet["class"].nunique() <= _MOST_CLASSES:
         label = sheet["class"].replace("", "no class").to_numpy(dtype=object)
-    return np.where(role == "sample", label, np.where(role == "qc", "pooled controls", "blanks"))
+    label = np.where(role == "sample", label, np.where(role == "qc", "pooled controls", "blanks"))
+    names = pd.Index(label[np.argsort(role != "sample", kind="stable")]).unique()
+    return names.get_indexer(label), list(names)
