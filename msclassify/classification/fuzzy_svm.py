@@ -37,6 +37,6 @@ class FuzzySVM(SVM):
     def _bounds(self, data: Training) -> Floats:
         if self.membership not in ("linear", "gaussian"):
             raise InputError(f"membership must be linear or gaussian, not {self.membership!r}")
-        X, y = np.require(data.X, np.float64, "CW"), np.require(data.y, np.int64, "CW")
+        X, y = np.require(data.X, np.float64, ["C", "W"]), np.require(data.y, np.int64, ["C", "W"])
         self.memberships_ = memberships(X, y, data.k, self.membership == "gaussian")
         return super()._bounds(data) * self.memberships_

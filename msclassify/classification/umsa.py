@@ -26,6 +26,8 @@ class UMSA(MarginClassifier):
     Several classes get one machine a pair, and a class scores its worst result.
     """
 
+    bounds_: Floats
+
     def __init__(
         self,
         C: float = 1.0,
@@ -73,6 +75,6 @@ class UMSA(MarginClassifier):
         machines = UMSAMachines(data.y, data.k, bounds, self.sigma, self.delta)
         machines.refer(rows.T, gram)
         machines.solve(gram)
-        self.bounds_: Floats = np.abs(machines.limits)
+        self.bounds_ = np.abs(machines.limits)
         form = linear_form(machines, rows, centre)
         return form if data.k == 2 else Pairwise(form, data.k, vote=False)

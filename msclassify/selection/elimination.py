@@ -51,7 +51,7 @@ def eliminate(
 def _lowest(scores: Floats, columns: Ints, count: int) -> Ints:
     """Positions of the ``count`` lowest scores, lowest first."""
     cut = scores[scores.argmin()] if count == 1 else np.partition(scores, count - 1)[count - 1]
-    low = (scores <= cut).nonzero()[0]
+    low: Ints = (scores <= cut).nonzero()[0]
     return low if len(low) == 1 else low[np.lexsort((-columns[low], scores[low]))[:count]]
 
 

@@ -6,6 +6,7 @@ from msclassify.arrays import Floats, Ints
 from msclassify.classification.svm import dual_problem
 from msclassify.estimator import Selector, Training
 from msclassify.selection.elimination import eliminate
+from msclassify.solvers.least_weight import LeastWeight
 from msclassify.solvers.machines import (
     ClassWeight,
     Dual,
@@ -18,9 +19,13 @@ from msclassify.solvers.machines import (
 
 def rfe_order(X: Floats, dual: Dual, step: float, n_features: int | None) -> Ints:
     """Columns, best first, by their squared weights summed over the machines."""
+    # Dropping one feature at a time barely moves a lone machine.
+    lazy = LeastWeight(X) if step == 1 and len(dual.coefs) == 1 else None
 
     def criterion(features: Floats, gram: Floats, columns: Ints) -> Floats:
         dual.solve(gram)
+        if lazy is not None:
+            return lazy(dual.coefs[0], features, columns)
         return squared_weights(dual.coefs, features)
 
     return eliminate(X, criterion, step, n_features, dual.free_bias)

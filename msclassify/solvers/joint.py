@@ -13,7 +13,7 @@ from msclassify.compiled import reduction
 from msclassify.solvers.llw_interior import llw_interior
 from msclassify.solvers.machines import warn_unconverged
 
-MAX_SWEEPS = 5_000
+MAX_SWEEPS = 20_000
 
 
 class Joint:
