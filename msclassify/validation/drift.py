@@ -53,15 +53,17 @@ def check_run_order(order: Floats, design: Design, contrasts: Floats) -> RunOrde
     plain = np.column_stack([classes, batches[:, 1:]])
     drifting = np.column_stack([plain, batches * position[:, None], position**2])
     in_time = np.lexsort((position, batch))
-    shares, remains = [], []
+    shares, differs, remains = [], [], []
     for r in range(design.k == 2, design.k):
         contrast = (np.arange(design.k) == r) * design.k / (design.k - 1) - 1 / (design.k - 1)
-        raw, _ = _effect(plain[in_time], contrasts[in_time, r], contrast)
+        raw, p_raw = _effect(plain[in_time], contrasts[in_time, r], contrast)
         left, p_left = _effect(drifting[in_time], contrasts[in_time, r], contrast)
         shares.append(float(np.clip(1 - left / raw, 0, 1)) if raw > 0 else 1.0)
+        differs.append(p_raw <= 0.1)
         remains.append(p_left * (design.k - (design.k == 2)) <= 0.005)
     explained = float(np.mean(shares))
-    return RunOrder(p, True, explained, accounts=not any(remains) and explained >= 1 / 3)
+    accounts = any(differs) and not any(remains) and explained >= 1 / 3
+    return RunOrder(p, True, explained, accounts)
 
 
 def _effect(model: Floats, score: Floats, contrast: Floats) -> tuple[float, float]:

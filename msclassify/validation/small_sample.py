@@ -43,11 +43,11 @@ def small_sample_study(outcome: Outcome, settings: Discovery, workers: Workers) 
     )
     error = 1 - balanced_accuracy(outcome.held, design)["estimate"]
     worst, most = bounds.rms_leave_one_out_histogram(n)
-    held = max(n // settings.folds, 1)
+    held, bits = max(n // settings.folds, 1), min(d, 50)
     cases = {
         f"RMS of a hold-out of {held}, any rule": bounds.rms_hold_out(held),
-        f"RMS of resubstitution, histogram on {min(d, 50)} binary features": bounds.rms_resubstitution(
-            n, 2.0 ** min(d, 50)
+        f"RMS of resubstitution, histogram on {bits} binary features": bounds.rms_resubstitution(
+            n, 2.0**bits
         ),
         "RMS of leave-one-out, 3 nearest neighbours": bounds.rms_leave_one_out_knn(n, 3),
         "RMS of leave-one-out, histogram rule": most,

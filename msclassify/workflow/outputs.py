@@ -44,14 +44,16 @@ def staging(out: Path | None, force: bool, keep: Iterable[Path] = ()) -> Iterato
     # Left only by a run that died between its renames, after it had been allowed to replace.
     publishing = stage / "publishing"
     refuse_to_replace(earlier, force or publishing.exists())
+    made = not out.exists()
     stage.mkdir(parents=True, exist_ok=True)
     _remove(stage / name for name in RESULTS)
     try:
         yield stage
     except BaseException:
         _remove(stage / name for name in RESULTS)
-        if not any(stage.iterdir()):
-            stage.rmdir()
+        for folder in (stage, out) if made else (stage,):
+            if not any(folder.iterdir()):
+                folder.rmdir()
         raise
     publishing.touch()
     _remove(path for path in earlier if path.is_dir() or not (stage / path.name).exists())
