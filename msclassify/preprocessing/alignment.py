@@ -116,7 +116,9 @@ def warp_spectra(intensity: Floats, error: Floats, grid: Floats) -> Floats:
     """Resample each row so that its peaks move to their true m/z."""
     knots = _knots(grid)
     sources = knots + displacement(error, grid, knots.astype(float))
-    return _warp(np.require(intensity, np.float32, "CW"), knots, np.ascontiguousarray(sources))
+    return _warp(
+        np.require(intensity, np.float32, ["C", "W"]), knots, np.ascontiguousarray(sources)
+    )
 
 
 def warp_peaks(peaks: Sequence[Floats], error: Floats, grid: Floats) -> list[Floats]:

@@ -6,17 +6,16 @@ from msclassify.arrays import Floats, Ints
 from msclassify.compiled import kernel
 from msclassify.errors import InputError
 
+_TILE = 2048
+
 
 def snip(intensity: Floats, half_window: int) -> Floats:
     """Clip each point to the mean of its neighbours k away, for k from ``half_window`` down to 1.
 
     After Ryan (1988), with the decreasing window of Morhac (2009).
     """
-    # Single precision doubles the speed, and errs by under a millionth of the signal's range.
-    least = np.min(intensity)
-    clipped = _snip((intensity - least).astype(np.float32), half_window).astype(np.float64)
-    clipped += least
-    return np.minimum(clipped, intensity, out=clipped)
+    values = np.require(intensity, np.float64, ["C", "W"])
+    return _snip(values, values.min(), min(half_window, (len(values) - 1) // 2))
 
 
 def top_hat(intensity: Floats, half_window: int) -> Floats:
@@ -60,21 +59,36 @@ def from_pybaselines(intensity: Floats, method: str) -> Floats:
 
 
 @kernel
-def _clip(left: Floats, middle: Floats, right: Floats, out: Floats) -> None:
-    for i in range(len(out)):
-        mean = np.float32(0.5) * (left[i] + right[i])
-        out[i] = mean if mean < middle[i] else middle[i]
+def _clip(source: Floats, target: Floats, first: int, last: int, k: int) -> None:
+    reach = np.uint64(k)  # unsigned indices let the loop be vectorized
+    for i in range(np.uint64(first), np.uint64(last)):
+        mean = np.float32(0.5) * (source[i - reach] + source[i + reach])
+        target[i] = mean if mean < source[i] else source[i]
 
 
 @kernel
-def _snip(current: Floats, half_window: int) -> Floats:
-    size = len(current)
+def _snip(values: Floats, least: float, half_window: int) -> Floats:
+    size = len(values)
+    # Single precision doubles the speed, and errs by under a millionth of the signal's range.
     # The untouched margin shrinks with k, so both buffers always hold the original there.
-    other = current.copy()
-    for k in range(min(half_window, (size - 1) // 2), 0, -1):
-        _clip(current, current[k:], current[2 * k :], other[k : size - k])
-        current, other = other, current
-    return current
+    even, odd = np.empty(size, np.float32), np.empty(size, np.float32)
+    for i in range(size):
+        even[i] = odd[i] = values[i] - least
+    # Each tile goes through all passes while it is in the fastest cache. A pass trails the one
+    # before by k points, so its input is ready, and what it overwrites is no longer needed.
+    for tile in range(0, size + half_window * (half_window + 1) // 2, _TILE):
+        start = tile
+        for k in range(half_window, 0, -1):
+            first, last = max(start, k), max(min(start + _TILE, size - k), 0)
+            if (half_window - k) % 2:
+                _clip(odd, even, first, last, k)
+            else:
+                _clip(even, odd, first, last, k)
+            start -= k
+    result, out = odd if half_window % 2 else even, np.empty(size)
+    for i in range(size):
+        out[i] = min(result[i] + least, values[i])
+    return out
 
 
 @kernel

@@ -22,15 +22,23 @@ def mean_spectrum_peaks(
     cohort.
     """
     total = counts.sum()
-    response = curvature(sums.sum(axis=0) / total, POINTS_PER_WIDTH)
-    scatter = response
+    mean = scatter = sums.sum(axis=0) / total
     if counts.min() > 0:
-        difference = curvature(sums[0] / counts[0] - sums[1] / counts[1], POINTS_PER_WIDTH)
-        scatter = difference * np.sqrt(counts.prod()) / total
-    level = noise_between_peaks(scatter, POINTS_PER_WIDTH)
-    level = np.maximum(level, noise / np.sqrt(min(total, _MOST_AVERAGED)))
-    position, _ = significant_maxima(response, level, POINTS_PER_WIDTH, snr)
+        scatter = (sums[0] / counts[0] - sums[1] / counts[1]) * np.sqrt(counts.prod()) / total
+    least = noise / np.sqrt(min(total, _MOST_AVERAGED))
+    # The filter that matches the peaks finds the weakest. A narrower one parts close neighbours,
+    # but lets more noise through, and rings beside a peak.
+    weak = _filtered_peaks(mean, scatter, POINTS_PER_WIDTH, least, snr)
+    least = np.maximum(1.5 * least, 0.02 / snr * _nearby_maximum(mean))
+    sharp = _filtered_peaks(mean, scatter, 0.55 * POINTS_PER_WIDTH, least, snr)
+    position = with_distinct(sharp, weak, 0.8 * POINTS_PER_WIDTH)
     return np.interp(position, np.arange(len(grid)), grid)
+
+
+def with_distinct(peaks: Floats, others: Floats, reach: Floats | float) -> Floats:
+    """The ascending ``peaks``, joined by the ``others`` that have none of them within ``reach``."""
+    distinct = peaks.searchsorted(others - reach) == peaks.searchsorted(others + reach)
+    return np.union1d(peaks, others[distinct])
 
 
 def peak_counts(peak_mz: Sequence[Floats], grid: Floats) -> Floats:
@@ -44,3 +52,18 @@ def frequent_peaks(counts: Floats, grid: Floats, least: float) -> tuple[Floats, 
     # Scatter in position lowers the summit of the counts.
     position, found = significant_maxima(counts, np.ones(len(grid)), POINTS_PER_WIDTH, 0.75 * least)
     return np.interp(position, np.arange(len(grid)), grid), found
+
+
+def _filtered_peaks(
+    mean: Floats, scatter: Floats, width: float, least: Floats, snr: float
+) -> Floats:
+    level = np.maximum(noise_between_peaks(curvature(scatter, width), POINTS_PER_WIDTH), least)
+    return significant_maxima(curvature(mean, width), level, POINTS_PER_WIDTH, snr)[0]
+
+
+def _nearby_maximum(values: Floats) -> Floats:
+    """The largest value within about two peak widths."""
+    blocks = np.maximum.reduceat(values, np.arange(0, len(values), 2 * POINTS_PER_WIDTH))
+    padded = np.pad(blocks, 1)
+    widened = np.maximum(np.maximum(padded[:-2], padded[2:]), blocks)
+    return np.asarray(widened.repeat(2 * POINTS_PER_WIDTH)[: len(values)])

@@ -20,7 +20,7 @@ def wavelet_peaks(
     A peak is a maximum of the Ricker transform over both position and scale.
     """
     widths = narrowest * _RATIO ** np.arange(-1, np.log(widest / narrowest) / np.log(_RATIO) + 1.5)
-    found = np.empty((0, 4))
+    found: Floats = np.empty((0, 4))
     responses = _responses(intensity, widths)
     finer, response = next(responses), next(responses)
     for width, coarser in zip(widths[1:], responses, strict=False):

@@ -6,7 +6,7 @@ import numpy as np
 
 from msclassify.arrays import Floats, Ints, Mask
 from msclassify.compiled import kernel
-from msclassify.preprocessing.noise import local_median, local_noise, signal_to_noise
+from msclassify.preprocessing.noise import local_noise, local_quantile, signal_to_noise
 from msclassify.preprocessing.smoothing import WIDTH_PER_SIGMA, convolve
 
 NOISE_WIDTHS = 80  # enough independent values for a steady median, and still local
@@ -23,7 +23,7 @@ def maxima_peaks(
 ) -> tuple[Floats, Floats]:
     """Positions and signal-to-noise of the local maxima that stand out from the local level."""
     window = round(NOISE_WIDTHS * width)
-    residual = intensity - local_median(intensity, window)
+    residual = intensity - local_quantile(intensity, window, 0.5)
     noise = np.maximum(local_noise(residual, window), least_noise)
     return significant_maxima(residual, noise, width, snr)
 
@@ -46,11 +46,13 @@ def noise_between_peaks(response: Floats, width: float) -> Floats:
     Where peaks crowd they fill half the points, and even a median takes them for noise.
     """
     window = round(NOISE_WIDTHS * width)
-    first = local_noise(response, window)
-    quiet = _away_from(np.abs(response) > 3 * first, round(width))
+    size = np.abs(response)
+    first = local_quantile(size, window, 0.2) / 0.2533  # a fifth of normal noise is below 0.2533
+    quiet = _away_from(size > 3.5 * first, round(width))
     if quiet.sum() < window / 2:
         return first
-    return local_noise(response[quiet], window)[(quiet.cumsum() - 1).clip(0)]
+    noise: Floats = local_noise(response[quiet], window)[(quiet.cumsum() - 1).clip(0)]
+    return noise
 
 
 def curvature(intensity: Floats, width: float) -> Floats:

@@ -7,7 +7,12 @@ from msclassify.errors import InputError
 from msclassify.preprocessing import steps
 from msclassify.preprocessing.aligner import Aligner
 from msclassify.preprocessing.alignment import KNOTS, warp_peaks, warp_spectra
-from msclassify.preprocessing.common_peaks import frequent_peaks, mean_spectrum_peaks, peak_counts
+from msclassify.preprocessing.common_peaks import (
+    frequent_peaks,
+    mean_spectrum_peaks,
+    peak_counts,
+    with_distinct,
+)
 from msclassify.preprocessing.instrument import Instrument
 from msclassify.preprocessing.isotopes import monoisotopic
 from msclassify.preprocessing.processed import ProcessedSpectra
@@ -50,8 +55,7 @@ def common_windows(
         mz = mean_spectrum_peaks(sums, sizes, grid, instrument.noise, settings.snr)
         # The mean dilutes the peaks of a rare class. Strong ones in two samples or more are added.
         rare, _ = frequent_peaks(counts, grid, max(2 * len(rows) / len(codes), 0.005 * len(rows)))
-        reach = 1.5 * width_at(rare, grid)
-        mz = np.union1d(mz, rare[mz.searchsorted(rare - reach) == mz.searchsorted(rare + reach)])
+        mz = with_distinct(mz, rare, 1.5 * width_at(rare, grid))
     mz = mz[~steps.excluded(mz, settings)]
     if not len(mz):
         raise InputError(

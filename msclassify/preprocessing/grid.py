@@ -35,6 +35,7 @@ def common_grid(
         start = min([matrix_end(few, first, last), *(0.97 * mz for mz in settings.needed_mz)])
         start = max(start, first)
     mz = np.geomspace(start, last, 2000)
+    widths: Floats
     if settings.peak_width_ppm:
         widths = mz * settings.peak_width_ppm * 1e-6
     elif settings.peak_width_da:

@@ -158,10 +158,11 @@ def measure_instrument(spectra: Sequence[Spectrum], settings: Preprocessing) -> 
         raise InputError("the spectra are all empty or flat: check the export from the instrument")
     grid, cut = common_grid(spectra, settings, centroided)
     instrument = Instrument(settings, grid, np.ones(len(grid)), centroided, cut, 0.0, 0.0)
-    peaks, noises = [], []
+    usable, peaks, noises = [], [], []
     for spectrum in spectra:
         trace: dict[str, Floats] = {}
         if not (processed := instrument._process(spectrum, trace)).problem:
+            usable.append(spectrum)
             peaks.append(processed.peaks)
             noises.append(np.maximum(trace["noise"], 1e-4 * processed.intensity.max()).astype("f4"))
     if not peaks:
@@ -169,6 +170,8 @@ def measure_instrument(spectra: Sequence[Spectrum], settings: Preprocessing) -> 
             f"none of the {len(spectra)} spectra examined is usable ({processed.problem}); "
             "look at a few with `msclassify inspect --plot`"
         )
+    if len(usable) < len(spectra):  # so that a bad file has no say in the others' values
+        return measure_instrument(usable, settings)
     marks = landmarks(peaks, grid)
     reference = consensus_reference(marks, grid, _WIDEST_SEARCH_PPM)
     shifts = np.abs(np.nan_to_num(reference.warps(marks, grid, "linear").shift_ppm))

@@ -10,7 +10,9 @@ SIGMA_PER_MAD = 1.4826
 
 def global_noise(intensity: Floats) -> float:
     """One noise level for the whole spectrum: the scaled median absolute deviation."""
-    return SIGMA_PER_MAD * _median(np.abs(intensity - _median(intensity)))
+    values = np.subtract(intensity, intensity[0], out=np.empty(len(intensity), np.float32))
+    values -= _median(values)
+    return SIGMA_PER_MAD * _median(np.abs(values, out=values))
 
 
 def local_noise(residual: Floats, window: int) -> Floats:
@@ -18,18 +20,19 @@ def local_noise(residual: Floats, window: int) -> Floats:
 
     It is the scaled median of the magnitudes in half-overlapping windows, interpolated.
     """
-    return SIGMA_PER_MAD * local_median(np.abs(residual), window)
+    return SIGMA_PER_MAD * local_quantile(np.abs(residual), window, 0.5)
 
 
-def local_median(values: Floats, window: int) -> Floats:
-    """Medians of half-overlapping windows, interpolated: a rolling median at a tenth the cost."""
+def local_quantile(values: Floats, window: int, share: float) -> Floats:
+    """The quantile of half-overlapping windows, interpolated: far cheaper than a rolling one."""
     size = len(values)
     window = min(window, size)
     count = 1 + -(-2 * (size - window) // window)
     step = (size - window) / max(count - 1, 1)
     windows = _windows(np.ascontiguousarray(values, dtype=np.float64), window, count, step)
-    windows.partition(window // 2, axis=1)
-    return _spread(windows[:, window // 2].astype(np.float64), size, (window - 1) / 2, step or 1.0)
+    rank = int(share * window)
+    windows.partition(rank, axis=1)
+    return _spread(windows[:, rank].astype(np.float64), size, (window - 1) / 2, step or 1.0)
 
 
 def least_noise(intensity: Floats) -> float:
@@ -53,10 +56,10 @@ def signal_to_noise(signal: Floats, noise: Floats | float) -> Floats:
 
 
 def _median(values: Floats) -> float:
-    # Partitioning at one index is vectorized; np.median asks for two, which is not.
+    """Reorders ``values``. Partitioning at one index is vectorized; np.median asks for two."""
     half = len(values) // 2
-    parted = np.partition(values, half)
-    return float(parted[half] if len(values) % 2 else (parted[half] + parted[:half].max()) / 2)
+    values.partition(half)
+    return float(values[half] if len(values) % 2 else (values[half] + values[:half].max()) / 2)
 
 
 @kernel

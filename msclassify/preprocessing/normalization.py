@@ -3,11 +3,12 @@
 import numpy as np
 
 from msclassify.arrays import Floats
+from msclassify.compiled import reduction
 
 
 def total_ion_current(mz: Floats, intensity: Floats) -> float:
     """The area under the spectrum, so that the spacing of the points does not matter."""
-    return float(np.diff(mz) @ (intensity[1:] + intensity[:-1])) / 2
+    return _area(*(np.require(values, np.float64, ["C", "W"]) for values in (mz, intensity)))
 
 
 def median_intensity(intensity: Floats) -> float:
@@ -37,3 +38,13 @@ def probabilistic_quotient(X: Floats, reference: Floats) -> Floats:
     ratios = np.sort(np.divide(X, reference, out=np.full(X.shape, np.inf), where=valid), axis=1)
     count, rows = valid.sum(axis=1), np.arange(len(X))
     return np.where(count > 0, (ratios[rows, (count - 1) // 2] + ratios[rows, count // 2]) / 2, 1.0)
+
+
+@reduction
+def _area(x: Floats, y: Floats) -> float:
+    if len(x) != len(y):
+        raise ValueError("there must be one intensity for each m/z")
+    total = 0.0
+    for i in range(len(x) - 1):
+        total += (x[i + 1] - x[i]) * (y[i + 1] + y[i])
+    return total / 2

@@ -31,7 +31,7 @@ def profile_widths(spectra: Sequence[Spectrum], mz: Floats) -> Floats:
     step = np.median([np.interp(mz, s.mz[1:], np.diff(s.mz)) for s in spectra], axis=0)
     if not len(peaks):
         return np.asarray(_FALLBACK_POINTS * step)
-    widths: Floats = np.maximum(_trend(*peaks.T, mz), 1.5 * step)
+    widths: Floats = np.maximum(_trend(peaks[:, 0], peaks[:, 1], peaks[:, 2], mz), 1.5 * step)
     return widths
 
 

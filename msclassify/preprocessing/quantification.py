@@ -40,7 +40,7 @@ class Windows(Record, kind="windows"):
         edges = self.mz + np.array([[-0.5], [0.5]]) * self.width_da
         low, high = np.interp(edges, grid, np.arange(float(len(grid))))
         starts = (low + displacement(error, grid, low)).clip(0, len(grid) - 1 - (high - low))
-        values = np.require(intensity, np.float32, "CW")
+        values = np.require(intensity, np.float32, ["C", "W"])
         return _summarize(values, np.ascontiguousarray(starts), high - low, maximum)
 
 

@@ -13,7 +13,7 @@ def width_grid(mz: Floats, width_da: Floats) -> Floats:
     """A grid over the range of ``mz`` on which every peak is POINTS_PER_WIDTH points wide."""
     density = POINTS_PER_WIDTH / width_da
     points = np.append(0, np.cumsum(np.diff(mz) * (density[1:] + density[:-1]) / 2))
-    return np.interp(np.linspace(0, points[-1], round(points[-1]) + 1), points, mz)
+    return np.asarray(np.interp(np.linspace(0, points[-1], round(points[-1]) + 1), points, mz))
 
 
 def width_at(mz: Floats, grid: Floats) -> Floats:
@@ -27,7 +27,7 @@ def resample(mz: Floats, intensity: Floats, grid: Floats) -> Floats:
 
     Beyond the spectrum's ends, the end values continue.
     """
-    return _cell_means(*(np.require(a, np.float64, "CW") for a in (mz, intensity, grid)))
+    return _cell_means(*(np.require(a, np.float64, ["C", "W"]) for a in (mz, intensity, grid)))
 
 
 def draw_centroids(mz: Floats, intensity: Floats, grid: Floats) -> Floats:
@@ -38,7 +38,7 @@ def draw_centroids(mz: Floats, intensity: Floats, grid: Floats) -> Floats:
     sticks = np.bincount(below, height * (below + 1 - position), len(grid))
     sticks = sticks + np.bincount(below + 1, height * (position - below), len(grid))[: len(grid)]
     offsets = np.arange(-2 * POINTS_PER_WIDTH, 2 * POINTS_PER_WIDTH + 1) / POINTS_PER_WIDTH
-    return convolve(sticks, np.exp(-0.5 * (offsets * WIDTH_PER_SIGMA) ** 2))
+    return convolve(sticks.astype(float), np.exp(-0.5 * (offsets * WIDTH_PER_SIGMA) ** 2))
 
 
 def is_centroided(mz: Floats, intensity: Floats) -> bool:

@@ -75,8 +75,10 @@ def _convolve(padded: Floats, weights: Floats) -> Floats:
     out = np.zeros(size)
     for start in range(0, size, 1024):  # tiles that stay in the fastest cache
         tile = out[start : start + 1024]
-        for k in range(len(weights)):
-            weight, source = weights[k], padded[start + k :]
+        middle, source = len(weights) // 2, padded[start:]
+        for k in range(middle + 1):
+            weight = weights[k] / 2 if k == middle else weights[k]
+            left, right = source[k:], source[2 * middle - k :]
             for i in range(len(tile)):
-                tile[i] += weight * source[i]
+                tile[i] += weight * (left[i] + right[i])
     return out

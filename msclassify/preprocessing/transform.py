@@ -7,6 +7,8 @@ from msclassify.arrays import Floats
 
 def square_root(intensity: Floats) -> Floats:
     """Evens out counting noise, whose variance grows with the signal."""
+    if np.min(intensity, initial=0) >= 0:
+        return np.sqrt(intensity)
     root: Floats = np.copysign(np.sqrt(np.abs(intensity)), intensity)
     return root
 

@@ -28,6 +28,8 @@ class Design(Section):
     #: The spread of the mass error in ppm, between spectra and again between batches.
     drift: float = 400.0
     peaks: int = 80
+    #: The least distance between two peaks, in peak widths.
+    separation: float = 1.5
     #: The spreads of a peak's log intensity between subjects, and between replicates.
     biological_spread: float = 0.35
     technical_spread: float = 0.12

@@ -37,7 +37,7 @@ class Population:
 
 
 def draw_population(design: Design, seed: int = 0) -> Population:
-    """Peaks of heights from 60 to 4,000 counts, most of them weak, and 1.5 widths apart or more."""
+    """Peaks of heights from 60 to 4,000 counts, most of them weak."""
     rng = np.random.default_rng([seed, 0])
     mz = _positions(design, rng)
     height = 60 * (4000 / 60) ** rng.beta(1.2, 1.8, design.peaks)
@@ -60,7 +60,7 @@ def _positions(design: Design, rng: np.random.Generator) -> Floats:
     placed = np.empty(0)
     if low < high:
         for mz in rng.uniform(np.sqrt(low), np.sqrt(high), 50 * design.peaks) ** 2:
-            room = 1.5 * peak_width_da(design, mz) + design.isotopes * (4 + mz / 600)
+            room = design.separation * peak_width_da(design, mz) + design.isotopes * (4 + mz / 600)
             if not (np.abs(placed - mz) < room).any():
                 placed = np.append(placed, mz)
             if len(placed) == design.peaks:
