@@ -24,6 +24,7 @@ from msclassify.spectrum import Spectrum
 
 _STRETCHES = 900
 _ZOOM_POINTS = 60
+_MOST_VECTOR_TRACES = 8
 _STEPS = {
     "raw": "As read",
     "drawn": "The peak list drawn on the common grid",
@@ -50,9 +51,9 @@ def means_figure(profiles: Profiles, marked_mz: Sequence[float] = ()) -> Figure:
     names, mz = labels(profiles.groups), profiles.mz
     height = 0.9 + max(1.7, min(1.1 * len(names), 3 + 0.2 * len(names)))
     figure, (axes,) = canvas(WIDE, height, margins=(room_for(names), 0.5, 0.2, 0.4))
-    roots = np.sqrt(np.maximum(profiles.mean, 0))
+    roots, many = np.sqrt(np.maximum(profiles.mean, 0)), len(names) > _MOST_VECTOR_TRACES
     for number, root in enumerate(0.95 * roots / (roots.max() or 1)):
-        axes.plot(*outline(mz, root - number), color=colour(number), linewidth=0.6)
+        axes.plot(*outline(mz, root - number), color=colour(number), linewidth=0.6, rasterized=many)
     free = np.full(3, -np.inf)
     for number in np.argsort(marked_mz):
         place = marked_mz[number]

@@ -23,7 +23,7 @@ WIDE, HALF = 8.0, 3.9
 
 _MARKERS = "os^DvPX<>*h"
 _LONGEST_LABEL = 26
-_MOST_VECTOR_POINTS = 300
+_MOST_VECTOR_POINTS = 250
 _SETTINGS: dict[Any, Any] = {
     "font.size": 9,
     "font.family": "sans-serif",
@@ -106,8 +106,10 @@ def marker(number: int) -> str:
 def dots(axes: Axes, x: Array, y: Array, among: int, **look: Any) -> Artist:
     """Some of the ``among`` points of a plot. Crowds are drawn small, and saved as pixels."""
     crowded = among > _MOST_VECTOR_POINTS
-    look = {"marker": "o", "color": BLUE, "mew": 0, "ms": 2.5 if crowded else 4.2, **look}
-    return axes.plot(x, y, linestyle="", alpha=0.75, rasterized=crowded, **look)[0]
+    look = {"marker": "o", "color": BLUE, "mew": 0, "ms": 2.5 if crowded else 4.2} | look
+    # Solid points with hard edges keep the picture's file small.
+    look |= {"rasterized": True, "antialiased": False} if crowded else {"alpha": 0.75}
+    return axes.plot(x, y, linestyle="", **look)[0]
 
 
 def legend(owner: Axes | Figure, handles: Sequence[Any], texts: Sequence[str], **look: Any) -> None:

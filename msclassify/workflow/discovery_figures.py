@@ -5,9 +5,10 @@ from functools import partial
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from matplotlib.figure import Figure
 
-from msclassify.arrays import Floats
+from msclassify.arrays import Floats, Ints
 from msclassify.estimator import Training
 from msclassify.projection.umsa import UMSAAxes
 from msclassify.report.biomarkers import heat_map
@@ -36,7 +37,9 @@ _MOST_MAPPED = 50
 _MOST_FITTED = 300
 
 
-def discovery_drawings(run: Run, summary: Mapping[str, Any], profiles: Profiles | None) -> Drawings:
+def discovery_drawings(
+    run: Run, summary: Mapping[str, Any], profiles: Profiles | None, quality: pd.DataFrame | None
+) -> Drawings:
     """Every figure that applies to the run."""
     design, positive = run.roster.design, summary["positive"]
     drawings = score_drawings(run.outcome.held, design, summary, positive)
@@ -54,7 +57,7 @@ def discovery_drawings(run: Run, summary: Mapping[str, Any], profiles: Profiles 
     drawings |= _panel(run, X, subjects, profiles) | _views(run, viewed(X), subjects)
     if profiles:
         drawings |= spectra_drawings(profiles, list(run.panel["mz"][:_MOST_DRAWN]))
-    return drawings | quality_drawings(run.material, run.survey)
+    return drawings | quality_drawings(run.material, quality, run.survey)
 
 
 def _comparisons(summary: Mapping[str, Any]) -> Drawings:
@@ -111,7 +114,7 @@ def _views(run: Run, Z: Floats, subjects: Design) -> Drawings:
 
 
 def _umsa(
-    Z: Floats, subjects: Design, seed: int, group: Any, groups: list[str], ordered: bool
+    Z: Floats, subjects: Design, seed: int, group: Ints, groups: list[str], ordered: bool
 ) -> Figure:
     """Axes from one half of the subjects, and the other half on them.
 

@@ -1,7 +1,6 @@
 """``evaluate``: a frozen model on a later, labelled cohort. Nothing is refitted."""
 
 from dataclasses import asdict, replace
-from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -113,5 +112,5 @@ def _score(predictor: Predictor, material: Material, settings: Discovery) -> Sco
     predictions = calls_frame(roster.names, model.classes, probabilities, calls, status)
     predictions.insert(1, "class", design.classes[design.y])
     summary = plain(summary)
-    gather = partial(drawings_of_cohort, material, held, design, summary)
+    gather = drawings_of_cohort(material, held, design, summary)
     return Scores(summary, predictions, _gather=gather)

@@ -14,7 +14,7 @@ from msclassify.store.spectra import SpectraStore
 from msclassify.workflow.labels import roles
 from msclassify.workflow.material import Material
 from msclassify.workflow.profiles import GEL_ROWS, gather_profiles
-from msclassify.workflow.quality import quality_summary
+from msclassify.workflow.quality import quality_summary, quality_table
 from msclassify.workflow.quality_figures import (
     principal_view,
     quality_drawings,
@@ -35,7 +35,9 @@ def write_process_report(stage: Path, material: Material, survey: Survey) -> Non
     sheet = material.sheet.iloc[rows]
     group, names = _groups(sheet)
     profiles = gather_profiles(store, front, rows, group, names, np.ones(len(rows)), GEL_ROWS)
-    drawings = spectra_drawings(profiles) | quality_drawings(material, survey)
+    drawings = spectra_drawings(profiles) | quality_drawings(
+        material, quality_table(material, survey), survey
+    )
 
     first = np.flatnonzero(~sheet["sample"].duplicated())
     shown = roles(sheet)[first] != "blank"

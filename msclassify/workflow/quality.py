@@ -12,18 +12,19 @@ from msclassify.workflow.survey import Survey
 _MEDIANS = ("peak_count", "error_before_ppm", "error_after_ppm", "replicate_agreement")
 
 
-def quality_table(store: SpectraStore, survey: Survey | None) -> pd.DataFrame:
+def quality_table(material: Material, survey: Survey | None = None) -> pd.DataFrame | None:
     """One row a spectrum: its own figures and, given a survey, how it fits the cohort."""
-    if survey is None or survey.quality is None:
-        return store.quality
-    return store.quality.assign(**survey.quality)
+    if not isinstance(material.data, SpectraStore):
+        return None
+    own = material.data.quality
+    return own if survey is None or survey.quality is None else own.assign(**survey.quality)
 
 
 def quality_summary(material: Material, survey: Survey) -> dict[str, Any] | None:
     """Counts, and medians over usable spectra or over peaks. None for a table."""
-    if not isinstance(material.data, SpectraStore):
+    if (table := quality_table(material, survey)) is None:
         return None
-    spectra, peaks = quality_table(material.data, survey)[material.usable], survey.table.features
+    spectra, peaks = table[material.usable], survey.table.features
     columns = [spectra[name] for name in _MEDIANS]
     columns += [peaks[name] for name in peaks.columns.intersection(["replicate_cv", "qc_cv"])]
     role = roles(material.sheet)

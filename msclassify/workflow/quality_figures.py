@@ -22,7 +22,6 @@ from msclassify.solvers.principal import principal_axes
 from msclassify.store.spectra import SpectraStore
 from msclassify.workflow.labels import roles
 from msclassify.workflow.material import Material
-from msclassify.workflow.quality import quality_table
 from msclassify.workflow.survey import Survey
 
 _MEASURES = {
@@ -39,11 +38,12 @@ _MOST_VIEWED = 2000
 _MOST_FITTED = 400
 
 
-def quality_drawings(material: Material, survey: Survey | None) -> Drawings:
-    """Without a survey, only each spectrum's own figures."""
+def quality_drawings(
+    material: Material, table: pd.DataFrame | None, survey: Survey | None
+) -> Drawings:
+    """``table`` is from ``quality_table``. Without a survey, only each spectrum's own figures."""
     (place, along), data, drawings = _places(material), material.data, Drawings()
-    if isinstance(data, SpectraStore):
-        table = quality_table(data, survey)
+    if table is not None:
         measures = {
             title: table[name].to_numpy(dtype=float)
             for name, title in _MEASURES.items()
