@@ -17,7 +17,8 @@ class Verdict:
 
 def confounded_by_batch(design: Design) -> bool:
     """Whether too few subjects of different classes share a batch for any test to succeed."""
-    return design.batch.max() > 0 and not (design.separable and can_reach_significance(design))
+    several = design.batch.max() > 0 and design.y.min() < design.y.max()
+    return several and not (design.separable and can_reach_significance(design))
 
 
 def judge(design: Design, test: PermutationTest | None, order: RunOrder | None) -> Verdict:
