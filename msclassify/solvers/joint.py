@@ -44,7 +44,9 @@ class Joint:
     def _ascend(self, gram: Floats, sweeps: int) -> bool:
         # Adding rho to K penalizes the bias by 1 / rho. Moving the point to which it is drawn
         # (the method of multipliers) then removes the penalty.
-        rho = (0.1 * float(gram.trace()) / len(gram) or 1.0) if self.free_bias else 1.0
+        # The term in 1 / C lets the bias move at the same pace however small the coefficients are.
+        rho = 0.1 * float(gram.trace() / len(gram) + 1 / self.bounds.mean())
+        rho = rho if self.free_bias else 1.0
         shifted = gram + rho
         offset = self.biases * self.free_bias
         scores = self.coefs @ shifted + offset[:, None]
@@ -114,7 +116,8 @@ def _box(
             for r in range(k):
                 change[r] += total / k if llw else total if r == y[i] else 0.0
             _move(gram, scores, coefs, i, change)
-        if worst < tol or worst < 10 * imbalance:
+        # Early updates of the bias save sweeps but can cycle, so they become ever more patient.
+        if worst < tol or worst < imbalance * 1000 / (100 + sweep):
             imbalance = 0.0
             for r in range(k):
                 shift = 0.0

@@ -104,6 +104,14 @@ def test_joint_forms_solve_their_primals(form, n, p, k, C):
     np.testing.assert_allclose(svm.coef_.T, W.value, atol=1e-4)
 
 
+def test_a_small_c_is_solved_at_the_default_tolerance():
+    X, y = blobs(40, 3, 4)
+    W, b = cp.Variable((3, 4)), cp.Variable(4)
+    cp.Problem(cp.Minimize(1e3 * primal("ww", X, y, 1e-3, W, b))).solve(cp.CLARABEL)
+    found = make("svm-ww", C=1e-3).fit(X, y).coef_.T
+    np.testing.assert_allclose(found, W.value, atol=0.01 * np.abs(W.value).max())
+
+
 def test_joint_forms_reduce_to_known_machines():
     X, y = blobs(40, 3, 2)
     w = {form: make(f"svm-{form}", tol=1e-7).fit(X, y).coef_ for form in ("ww", "llw", "cs")}
