@@ -18,7 +18,7 @@ from msclassify.parallel import Workers
 from msclassify.simulation.tables import TablePopulation as Population
 
 # What a design does to a verdict does not depend on the chain, so most cases use a quick one.
-QUICK = {"method": "roc+logistic"}
+QUICK = {"method": "roc+lda"}
 SKEWED = {"batches": 2, "association": 0.85}
 
 

@@ -16,8 +16,9 @@ from msclassify.validation.design import Design
 from msclassify.validation.recipe import Recipe, Stage
 
 _INNER_FOLDS = 5
-# A smaller panel wins if its loss is within this many standard errors of the best one's.
-_PARSIMONY = 0.25
+# The best of dozens of noisy losses is mostly luck. So a larger panel must beat a smaller one,
+# and another chain the first one listed, by this many standard errors of the difference.
+_SIZE_TOLERANCE, _CHAIN_TOLERANCE = 0.25, 1.0
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,14 +40,13 @@ class Trial:
         """The share of the uncertainty about the class that the best candidate removes."""
         return float(1 - self.loss.min() / np.log(self.scores.shape[2]))
 
-    def choose(self, among: Ints, sizes: Floats) -> int:
-        """The smallest of these candidates that is all but as good as the best."""
+    def first_good(self, among: Ints, tolerance: float) -> int:
+        """The first of these candidates within ``tolerance`` standard errors of their best."""
         best = among[self.loss[among].argmin()]
         excess = self.loss[among] - self.loss[best]
         deviations = self.losses[among] - self.losses[best] - excess[:, None]
         error = np.sqrt(deviations**2 @ self.weights**2) / self.weights.sum()
-        close = among[excess <= _PARSIMONY * error + 1e-12]
-        return int(close[np.lexsort((self.loss[close], sizes[close]))[0]])
+        return int(among[np.argmax(excess <= tolerance * error + 1e-12)])
 
 
 @dataclass(frozen=True, eq=False)
@@ -112,11 +112,13 @@ class Procedure:
             )
         ]
         names = np.array([name for name, _ in self.candidates])
-        sizes = np.array([size or np.inf for _, size in self.candidates])
         best = [
-            trial.choose(np.flatnonzero(names == recipe.name), sizes) for recipe in self.recipes
+            trial.first_good(np.flatnonzero(names == r.name), _SIZE_TOLERANCE) for r in self.recipes
         ]
-        return Trained(rules, best, trial.choose(np.arange(len(names)), sizes), trial)
+        challenger = best[trial.loss[best].argmin()]
+        return Trained(
+            rules, best, trial.first_good(np.array([best[0], challenger]), _CHAIN_TOLERANCE), trial
+        )
 
     def _fit(
         self, X: Floats, design: Design, stratified: bool, rng: np.random.Generator

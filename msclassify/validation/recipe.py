@@ -14,7 +14,7 @@ from msclassify.errors import InputError
 from msclassify.estimator import Classifier, Selector, Training
 from msclassify.forms.base import Chain, Columns, Scorer, Standardize, Transform
 
-DEFAULT_CHAINS = ("umsa-rank+umsa", "roc+logistic", "roc+bdsfs", "roc+cart", "svm-rfe+svm")
+DEFAULT_CHAINS = ("roc+lda", "umsa-rank+umsa", "svm-rfe+svm", "roc+bdsfs", "roc+cart")
 _SIZES = (1, 2, 3, 5, 8, 12, 20, 30, 50, 100, 200, 500)
 
 
