@@ -53,7 +53,8 @@ def export(
             )
         source = source / "features.h5ad"
     if kind == ".mzml":
-        write_mzml(out, _spectra(_store_behind(source)))
+        spectra = _store_behind(source)
+        write_mzml(out, _spectra(spectra), len(_usable(spectra)))
     elif source.suffix == ".h5" or (per_spectrum and is_feature_store(source)):
         WRITERS[kind](out, _measured(_store_behind(source), per_spectrum))
     else:

@@ -3,11 +3,11 @@
 import binascii
 import zlib
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
-from msclassify.arrays import Array, Floats
+from msclassify.arrays import Floats
+from msclassify.errors import InputError
 from msclassify.io import limits
 from msclassify.io.spectra.entry import damaged
 
@@ -18,6 +18,11 @@ def stated_count(text: str | None, path: Path) -> int:
         raise damaged(path, f"the number of points is given as {text!r}")
     limits.check_points(int(text), path)
     return int(text)
+
+
+def miscounted(path: Path, count: int) -> InputError:
+    """The error for an array of another length than its file states."""
+    return damaged(path, f"an array does not hold the {count:,} values stated")
 
 
 def from_base64(text: str | None, path: Path) -> bytes:
@@ -43,24 +48,6 @@ def inflate(data: bytes, count: int, path: Path) -> bytes:
 def as_numbers(data: bytes, dtype: str, count: int, path: Path) -> Floats:
     """Exactly ``count`` numbers of the type ``dtype``."""
     if len(data) != count * np.dtype(dtype).itemsize:
-        raise damaged(path, f"an array does not hold the {count:,} values stated")
+        raise miscounted(path, count)
     with np.errstate(invalid="ignore"):
         return np.frombuffer(data, dtype).astype(np.float64)
-
-
-def from_numpress(data: bytes, scheme: str, count: int, path: Path) -> Array:
-    """Undo MS-Numpress compression (Teleman et al. 2014): "linear", "pic" or "slof"."""
-    import pyopenms
-
-    openms: Any = pyopenms
-    config = openms.NumpressConfig()
-    config.setCompression(scheme)
-    values: list[float] = []
-    try:
-        encoded = binascii.b2a_base64(data, newline=False).decode()
-        openms.MSNumpressCoder().decodeNP(encoded, values, False, config)
-    except RuntimeError as error:
-        raise damaged(path, "a numpress array cannot be decoded") from error
-    if len(values) != count:
-        raise damaged(path, f"an array does not hold the {count:,} values stated")
-    return np.array(values)

@@ -1,13 +1,15 @@
-"""mzML and imzML: the MS1 spectra, streamed, whether or not the file has an index."""
+"""mzML through pyopenms: the MS1 spectra, streamed, whether or not the file has an index.
+
+OpenMS is handed one spectrum at a time, as a document of its own. So it never sees a DOCTYPE or a
+size over the limits, and a damaged spot does not cost the rest of its plate.
+"""
 
 import re
 from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 from typing import Any
-from xml.etree.ElementTree import Element
-
-import numpy as np
+from xml.etree.ElementTree import Element, SubElement, tostring
 
 from msclassify.arrays import Array
 from msclassify.errors import InputError
@@ -15,25 +17,19 @@ from msclassify.io.spectra import binary
 from msclassify.io.spectra.bruker import spot_in
 from msclassify.io.spectra.entry import Entry, damaged, local_time
 from msclassify.io.spectra.markup import elements
+from msclassify.io.spectra.openms import check_nesting, openms, parsing
 from msclassify.io.spectra.stream import head
 
-# Accessions of the PSI-MS and imaging vocabularies.
-MZ, INTENSITY = "MS:1000514", "MS:1000515"
-MS_LEVEL, CENTROID, PROFILE, TITLE = "MS:1000511", "MS:1000127", "MS:1000128", "MS:1000796"
-START_TIME = "MS:1000016"
-_OFFSET, _LENGTH, _ENCODED_LENGTH = "IMS:1000102", "IMS:1000103", "IMS:1000104"
-_X, _Y, _UUID = "IMS:1000050", "IMS:1000051", "IMS:1000080"
-_FIRST_LEVEL = ("1", "", "0")  # pyimzML writes 0.
-_MINUTES = ("UO:0000031", "MS:1000038")
-_LASER_DESORPTION = {"MS:1000075", "MS:1000239", "MS:1000405", "MS:1000406", "MS:1000393"}
-_TYPES = {"MS:1000521": "<f4", "MS:1000523": "<f8", "MS:1000519": "<i4", "MS:1000522": "<i8"}
-_TYPES |= {"IMS:1000141": "<i4", "IMS:1000142": "<i8"}
-_NUMPRESS = {"MS:1002312": "linear", "MS:1002313": "pic", "MS:1002314": "slof"}
-_NUMPRESS |= {"MS:1002746": "linear", "MS:1002747": "pic", "MS:1002748": "slof"}
-_ZLIB = {"MS:1000574", "MS:1002746", "MS:1002747", "MS:1002748"}
-_COMPRESSIONS = {"MS:1000576", *_ZLIB, *_NUMPRESS}
+META_VALUES = {"name": "spectrum title", "spot": "maldi_spot_id", "acquired": "acquired"}
+"""OpenMS's names for a spectrum's metadata."""
 
-Terms = dict[str, Element]
+_HEADER = ("referenceableParamGroupList", "instrumentConfigurationList")
+_OPENING = ("mzML", "sourceFile", "run", "spectrumList", "chromatogram")
+_WAVELENGTHS = ".//cvParam[@accession='MS:1000617']"  # Of a UV detector.
+_LASER_DESORPTION = {"MALDI", "AP_MALDI", "SALDI", "SELDI", "SEND", "LD"}
+_ZLIB = {"MS:1000574", "MS:1002746", "MS:1002747", "MS:1002748"}
+_NUMPRESS = {"MS:1002312", "MS:1002313", "MS:1002314", "MS:1002746", "MS:1002747", "MS:1002748"}
+_UNCOMPRESSED = "MS:1000576"
 
 
 def single(path: Path) -> bool:
@@ -42,117 +38,81 @@ def single(path: Path) -> bool:
 
 
 def entries(path: Path) -> Iterator[Entry]:
-    """The MS1 spectra of an mzML or imzML file."""
-    groups: dict[str, Terms] = {}
-    run: dict[str, Any] = {}
+    """The MS1 spectra of an mzML file."""
+    found: dict[str, Element] = {}
     spots: dict[str | None, str] = {}
-    identifier, is_mzml = "", False
-    whole = {"spectrum", "referenceableParamGroup", "source", "fileContent"}
-    for element in elements(path, whole, {"mzML", "run", "sourceFile", "chromatogram"}):
-        is_mzml |= element.tag == "mzML"
-        if not is_mzml:
+    for element in elements(path, {"spectrum", *_HEADER}, _OPENING):
+        found[element.tag] = element
+        if "mzML" not in found:
             break
-        terms = _terms(element, groups)
-        if element.tag == "referenceableParamGroup":
-            groups[element.get("id", "")] = terms
-        elif element.tag == "fileContent":
-            identifier = _value(terms, _UUID)
-        elif element.tag == "source" and _LASER_DESORPTION & terms.keys():
-            run["maldi"] = True
-        elif element.tag == "sourceFile":
+        if element.tag == "sourceFile":
             spots[element.get("id")] = spot_in(element.get("location", ""))
-        elif element.tag == "run":
-            run["acquired"] = local_time(element.get("startTimeStamp", ""))
-        elif element.tag == "spectrum" and _value(terms, MS_LEVEL).strip() in _FIRST_LEVEL:
-            arrays = [(_terms(array, groups), array) for array in element.iter("binaryDataArray")]
-            if arrays and "MS:1000617" in terms:  # The wavelengths of a UV detector.
-                continue
-            source = element.get("sourceFileRef", next(iter(spots)) if len(spots) == 1 else None)
-            metadata = run | _describe(element, terms, spots.get(source, ""))
-            count = element.get("defaultArrayLength")
-            yield Entry(path, partial(_decode_both, path, arrays, count, identifier), metadata)
-    if not is_mzml:
+        elif element.tag == "spectrum" and element.find(_WAVELENGTHS) is None:
+            bare = Element("spectrum", element.attrib | {"defaultArrayLength": "0"})
+            bare.extend(child for child in element if child.tag != "binaryDataArrayList")
+            if (experiment := _load(path, found, bare))[0].getMSLevel() <= 1:
+                source = element.get("sourceFileRef", *list(spots) if len(spots) == 1 else ())
+                metadata = _describe(experiment, spots.get(source, ""))
+                yield Entry(path, partial(_decode, path, dict(found), element), metadata)
+    if "mzML" not in found:
         raise InputError(f"{path} is XML but not mzML; export the spectra again")
 
 
-def _terms(element: Element, groups: dict[str, Terms]) -> Terms:
-    terms: Terms = {}
-    for reference in element.iter("referenceableParamGroupRef"):
-        terms |= groups.get(reference.get("ref", ""), {})
-    terms |= {term.get("name", ""): term for term in element.iter("userParam")}
-    return terms | {term.get("accession", ""): term for term in element.iter("cvParam")}
+def _load(path: Path, around: dict[str, Element], spectrum: Element) -> Any:
+    """The experiment that holds just this spectrum."""
+    if not around.keys() >= {"run", "spectrumList"}:
+        raise damaged(path, "a spectrum lies outside the list of spectra")
+    root = Element("mzML", version=around["mzML"].get("version", ""))
+    root.extend(around[tag] for tag in _HEADER if tag in around)
+    run = SubElement(root, "run", around["run"].attrib)
+    SubElement(run, "spectrumList", around["spectrumList"].attrib, count="1").append(spectrum)
+    check_nesting(root, path)
+    experiment = openms().MSExperiment()
+    with parsing(path, "mzML 1.1"):
+        openms().MzMLFile().loadBuffer(tostring(root, "unicode"), experiment)
+    if experiment.size() != 1:
+        raise damaged(path, "one spectrum lies inside another")
+    return experiment
 
 
-def _value(terms: Terms, key: str) -> str:
-    return terms[key].get("value", "") if key in terms else ""
-
-
-def _describe(spectrum: Element, terms: Terms, spot: str) -> dict[str, Any]:
-    spot = spectrum.get("spotID") or _value(terms, "maldi_spot_id") or spot
-    if _X in terms:
-        spot = f"x{_value(terms, _X)}y{_value(terms, _Y)}"
-    metadata: dict[str, Any] = {
-        "name": _value(terms, TITLE),
-        "spot": spot,
-        "id": spectrum.get("id"),
-        "centroided": CENTROID in terms if terms.keys() & {CENTROID, PROFILE} else None,
+def _describe(experiment: Any, spot_of_source: str) -> dict[str, Any]:
+    spectrum = experiment[0]
+    known: dict[str, Any] = {
+        key: str(spectrum.getMetaValue(name)) if spectrum.metaValueExists(name) else ""
+        for key, name in META_VALUES.items()
     }
-    if acquired := local_time(_value(terms, "acquired")):
-        metadata["acquired"] = acquired
-    if re.fullmatch(r"\d+\.?\d*([eE][-+]?\d+)?", time := _value(terms, START_TIME)):
-        in_minutes = terms[START_TIME].get("unitAccession") in _MINUTES
-        metadata["retention_time"] = float(time) * (60 if in_minutes else 1)
-    return metadata
-
-
-def _decode_both(
-    path: Path, arrays: list[tuple[Terms, Element]], count: str | None, identifier: str
-) -> tuple[Array, Array]:
-    if not arrays and binary.stated_count(count, path) == 0:
-        return np.empty(0), np.empty(0)
-    found = {
-        kind: _decode(path, terms, array, count, identifier)
-        for terms, array in arrays
-        for kind in terms.keys() & {MZ, INTENSITY}
+    ionizations = {s.getIonizationMethod().name for s in experiment.getInstrument().getIonSources()}
+    return known | {
+        "spot": known["spot"] or spot_of_source,
+        # An absent date is all zeros, which is no time.
+        "acquired": local_time(known["acquired"]) or local_time(experiment.getDateTime().get()),
+        "id": spectrum.getNativeID(),
+        "centroided": {"CENTROID": True, "PROFILE": False}.get(spectrum.getType().name),
+        "retention_time": spectrum.getRT() if spectrum.getRT() >= 0 else None,
+        "maldi": bool(ionizations & _LASER_DESORPTION) or None,
     }
-    if len(found) < 2:
-        raise damaged(path, "a spectrum lacks its m/z or its intensities")
-    return found[MZ], found[INTENSITY]
 
 
-def _decode(path: Path, terms: Terms, array: Element, stated: str | None, identifier: str) -> Array:
-    count = binary.stated_count(_value(terms, _LENGTH) or array.get("arrayLength", stated), path)
-    for key, term in terms.items():
-        if "compression" in term.get("name", "") and key not in _COMPRESSIONS:
-            raise InputError(f"{path} uses {term.get('name')}; export it with zlib compression")
-    if _OFFSET in terms:
-        data = _external(path, terms, count, identifier)
-    else:
-        data = binary.from_base64(array.findtext("binary"), path)
-    if _ZLIB & terms.keys():
+def _decode(path: Path, around: dict[str, Element], spectrum: Element) -> tuple[Array, Array]:
+    count = binary.stated_count(spectrum.get("defaultArrayLength"), path)
+    groups = {group.get("id"): group for group in around.get(_HEADER[0], ())}
+    for array in spectrum.iter("binaryDataArray"):
+        shared = [groups.get(child.get("ref"), ()) for child in array if "ref" in child.attrib]
+        terms = {term.get("accession", "") for part in (array, *shared) for term in part}
+        _check_size(path, array, terms, count)
+    mz, intensity = _load(path, around, spectrum)[0].get_peaks()
+    if len(mz) != count:
+        raise binary.miscounted(path, count)
+    return mz, intensity
+
+
+def _check_size(path: Path, array: Element, terms: set[str], count: int) -> None:
+    """OpenMS inflates without limit, and complains of a faulty array on standard error."""
+    count = binary.stated_count(array.get("arrayLength", str(count)), path)
+    if not terms & {_UNCOMPRESSED, *_ZLIB, *_NUMPRESS}:
+        raise InputError(f"{path} has an unknown compression; export it with zlib compression")
+    data = binary.from_base64("".join(array.itertext()), path)
+    if terms & _ZLIB:
         data = binary.inflate(data, count, path)
-    if count and (schemes := terms.keys() & _NUMPRESS):
-        return binary.from_numpress(data, _NUMPRESS[min(schemes)], count, path)
-    if len(types := {_TYPES[key] for key in terms.keys() & _TYPES}) != 1:
-        raise damaged(path, "an array does not state its type of number")
-    return binary.as_numbers(data, types.pop(), count, path)
-
-
-def companions(path: Path) -> list[Path]:
-    """The ``.ibd`` file that holds the numbers of an imzML file."""
-    return [p for p in (path.with_suffix(".ibd"), path.with_suffix(".IBD")) if p.is_file()][:1]
-
-
-def _external(path: Path, terms: Terms, count: int, identifier: str) -> bytes:
-    if not (found := companions(path)):
-        raise InputError(f"{path} needs {path.with_suffix('.ibd').name} beside it")
-    try:
-        with found[0].open("rb") as file:
-            # The two files of a pair share a UUID; some writers swap its first bytes.
-            uuid = bytes.fromhex(re.sub("[{}-]", "", identifier))
-            if uuid and sorted(uuid) != sorted(file.read(16)):
-                raise ValueError(f"it does not belong to {path.name}")
-            file.seek(int(_value(terms, _OFFSET)))
-            return file.read(max(0, min(int(_value(terms, _ENCODED_LENGTH)), 9 * count + 64)))
-    except (OSError, ValueError, OverflowError) as error:
-        raise damaged(found[0], error) from error
+    if not terms & _NUMPRESS and len(data) not in (4 * count, 8 * count):
+        raise binary.miscounted(path, count)

@@ -1,4 +1,7 @@
-"""mzXML: the MS1 scans, streamed."""
+"""mzXML: the MS1 scans, streamed.
+
+pyopenms trusts ``peaksCount``, and crashes where it is wrong. To check it is to decode the peaks.
+"""
 
 import re
 from collections.abc import Iterator

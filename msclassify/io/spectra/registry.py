@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from msclassify.errors import InputError
-from msclassify.io.spectra import bruker, ciphergen, mmass, mzml, mzxml, text
+from msclassify.io.spectra import bruker, ciphergen, imzml, mmass, mzml, mzxml, text
 from msclassify.io.spectra.entry import Entry
 from msclassify.io.spectra.markup import root_tag
 from msclassify.io.text import suffix
@@ -30,7 +30,7 @@ FORMATS = (
     BRUKER,
     TEXT,
     Format("mzML", mzml.entries, (".mzml",), ("mzML", "indexedmzML"), mzml.single),
-    Format("imzML", mzml.entries, (".imzml",), companions=mzml.companions),
+    Format("imzML", imzml.entries, (".imzml",), companions=imzml.companions),
     Format("mzXML", mzxml.entries, (".mzxml",), ("mzXML",), mzxml.single),
     Format("Ciphergen XML", ciphergen.entries, (), ("spectrum",), lambda _: True),
     Format("mMass", mmass.entries, (".msd",), ("mSD",), lambda _: True),

@@ -3,6 +3,7 @@
 import io
 import re
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from functools import cache, partial
 from pathlib import Path
 
@@ -66,8 +67,6 @@ def _parse(path: Path, layout: Layout, columns: list[int]) -> Floats | InputErro
 
 
 def _numbers(data: bytes, path: Path, layout: Layout, columns: list[int]) -> Floats:
-    from msclassify.io.spectra.text_scan import scan_columns  # numba is slow to import
-
     codes = np.frombuffer(data, np.uint8)
     lines = max(int(np.count_nonzero(codes == end)) for end in b"\r\n")
     limits.check_points(lines, path)
@@ -76,21 +75,28 @@ def _numbers(data: bytes, path: Path, layout: Layout, columns: list[int]) -> Flo
     seen = SEPARATOR.join(row[i] for row in layout.rows for i in columns if i < len(row))
     mark = "," if "," in seen else "."
     plain = mark == "." or thousands_mark([seen], layout.delimiter == ";") in ("", ".")
+    read = partial(
+        pd.read_csv,
+        sep=r"\s+" if layout.delimiter == " " else layout.delimiter,
+        header=None,
+        comment="#",
+        skipinitialspace=True,
+    )
     if plain and mark != layout.delimiter:
-        values = scan_columns(data, lines + 1, layout.delimiter, mark, columns, layout.width)
-        if values is not None:
-            return values
-    text = io.StringIO(decode(data, path), newline=None)
+        # pandas parses plain numbers in two thirds of np.loadtxt's time, and without the GIL.
+        names = range(max(max(columns) + 1, *map(len, layout.rows)))
+        with suppress(ValueError):
+            frame = read(
+                io.BytesIO(data),
+                names=names,
+                dtype=dict.fromkeys(names, object) | dict.fromkeys(columns, np.float64),
+                decimal=mark,
+                na_values=["", "NA"],
+                keep_default_na=False,
+            )
+            return np.array([frame[column].to_numpy() for column in columns])
     try:
-        frame = pd.read_csv(
-            text,
-            sep=r"\s+" if layout.delimiter == " " else layout.delimiter,
-            header=None,
-            comment="#",
-            skipinitialspace=True,
-            dtype=object,
-            na_filter=False,
-        )
+        frame = read(io.StringIO(decode(data, path), newline=None), dtype=object, na_filter=False)
     except ValueError as error:
         cause = re.sub(r"(?<=line )\d+", lambda n: str(int(n[0]) + layout.first), str(error))
         cause = cause.rpartition("error: ")[2].strip()

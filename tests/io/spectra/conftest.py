@@ -26,23 +26,32 @@ def encoded(values, dtype, compressed):
     return base64.b64encode(zlib.compress(data) if compressed else data).decode()
 
 
-def mzml_spectrum(mz, intensity, attributes='id="scan=1"', terms="", compressed=True, count=None):
+def term(accession, value=""):
+    name = {1000514: "m/z array", 1000515: "intensity array"}.get(accession, "")
+    return f'<cvParam cvRef="MS" accession="MS:{accession}" name="{name}" value="{value}"/>'
+
+
+def mzml_spectrum(mz, intensity, attributes='id="scan=1"', level=1, compressed=True, count=None):
     arrays = "".join(
-        '<binaryDataArray><cvParam accession="MS:1000523"/>'
-        f'<cvParam accession="{"MS:1000574" if compressed else "MS:1000576"}"/>'
-        f'<cvParam accession="{kind}"/><binary>{encoded(values, "<f8", compressed)}</binary>'
+        f'<binaryDataArray encodedLength="{len(text)}">{term(1000523)}'
+        f"{term(1000574 if compressed else 1000576)}{term(kind)}<binary>{text}</binary>"
         "</binaryDataArray>"
-        for kind, values in (("MS:1000514", mz), ("MS:1000515", intensity))
+        for kind, values in ((1000514, mz), (1000515, intensity))
+        for text in [encoded(values, "<f8", compressed)]
     )
     return (
-        f'<spectrum {attributes} defaultArrayLength="{count or len(mz)}">{terms}'
-        f"<binaryDataArrayList>{arrays}</binaryDataArrayList></spectrum>"
+        f'<spectrum {attributes} defaultArrayLength="{count or len(mz)}">{term(1000511, level)}'
+        f'<binaryDataArrayList count="2">{arrays}</binaryDataArrayList></spectrum>'
     )
 
 
 def mzml(path, *spectra, prolog=""):
-    body = f'<spectrumList count="{len(spectra)}">{"".join(spectra)}</spectrumList>'
-    data = f'<?xml version="1.0"?>{prolog}<mzML><run id="r">{body}</run></mzML>'.encode()
+    data = (
+        f'<?xml version="1.0"?>{prolog}<mzML version="1.1.0">'
+        '<run id="r" defaultInstrumentConfigurationRef="i">'
+        f'<spectrumList count="{len(spectra)}" defaultDataProcessingRef="p">{"".join(spectra)}'
+        "</spectrumList></run></mzML>"
+    ).encode()
     path.write_bytes(gzip.compress(data, mtime=0) if path.suffix == ".gz" else data)
     return path
 

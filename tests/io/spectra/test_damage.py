@@ -37,7 +37,7 @@ def outcome(path):
 
 @pytest.mark.filterwarnings("error")
 @pytest.mark.parametrize("name", FILES)
-def test_truncation_and_corruption(tmp_path, write, name):
+def test_truncation_and_corruption(tmp_path, write, name, capfd):
     path, rng = tmp_path / name, np.random.default_rng(FILES.index(name))
     readable = make(write, path)
     sound = path.read_bytes()
@@ -59,3 +59,4 @@ def test_truncation_and_corruption(tmp_path, write, name):
         found = outcome(readable)
         if name.endswith((".gz", ".zip")):
             assert found in (None, [INTENSITY.tolist()])
+    assert capfd.readouterr() == ("", "")

@@ -7,7 +7,6 @@ from hypothesis import strategies as st
 
 from msclassify import InputError, read_spectra
 from msclassify.io import limits
-from msclassify.io.spectra.text_scan import scan_columns
 
 MZ = [2000.5 + 0.25 * i for i in range(60)]
 INTENSITY = [10.0 + 97 * i for i in range(60)]
@@ -117,7 +116,9 @@ def test_too_many_points_are_refused(tmp_path, monkeypatch):
     st.lists(st.floats(1e-200, 1e200) | st.floats(-1e6, -1e-6), min_size=1, max_size=30),
     st.sampled_from(["{!r}", "{:.4f}", "{:.9e}", "{:.25f}", "{:.15G}"]),
 )
-def test_the_compiled_parser_agrees_with_python(values, style):
+def test_numbers_are_read_as_python_reads_them(tmp_path_factory, values, style):
     cells = [style.format(value) for value in values]
-    found = scan_columns("\n".join(cells).encode(), len(cells), ",", ".", [0], 1)
-    np.testing.assert_allclose(found[0], [float(cell) for cell in cells], rtol=5e-16)
+    content = "".join(f"{mz}.5,{cell}\n" for mz, cell in enumerate(cells))
+    (spectrum,) = read(tmp_path_factory.mktemp("numbers"), content)
+    # pandas reads 17 digits, and counts the zeros after the point among them.
+    np.testing.assert_allclose(spectrum.intensity, list(map(float, cells)), rtol=1e-15, atol=1e-16)

@@ -30,11 +30,10 @@ def test_indexed_numpress_written_by_openms(tmp_path, write):
 
 
 def test_spots_are_named_and_fragment_spectra_left_out(tmp_path, write):
-    second_level = '<cvParam accession="MS:1000511" value="2"/>'
     path = write.mzml(
         tmp_path / "plate.mzML",
         write.mzml_spectrum(MZ, INTENSITY, 'id="scan=1" spotID="E1"'),
-        write.mzml_spectrum(MZ, INTENSITY, 'id="scan=2"', second_level),
+        write.mzml_spectrum(MZ, INTENSITY, 'id="scan=2"', level=2),
         write.mzml_spectrum(MZ, INTENSITY, 'id="scan=3"'),
     )
     assert [s.metadata["name"] for s in read_spectra(path)] == ["E1", "scan=3"]
@@ -81,6 +80,15 @@ def test_imzml_needs_its_own_ibd(tmp_path, write):
         values(second)
 
 
+@pytest.mark.parametrize("name", ["a.mzML", "a.imzML"])
+def test_a_stray_array_does_not_crash_openms(tmp_path, write, name):
+    path = tmp_path / name
+    write.numpress(path, MZ, INTENSITY) if name == "a.mzML" else write.imzml(path, SAME)
+    path.write_text(path.read_text().replace("</scan>", "<binary>AAAA</binary></scan>"))
+    with pytest.raises(InputError, match="<binary> lies outside"):
+        values(path)
+
+
 def test_ciphergen_xml_by_hand(tmp_path, write):
     # t = -4, -2, 0 and 2 µs; m/z = 20000 (±1e9 t² + 0.001)
     (spectrum,) = read_spectra(write.ciphergen(tmp_path / "a.xml", [1, -2, 3, 4]))
@@ -94,19 +102,19 @@ def test_ciphergen_xml_by_hand(tmp_path, write):
 def test_entities_are_not_followed(tmp_path, write, name):
     (tmp_path / "other.txt").write_text("other")
     prolog = f'<!DOCTYPE mzML [<!ENTITY e SYSTEM "{(tmp_path / "other.txt").as_uri()}">]>'
-    spectrum = write.mzml_spectrum(MZ, INTENSITY, terms="&e;")
+    spectrum = write.mzml_spectrum(MZ, INTENSITY, level="&e;")
     with pytest.raises(InputError, match="DOCTYPE"):
         values(write.mzml(tmp_path / name, spectrum, prolog=prolog))
 
 
-@pytest.mark.parametrize("name", ["a.mzML", "a.mzXML", "a.xml", "a.msd"])
+@pytest.mark.parametrize("name", ["a.mzML", "a.imzML", "a.mzXML", "a.xml", "a.msd"])
 def test_foreign_xml_is_an_error_and_not_an_empty_file(tmp_path, name):
     (tmp_path / name).write_text("<html><body>Please log in</body></html>")
     with pytest.raises(InputError, match=name):
         values(tmp_path / name)
 
 
-NUMBERS = st.floats(allow_nan=False, allow_infinity=False)
+NUMBERS = st.floats(allow_nan=False, allow_infinity=False, width=32)
 NAMES = st.text(st.characters(exclude_categories=["Cc", "Cs", "Cn"]) | st.just("\n"), min_size=1)
 
 
@@ -121,12 +129,19 @@ def test_writing_and_reading_back_is_lossless(tmp_path_factory, drawn):
         assert spectrum.metadata.items() <= back.metadata.items()
 
 
-def test_openms_reads_what_is_written(tmp_path):
-    import pyopenms
+def test_a_write_that_fails_leaves_no_file(tmp_path):
+    def spectra():
+        yield Spectrum(MZ, INTENSITY)
+        raise InputError("no more")
 
-    write_mzml(tmp_path / "a.mzML", [Spectrum(MZ + 0.1, INTENSITY, {"spot": "B2"})] * 2)
-    experiment = pyopenms.MSExperiment()
-    pyopenms.MzMLFile().load(str(tmp_path / "a.mzML"), experiment)
-    assert experiment.size() == 2
-    np.testing.assert_array_equal(experiment[1].get_peaks(), [MZ + 0.1, INTENSITY])
-    assert experiment[1].getMetaValue("maldi_spot_id") == "B2"
+    with pytest.raises(InputError, match="no more"):
+        write_mzml(tmp_path / "a.mzML", spectra(), 2)
+    assert not list(tmp_path.iterdir())
+
+
+def test_each_spot_takes_its_name_from_its_own_source_file(tmp_path, write):
+    spectra = (write.mzml_spectrum(MZ, INTENSITY, f'id="{n}" sourceFileRef="{n}"') for n in "ba")
+    path = write.mzml(tmp_path / "plate.mzML", *spectra)
+    files = '<sourceFile id="a" location="P/0_A1/1"/><sourceFile id="b" location="P/0_B2/1"/>'
+    path.write_text(path.read_text().replace("<run ", f"{files}<run "))
+    assert [s.metadata["spot"] for s in read_spectra(path)] == ["B2", "A1"]
