@@ -34,7 +34,7 @@ def roc_figure(
 ) -> Figure:
     """Each class's sensitivity at ``false_rate``. ``point`` is where the calls were made."""
     figure, axes = _unit_square()
-    names, handles, texts = labels(curves), [], []
+    names, handles, texts = labels(curves), [], list[str]()
     lines = [(np.r_[0, false_rate], np.r_[0, curve]) for curve in curves.values()]
     if len(curves) > 1:
         few = len(curves) < len(COLOURS)

@@ -73,7 +73,7 @@ def _histograms(series: Mapping[str, Floats], quantity: str, counted: str) -> Fi
     known = {name: values[np.isfinite(values)] for name, values in series.items()}
     top = max((1.2 * np.quantile(v, 0.98) for v in known.values() if len(v)), default=0) or 1
     for (name, values), shade in zip(known.items(), (GREY, BLUE)[-len(known) :], strict=True):
-        counts, edges = np.histogram(np.minimum(values, top), 40, (0, top))
+        counts, edges = np.histogram(np.minimum(values, top), 40, (0, float(top)))
         axes.stairs(counts, edges, fill=True, color=shade, alpha=0.7, label=name)
     axes.set(xlabel=quantity, ylabel=counted)
     axes.locator_params(nbins=4, integer=True)

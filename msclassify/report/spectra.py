@@ -1,6 +1,7 @@
 """Figures of whole spectra: class means, the gel view, and the steps of processing."""
 
 from collections.abc import Mapping, Sequence
+from typing import Any
 
 import numpy as np
 from matplotlib.figure import Figure
@@ -61,8 +62,8 @@ def means_figure(profiles: Profiles, marked_mz: Sequence[float] = ()) -> Figure:
         level = int(np.argmax(free < place) if (free < place).any() else free.argmin())
         free[level] = place + 0.022 * (mz[-1] - mz[0])
         axes.axvline(place, color=PALE, linewidth=0.6, zorder=0)
-        top = {"xycoords": ("data", "axes fraction"), "textcoords": "offset points"}
-        axes.annotate(str(number + 1), (place, 1), (0, 2 + 8 * level), ha="center", size=7, **top)
+        at, above = axes.get_xaxis_transform(), (0, 2 + 8 * level)
+        axes.annotate(str(number + 1), (place, 1), above, at, "offset points", ha="center", size=7)
     axes.set_yticks(0.2 - np.arange(len(names)), names)
     axes.tick_params(axis="y", length=0)
     axes.spines["left"].set_visible(False)
@@ -103,6 +104,7 @@ def steps_figure(stages: Mapping[str, Spectrum]) -> Figure:
     before_baseline = shown[shown.index("corrected") - 1] if "corrected" in shown else None
     for axes, (low, high) in zip(sides, (stages["raw"].mz[[0, -1]], near), strict=True):
         for row, name in enumerate(shown):
+            layers: list[tuple[Spectrum, dict[str, Any]]]
             layers = [(stages[name], {"color": BLUE, "linewidth": 0.6})]
             if name == before_baseline:
                 layers.append((stages["baseline"], {"color": RED, "linewidth": 0.9}))

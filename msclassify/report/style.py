@@ -69,7 +69,8 @@ def canvas(
 ) -> tuple[Figure, list[Axes]]:
     """A figure and its axes. Fixed ``margins`` (left, bottom, right, top, in inches) halve the
     time that it takes to save."""
-    figure = Figure(figsize=(width, height), layout="none" if margins else "constrained")
+    figure = Figure(figsize=(width, height))
+    figure.set_layout_engine("none" if margins else "constrained")
     if margins:
         left, bottom, right, top = margins
         edges = (left / width, bottom / height, 1 - right / width, 1 - top / height)
@@ -106,9 +107,9 @@ def marker(number: int) -> str:
 def dots(axes: Axes, x: Array, y: Array, among: int, **look: Any) -> Artist:
     """Some of the ``among`` points of a plot. Crowds are drawn small, and saved as pixels."""
     crowded = among > _MOST_VECTOR_POINTS
-    look = {"marker": "o", "color": BLUE, "mew": 0, "ms": 2.5 if crowded else 4.2} | look
+    look = {"marker": "o", "color": BLUE, "mew": 0, "ms": 2.5 if crowded else 4.2, **look}
     # Solid points with hard edges keep the picture's file small.
-    look |= {"rasterized": True, "antialiased": False} if crowded else {"alpha": 0.75}
+    look.update(rasterized=crowded, antialiased=not crowded, alpha=1 if crowded else 0.75)
     return axes.plot(x, y, linestyle="", **look)[0]
 
 

@@ -82,7 +82,7 @@ def _panel(run: Run, X: Floats, subjects: Design, profiles: Profiles | None) -> 
             classes,
             unit,
             classes.index(run.statistics["compared"].iloc[column]),
-            profiles and (profiles, window["mz"], window["width_da"]),
+            (profiles, window["mz"], window["width_da"]) if profiles else None,
         )
     if len(columns := run.columns[:_MOST_MAPPED]):
         names = list(run.panel["feature"][:_MOST_MAPPED])

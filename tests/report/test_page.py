@@ -86,6 +86,8 @@ def test_projection_is_summarized(reported):
 
 def test_reused_subjects_are_named_before_any_figure(reported):
     text = words(reported("later_cohort")[0])
+    assert "Not an independent test" in text
+    assert "better than guessing" not in text
     assert text.index("so the figures are too high") < text.index("Balanced accuracy")
 
 
