@@ -75,13 +75,17 @@ class Scores:
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Result(Scores):
-    """With the panel, every feature's statistics, the feature table and the model."""
+    """With the panel, every feature's statistics, the feature table and the model.
+
+    ``held_out`` has a row for each time that a sample was held out, with its repeat and split.
+    """
 
     panel: pd.DataFrame
     statistics: pd.DataFrame
     table: FeatureTable
     model: Predictor
     config: Config
+    held_out: pd.DataFrame
     _page: ClassVar[str] = "discover"
 
     @classmethod
@@ -108,6 +112,7 @@ class Result(Scores):
             run.survey.table,
             Predictor(model),
             run.config,
+            run.held_out,
             _gather=drawings_of_run(run, summary),
         )
 

@@ -82,6 +82,17 @@ class Run:
             return []
         return [replace(fold, split=replace(fold.split, test=np.arange(len(fold.split.test))))]
 
+    @property
+    def held_out(self) -> pd.DataFrame:
+        """Every out-of-fold prediction."""
+        held, design = self.outcome.held, self.roster.design
+        status = np.concatenate([fold.status for fold in self.outcome.folds])
+        frame = calls_frame(
+            self.roster.names[held.row], design.classes, held.probabilities, held.calls, status
+        )
+        frame.insert(1, "class", design.classes[design.y[held.row]])
+        return frame.assign(repeat=held.repeat, split=held.fold)
+
     @cached_property
     def predictions(self) -> pd.DataFrame:
         """Each sample's held-out prediction, averaged over the repeats."""
