@@ -8,7 +8,7 @@ from msclassify.arrays import Floats
 from msclassify.preprocessing.detection import curvature, noise_between_peaks, significant_maxima
 from msclassify.preprocessing.resampling import POINTS_PER_WIDTH, draw_centroids
 
-_MOST_AVERAGED = 50
+_MOST_AVERAGED = 20
 
 
 def mean_spectrum_peaks(

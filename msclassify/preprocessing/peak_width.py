@@ -24,6 +24,13 @@ def profile_widths(spectra: Sequence[Spectrum], mz: Floats) -> Floats:
         position, snr, points = wavelet_peaks(
             spectrum.intensity, 1.5, widest, 6.0, least_noise(spectrum.intensity)
         )
+        if len(snr):
+            # Single ions make spikes at the sampling limit, which can far outnumber the peaks.
+            height = spectrum.intensity[np.rint(position).astype(int)] - spectrum.intensity.min()
+            tallest = np.argsort(-height)[:5]
+            real = points > min(np.median(points[tallest]) / 1.8, 4)
+            real |= height > 0.05 * np.median(height[tallest])
+            position, snr, points = position[real], snr[real], points[real]
         index = np.arange(len(spectrum))
         low, high = (np.interp(position + s * points, index, spectrum.mz) for s in (-0.5, 0.5))
         found.append(np.column_stack([(low + high) / 2, high - low, snr]))

@@ -13,7 +13,8 @@ def width_grid(mz: Floats, width_da: Floats) -> Floats:
     """A grid over the range of ``mz`` on which every peak is POINTS_PER_WIDTH points wide."""
     density = POINTS_PER_WIDTH / width_da
     points = np.append(0, np.cumsum(np.diff(mz) * (density[1:] + density[:-1]) / 2))
-    return np.asarray(np.interp(np.linspace(0, points[-1], round(points[-1]) + 1), points, mz))
+    grid: Floats = np.interp(np.linspace(0, points[-1], round(points[-1]) + 1), points, mz)
+    return grid
 
 
 def width_at(mz: Floats, grid: Floats) -> Floats:
@@ -45,13 +46,12 @@ def is_centroided(mz: Floats, intensity: Floats) -> bool:
     """Whether these are listed peaks, judged from the points: files' flags are often wrong."""
     if len(mz) < 16:
         return True
-    even = _even_share(mz)
-    if even > 0.95:
+    if _even_share(mz, 0.3) > 0.95:
         return False
     step = np.diff(mz)
     if np.mean(np.abs(step - 1.003) < 0.05) > 0.3 and step.min() > 0.02 and intensity.min() > 0:
         return True  # lists of isotope peaks are evenly spaced too
-    if even > 0.5:
+    if _even_share(mz, 0.06) > 0.4:  # a grid with gaps
         return False
     # On an irregular grid, a profile still changes little from one point to the next.
     return len(mz) < 200 or bool(np.mean(np.diff(intensity) ** 2) > 0.5 * np.var(intensity))
@@ -65,7 +65,7 @@ def restore_gaps(mz: Floats, intensity: Floats) -> tuple[Floats, Floats]:
     nearby = np.lib.stride_tricks.sliding_window_view(np.pad(step, 10, "symmetric"), 21)
     usual = np.sort(nearby, axis=1)[:, 10]
     gaps = np.flatnonzero(step > 1.7 * usual)
-    if not len(gaps) or _even_share(mz) < 0.5:
+    if not len(gaps) or _even_share(mz, 0.3) < 0.5:
         return mz, intensity
     # Zeros were cut only if the signal beside the gaps is on its way to zero.
     if np.median(np.minimum(intensity[gaps], intensity[gaps + 1])) > 0.05 * intensity.max():
@@ -79,11 +79,12 @@ def restore_gaps(mz: Floats, intensity: Floats) -> tuple[Floats, Floats]:
 
 
 @kernel
-def _even_share(mz: Floats) -> float:
+def _even_share(mz: Floats, tolerance: float) -> float:
+    """The share of steps that equal the next one, to this relative tolerance."""
     count = 0
     for i in range(len(mz) - 2):
         before, after = mz[i + 1] - mz[i], mz[i + 2] - mz[i + 1]
-        count += abs(after - before) < 0.15 * (after + before)
+        count += abs(after - before) < tolerance * (after + before) / 2
     return count / (len(mz) - 2)
 
 

@@ -8,6 +8,7 @@ from msclassify.arrays import Floats, Mask
 from msclassify.spectrum import Spectrum
 
 _MATRIX_LIMIT_MZ = 1000.0  # clusters of the usual matrices end about here
+_TRIMERS_MZ = 700.0  # three of sinapinic acid, the heaviest of them, with a cation
 
 
 def shared_range(starts: Floats, ends: Floats) -> tuple[float, float]:
@@ -18,7 +19,7 @@ def shared_range(starts: Floats, ends: Floats) -> tuple[float, float]:
 
 
 def matrix_end(spectra: Sequence[Spectrum], low: float, high: float) -> float:
-    """The m/z above which matrix ions no longer swamp the spectra; ``low`` if they never do.
+    """The m/z at which the matrix region ends; ``low`` if the spectra show none.
 
     Matrix ions fill a stretch with signal, whereas analytes leave most of it empty. So the test
     is on each stretch's median roughness, compared with that just above the matrix limit.
@@ -30,8 +31,10 @@ def matrix_end(spectra: Sequence[Spectrum], low: float, high: float) -> float:
     below = edges[:-1] < _MATRIX_LIMIT_MZ
     usual = np.median(roughness[~below])
     swamped = np.flatnonzero(below & (roughness > 3 * usual))
-    # Single matrix peaks trail on for about two stretches.
-    return float(edges[swamped[-1] + 3]) if len(swamped) and usual > 0 else low
+    if not len(swamped) or usual == 0:
+        return low
+    # Single matrix peaks trail on for two stretches or so, and at least to the trimers.
+    return max(float(edges[swamped[-1] + 3]), _TRIMERS_MZ)
 
 
 def _usual(reach: Floats, slack: float) -> Mask:

@@ -49,7 +49,8 @@ class SimulatedStudy:
         change = self._rng(1, row).normal(0, design.technical_spread, design.peaks)
         if design.batches > 1:
             change += self._rng(2, self.batches[row]).normal(0, design.batch_effect, design.peaks)
-        return np.asarray(heights * np.exp(change))
+        changed: Floats = heights * np.exp(change)
+        return changed
 
     def error_ppm(self, row: int) -> Floats:
         """The spectrum's true mass error in the middle of the range, and its tilt."""

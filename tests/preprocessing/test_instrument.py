@@ -5,11 +5,12 @@ from concurrent.futures import ThreadPoolExecutor
 import numpy as np
 import pytest
 
+from msclassify import read_spectra
 from msclassify.config.preprocessing import Preprocessing
 from msclassify.errors import InputError
 from msclassify.preprocessing.instrument import measure_instrument
 from msclassify.preprocessing.processed import PEAK_COLUMNS, QUALITY_COLUMNS
-from msclassify.preprocessing.resampling import restore_gaps, width_at
+from msclassify.preprocessing.resampling import is_centroided, restore_gaps, width_at
 from msclassify.preprocessing.trimming import shared_range
 from msclassify.simulation.spectrometer import peak_width_da
 from msclassify.spectrum import Spectrum
@@ -45,7 +46,7 @@ def test_peak_width_and_drift_are_measured(simulated, design):
 
 def test_the_matrix_region_is_cut_only_where_there_is_one(simulated, fitted):
     spectra = list(simulated(subjects=3, mz_min=50.0))
-    assert 650 < measure_instrument(spectra, Preprocessing()).mz[0] < 850
+    assert 700 <= measure_instrument(spectra, Preprocessing()).mz[0] < 850
     assert measure_instrument(spectra, Preprocessing(mz_min=300.0)).mz[0] == pytest.approx(300)
     assert fitted.instrument.mz[[0, -1]] == pytest.approx([2000, 9000])
 
@@ -192,3 +193,23 @@ def test_only_flat_spectra_are_refused():
         measure_instrument(
             [Spectrum([], []), Spectrum(np.arange(500), np.ones(500))], Preprocessing()
         )
+
+
+def test_a_real_reflector_spectrum_is_not_ruled_by_single_ions(public_data, fit):
+    path = public_data / "formats/spectra/readbrukerflexdata/hpc/fid/0_A20/1/1SRef/fid"
+    spectrum = next(iter(read_spectra(path)))
+    result = fit([spectrum], monoisotopic=True)
+    top = spectrum.intensity.argmax()
+    near = slice(top - 20, top + 20)
+    above = spectrum.intensity[near] > spectrum.intensity[top] / 2
+    expected = above.sum() * np.diff(spectrum.mz[near]).mean()
+    assert width_at(spectrum.mz[[top]], result.instrument.mz) == pytest.approx(expected, rel=0.35)
+    # Angiotensin I, without its isotopes.
+    assert result.cohort.mz[np.abs(result.cohort.mz - 1298) < 2.5] == pytest.approx(
+        [1296.69], abs=0.05
+    )
+
+
+def test_a_dense_real_peak_list_is_recognized(public_data):
+    spectrum = next(iter(read_spectra(public_data / "formats/spectra/pyteomics/test.mzXML")))
+    assert is_centroided(spectrum.mz, spectrum.intensity)
