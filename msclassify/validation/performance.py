@@ -85,14 +85,16 @@ def _against_the_rest(
 def _calibration(held: HeldOut, design: Design, priors: Floats | None) -> dict[str, Any]:
     """Stated against observed shares, with the classes weighted as the probabilities assume.
 
-    With two classes the bins are of the second's probability; with more, of every class's.
+    With two classes the bins are fifths of the samples by the second's probability. With more,
+    they are fifths of the scale, and hold every class's.
     """
     weight = design.weights(design.stratified) * (1 if priors is None else priors[design.y])
     weight = weight[held.row] / weight[held.row].sum()
     columns = slice(design.k == 2, None)
     stated = held.probabilities[:, columns]
     happened = np.eye(design.k)[design.y[held.row]][:, columns]
-    bins = np.minimum(stated * 5, 4).astype(int).ravel()
+    edges = np.quantile(stated, [0.2, 0.4, 0.6, 0.8]) if design.k == 2 else [0.2, 0.4, 0.6, 0.8]
+    bins = np.digitize(stated, edges).ravel()
     mass, said, seen = (
         np.bincount(bins, (weight[:, None] * values).ravel(), 5)
         for values in (np.ones_like(stated), stated, happened)

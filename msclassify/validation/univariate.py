@@ -20,11 +20,13 @@ def univariate_statistics(
     log_base: float,
     multiplicity: str = "bh",
     seed: int = 0,
+    offset: Floats | float = 0.0,
 ) -> pd.DataFrame:
     """One row a feature. Fold change and AUC set the class ``compared`` against the others.
 
     That is the positive class; failing one, the second of two, or the highest of several.
-    ``log_base`` is the scale of ``X``: 0 if linear, NaN if unknown.
+    ``log_base`` is the scale of ``X``: 0 if linear, NaN if unknown. An ``offset`` that was added
+    before the logarithm is taken out of the fold change.
     """
     X = means_by(X, design.unit)
     stratified = design.stratified
@@ -40,8 +42,8 @@ def univariate_statistics(
 
     block = codes(np.where(design.paired, batch.max() + 1 + design.subject, batch))
     with np.errstate(all="ignore"):
-        ratio = np.where((own > 0) & (rest > 0), own / rest, np.nan)
-        fold_change = ratio if log_base == 0 else log_base ** (own - rest)
+        above, below = (m if log_base == 0 else log_base**m - offset for m in (own, rest))
+        fold_change = np.where((above > 0) & (below > 0), above / below, np.nan)
         p = _p_values(X, design, block, batch)
     table = {
         "compared": design.classes[compared],

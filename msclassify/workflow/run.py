@@ -9,6 +9,7 @@ import pandas as pd
 
 from msclassify.arrays import Ints, Mask
 from msclassify.config.file import Config
+from msclassify.model import PeakFront
 from msclassify.validation.nested import Fold, held_out, panel_of
 from msclassify.validation.outcome import Outcome
 from msclassify.validation.stability import selections
@@ -47,18 +48,20 @@ class Run:
     def statistics(self) -> pd.DataFrame:
         """Every feature on its own, and how often folds selected it."""
         settings, features = self.config.discover, self.survey.table.features
+        front = self.survey.front
         table = univariate_statistics(
             self.outcome.features.train,
             self.roster.design,
             self.labels.positive,
-            self.survey.front.log_base,
+            front.log_base,
             settings.multiplicity,
             settings.seed,
+            front.cohort.offsets if isinstance(front, PeakFront) else 0.0,
         )
         table.insert(0, "frequency", self.selected.mean(axis=0))
         if "mz" in features:
             table.insert(0, "mz", features["mz"].to_numpy())
-        table.insert(0, "feature", self.survey.front.names)
+        table.insert(0, "feature", front.names)
         for name in features.columns.intersection(["replicate_cv", "qc_cv", "in_blank"]):
             table[name] = features[name].to_numpy()
         return table
