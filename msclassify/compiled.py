@@ -40,4 +40,4 @@ class _Announcer(event.Listener):
         pass
 
 
-event.register("numba:compile", _Announcer())
+cast(Any, event).register("numba:compile", _Announcer())

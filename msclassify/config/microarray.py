@@ -9,7 +9,7 @@ from msclassify.errors import InputError
 
 
 @dataclass(frozen=True)
-class Microarray(Section, kind="microarray"):
+class Microarray(Section):
     """The steps run in the order of the fields. None means "decide from the training samples".
 
     Attributes

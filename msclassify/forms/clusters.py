@@ -10,7 +10,7 @@ from msclassify.forms.prototypes import squared_distances
 
 
 @dataclass(frozen=True, eq=False)
-class OwnRange(Transform, kind="own_range"):
+class OwnRange(Transform, kind="own-range"):
     """Each row scaled to run from 0 to 1. A flat row becomes zeros."""
 
     def apply(self, X: Floats) -> Floats:

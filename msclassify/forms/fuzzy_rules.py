@@ -26,7 +26,7 @@ def firing(sets: Floats, conditions: Ints) -> Floats:
 
 
 @dataclass(frozen=True, eq=False)
-class RuleBase(Scorer, kind="fuzzy_rules"):
+class RuleBase(Scorer, kind="fuzzy-rules"):
     """Each class's share of weight times firing, or ``default`` where no rule fires.
 
     ``conditions`` is rules by ``columns``: 0 for low, 1 for medium, 2 for high. ``weights`` is

@@ -50,7 +50,7 @@ class Kernel(Record, kind="kernel"):
 
 
 @dataclass(frozen=True, eq=False)
-class Expansion(Scorer, Transform, kind="kernel_expansion"):
+class Expansion(Scorer, Transform, kind="kernel-expansion"):
     """kernel(x, rows) @ weights + bias: class scores, or coordinates when used as a transform."""
 
     kernel: Kernel

@@ -11,7 +11,7 @@ from msclassify.forms.rule import softmax
 
 
 @dataclass(frozen=True, eq=False)
-class TanhLayer(Transform, kind="tanh_layer"):
+class TanhLayer(Transform, kind="tanh-layer"):
     """tanh(x @ weights + bias)."""
 
     weights: Floats

@@ -168,4 +168,4 @@ def _stump_rules(
 
 
 def _either(votes: Array, class_names: Sequence[str]) -> str:
-    return " or ".join(class_names[r] for r in np.flatnonzero(votes)) or "no vote"
+    return " or ".join(class_names[int(r)] for r in np.flatnonzero(votes)) or "no vote"

@@ -71,10 +71,9 @@ class TableFront(Record, kind="table-front"):
         """For each distinct ``sample`` code, its features and any reason to make no call."""
         X = X[rows]
         values = self.adapter.apply(X)
-        known = (
-            ~np.isnan(X[:, self.adapter.kept])
-            | (self.adapter.impute == "low") & ~np.isnan(X).all(axis=1)[:, None]
-        )
+        known = ~np.isnan(X[:, self.adapter.kept])
+        if self.adapter.impute == "low":  # where a gap means "not detected", it is a measurement
+            known[:] = True
         merged, known = sample_means(values, sample), sample_means(known.astype(float), sample) > 0
         distances = np.abs(self.usual.apply(merged))
         needed = slice(None) if panel is None else np.isin(self.inputs[self.adapter.kept], panel)

@@ -52,7 +52,7 @@ def _macro(held: HeldOut, design: Design, entries: Mask, stratum: Ints) -> tuple
         return np.nan, np.zeros(design.subject.max() + 1)
     terms = np.mean([terms for _, terms in results], axis=0)
     area = float(np.mean([area for area, _ in results]))
-    return area, np.bincount(design.subject[row], terms, design.subject.max() + 1)
+    return area, np.bincount(design.subject[row], terms, design.subject.max() + 1).astype(float)
 
 
 def _batches(held: HeldOut, design: Design) -> Ints:

@@ -66,7 +66,7 @@ class Design:
         """Subjects, batches by classes."""
         size = (self.batch.max() + 1) * self.k
         table = np.bincount(self.batch * self.k + self.y, self.share, size)
-        return table.reshape(-1, self.k).round(9)
+        return np.asarray(table.reshape(-1, self.k).round(9), dtype=float)
 
     @cached_property
     def separable(self) -> bool:

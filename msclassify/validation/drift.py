@@ -33,7 +33,7 @@ def contrast_scores(train: Floats, design: Design, test: Floats) -> Floats:
 
 def check_run_order(order: Floats, design: Design, contrasts: Floats) -> RunOrder | None:
     """Judge held-out ``contrasts`` against position in the batch. None if order does not vary."""
-    position = np.zeros(len(design))
+    position: Floats = np.zeros(len(design))
     for batch in np.unique(design.batch):
         rows = design.batch == batch
         position[rows] = (rankdata(order[rows]) - 0.5) / rows.sum() - 0.5

@@ -157,8 +157,8 @@ def _analyse(material: Material, config: Config, workers: Workers) -> Run:
 
     covariates = None
     if settings.covariates:
-        names = np.concatenate([each.names for each in rosters])
-        covariates = read_covariates(material.sheet, settings.covariates).loc[names]
+        enrolled = np.concatenate([each.names for each in rosters])
+        covariates = read_covariates(material.sheet, settings.covariates).loc[enrolled]
     study = Study(
         source_of(material, rosters, config), design, _procedure(config, labels), covariates
     )

@@ -34,8 +34,8 @@ def staging(out: Path | None, force: bool, keep: Iterable[Path] = ()) -> Iterato
     for the next attempt. With no ``out``, the folder is temporary.
     """
     if out is None:
-        with TemporaryDirectory(prefix="msclassify-") as folder:
-            yield Path(folder)
+        with TemporaryDirectory(prefix="msclassify-") as scratch:
+            yield Path(scratch)
         return
     if out.exists() and not out.is_dir():
         raise InputError(f"{out} is a file; the output must be a folder")

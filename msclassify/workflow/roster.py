@@ -86,7 +86,11 @@ def _run_order(sheet: pd.DataFrame, acquired: Array) -> Floats | None:
             )
     else:
         order = np.where(acquired == "", np.nan, codes(acquired))
-    return None if np.isnan(order).mean() > 0.5 else np.nan_to_num(order, nan=np.nanmedian(order))
+    return (
+        None
+        if np.isnan(order).mean() > 0.5
+        else np.nan_to_num(order, nan=float(np.nanmedian(order)))
+    )
 
 
 def _batch_text(sheet: pd.DataFrame, acquired: Array, option: str | None) -> tuple[str, Array]:
