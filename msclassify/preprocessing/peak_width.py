@@ -28,7 +28,7 @@ def profile_widths(spectra: Sequence[Spectrum], mz: Floats) -> Floats:
             # Single ions make spikes at the sampling limit, which can far outnumber the peaks.
             height = spectrum.intensity[np.rint(position).astype(int)] - spectrum.intensity.min()
             tallest = np.argsort(-height)[:5]
-            real = points > min(np.median(points[tallest]) / 1.8, 4)
+            real = points > min(float(np.median(points[tallest])) / 1.8, 4)
             real |= height > 0.05 * np.median(height[tallest])
             position, snr, points = position[real], snr[real], points[real]
         index = np.arange(len(spectrum))

@@ -13,14 +13,14 @@ def width_grid(mz: Floats, width_da: Floats) -> Floats:
     """A grid over the range of ``mz`` on which every peak is POINTS_PER_WIDTH points wide."""
     density = POINTS_PER_WIDTH / width_da
     points = np.append(0, np.cumsum(np.diff(mz) * (density[1:] + density[:-1]) / 2))
-    grid: Floats = np.interp(np.linspace(0, points[-1], round(points[-1]) + 1), points, mz)
-    return grid
+    return np.interp(np.linspace(0, points[-1], round(points[-1]) + 1), points, mz)
 
 
 def width_at(mz: Floats, grid: Floats) -> Floats:
     """The peak width in Da, which the grid's spacing records."""
     after = grid.searchsorted(mz).clip(1, len(grid) - 1)
-    return POINTS_PER_WIDTH * (grid[after] - grid[after - 1])
+    width: Floats = POINTS_PER_WIDTH * (grid[after] - grid[after - 1])
+    return width
 
 
 def resample(mz: Floats, intensity: Floats, grid: Floats) -> Floats:

@@ -49,8 +49,7 @@ class SimulatedStudy:
         change = self._rng(1, row).normal(0, design.technical_spread, design.peaks)
         if design.batches > 1:
             change += self._rng(2, self.batches[row]).normal(0, design.batch_effect, design.peaks)
-        changed: Floats = heights * np.exp(change)
-        return changed
+        return heights * np.exp(change)
 
     def error_ppm(self, row: int) -> Floats:
         """The spectrum's true mass error in the middle of the range, and its tilt."""
@@ -58,7 +57,7 @@ class SimulatedStudy:
         error = self._rng(3, row).normal(size=2)
         if design.batches > 1:
             error += self._rng(5, self.batches[row]).normal(size=2)
-        return error * design.drift * np.array([1, 0.5])
+        return error * (design.drift, design.drift / 2)
 
     def _rng(self, purpose: int, index: int) -> np.random.Generator:
         return np.random.default_rng([self.seed, 1 + purpose, index])
