@@ -26,6 +26,8 @@ HERE = Path(__file__).resolve().parent
 GET_MALDIQUANT = "apt install r-cran-maldiquant r-cran-maldiquantforeign"
 GET_AMRKIT = "python -m venv peer && peer/bin/pip install maldiamrkit; add --amrkit peer/bin/python"
 
+BRIEF = ("--permutations", 2)  # Each of the usual 99 costs the same.
+
 
 class MissingPeer(Exception):
     pass
@@ -44,26 +46,39 @@ def scaled(count, least=1):
     return max(round(count * options.scale), least)
 
 
-def ours(command, input, jobs=2, runs=1):
+def ours(command, input, *more, jobs=2, runs=1):
     out = options.scratch / "out"
 
     def fresh():  # A second run into the same folder would reuse the first one's work.
         shutil.rmtree(out, ignore_errors=True)
-        return [sys.executable, "-m", "msclassify", command, input, "-o", out, "--jobs", jobs]
+        return [
+            sys.executable,
+            "-m",
+            "msclassify",
+            command,
+            input,
+            "-o",
+            out,
+            "--jobs",
+            jobs,
+            *more,
+        ]
 
     return whole(fresh, runs)
 
 
 @cache
 def compile_kernels():
-    ours("discover", inputs.study(options.scratch, "bruker", 40))
+    ours("discover", inputs.study(options.scratch, "bruker", 40), "--repeats", 1, *BRIEF)
 
 
 @cache
 def on_study(command, format="bruker", count=2000, jobs=2):
     compile_kernels()
     folder = inputs.study(options.scratch, format, scaled(count, 40))
-    return ours(command, folder, jobs, 3 if command == "process" and count <= 2000 else 1)
+    if command == "discover":
+        return ours(command, folder, "--repeats", 1, *BRIEF)
+    return ours(command, folder, jobs=jobs, runs=3 if count <= 2000 else 1)
 
 
 def call(name, runs, *arguments, python=sys.executable):
@@ -114,9 +129,11 @@ def beside_scikit_learn(name, size, title, peer, target):
 
 
 def cores():
-    for command in ("process", "discover"):
-        title = f"`{command}`, {scaled(2000, 40):,} spectra"
-        faster(title, on_study(command), "`--jobs 1`", on_study(command, jobs=1), 1.7)
+    two, one = on_study("process"), on_study("process", jobs=1)
+    faster(f"`process`, {scaled(2000, 40):,} spectra", two, "`--jobs 1`", one, 1.7)
+    breast = (inputs.DATA / "studies/breast", "--repeats", scaled(10), "--permutations", scaled(99))
+    two, one = (ours("discover", *breast, jobs=jobs) for jobs in (2, 1))
+    faster("`discover`, the breast study", two, "`--jobs 1`", one, 1.7)
 
 
 def large_study():
@@ -133,7 +150,8 @@ def large_study():
 def large_table():
     compile_kernels()
     samples, features = scaled(1000, 40), scaled(50000, 100)
-    cost = ours("discover", inputs.table(options.scratch, samples, features))
+    table = inputs.table(options.scratch, samples, features)
+    cost = ours("discover", table, "--folds", 2, "--repeats", 1, "--permutations", 0)
     row(f"`discover`, table of {samples:,} × {features:,}", cost, target="works")
 
 

@@ -61,6 +61,8 @@ def _columns(values: Floats) -> Floats:
 class MarginClassifier(Classifier):
     """A classifier made of machines, whose weights can be read where they are linear."""
 
+    quadratic = True
+
     @property
     def coef_(self) -> Floats:
         """Weights, machines by features. A pair's machine is positive for its second class."""

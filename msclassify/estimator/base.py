@@ -30,6 +30,8 @@ class Method(BaseEstimator):
 
     #: Whether validation may choose the parameter ``n_features``, where there is one.
     tunable: ClassVar[bool] = True
+    #: Whether time and memory grow with the square of the rows, so that validation limits them.
+    quadratic: ClassVar[bool] = False
 
     def fit(self, X: ArrayLike, y: ArrayLike, groups: ArrayLike | None = None) -> Self:
         """Fit to labelled rows. ``groups`` names subjects, which inner splits keep whole."""

@@ -38,6 +38,16 @@ class Training:
         groups = None if self.groups is None else self.groups[rows]
         return Training(self.X[rows], self.y[rows], self.classes, groups)
 
+    def thinned(self, most: int) -> "Training":
+        """About ``most`` rows, spread evenly through each class. A class keeps up to 50 anyway."""
+        if len(self.y) <= most:
+            return self
+        kept = np.zeros(len(self.y), dtype=bool)
+        for rows in (np.flatnonzero(self.y == code) for code in range(self.k)):
+            count = min(len(rows), max(len(rows) * most // len(self.y), 50))
+            kept[rows[np.arange(count) * len(rows) // count]] = True
+        return self.take(kept)
+
     def with_features(self, X: Floats) -> "Training":
         """The same rows, described by other columns."""
         return replace(self, X=np.ascontiguousarray(X))

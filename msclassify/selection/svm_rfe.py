@@ -39,6 +39,8 @@ class SVMRFE(Selector):
     Tuck (2007). That parameter and the others are as for ``SVM``.
     """
 
+    quadratic = True
+
     def __init__(
         self,
         n_features: int | None = None,
@@ -67,6 +69,8 @@ class OVARFE(Selector):
     The classes take turns to add their next feature. ``class_orders_`` holds their own orders.
     """
 
+    quadratic = True
+
     def __init__(self, n_features: int | None = None, C: float = 1.0, step: float = 0.1) -> None:
         self.n_features = n_features
         self.C = C
@@ -88,6 +92,8 @@ class MultipleSVMRFE(Selector):
     Each round fits on the training parts of a fresh split into ``n_folds``, scales each fit's
     weights to length 1, and scores a feature by the mean over the SD of its squared weights.
     """
+
+    quadratic = True
 
     def __init__(
         self,

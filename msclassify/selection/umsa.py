@@ -27,6 +27,8 @@ class UMSARank(Selector):
     is given. They come first; otherwise the order is by mean rank.
     """
 
+    quadratic = True
+
     def __init__(
         self,
         n_features: int | None = None,

@@ -15,6 +15,8 @@ from msclassify.estimator import Classifier, Selector, Training
 from msclassify.forms.base import Chain, Columns, Scorer, Standardize, Transform
 
 DEFAULT_CHAINS = ("roc+lda", "umsa-rank+umsa", "svm-rfe+svm", "roc+bdsfs", "roc+cart")
+MOST_GRAM_ROWS = 1500
+"""The SVM and UMSA learn from about this many samples at most, which bounds time and memory."""
 _SIZES = (1, 2, 3, 5, 8, 12, 20, 30, 50, 100, 200, 500)
 
 
@@ -60,7 +62,8 @@ class Stage:
             ):
                 for name in self.suggested.keys() - step.fixed:
                     setattr(estimator, name, self.suggested[name])
-            self._fits[step.name, n_features] = estimator.learn(self.data)
+            data = self.data.thinned(MOST_GRAM_ROWS) if estimator.quadratic else self.data
+            self._fits[step.name, n_features] = estimator.learn(data)
         return self._fits[step.name, n_features]
 
     def then(self, form: Transform) -> "Stage":
