@@ -1,0 +1,36 @@
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import msclassify
+
+KERNEL = """
+from types import SimpleNamespace
+from msclassify import compiled, progress
+
+@compiled.kernel
+def double(x):
+    return 2 * x
+
+with progress.listening(SimpleNamespace(note=print)):
+    print(double(21))
+"""
+
+
+def test_only_the_first_run_compiles_and_says_so_where_the_package_is_read_only(tmp_path):
+    package = tmp_path / "msclassify"
+    package.mkdir()
+    for source in Path(msclassify.__file__).parent.glob("*.py"):
+        shutil.copy(source, package)
+    (package / "trial.py").write_text(KERNEL)
+    (package / "__pycache__").touch()  # Unlike permissions, a file in the way also stops root.
+    home = dict.fromkeys(("HOME", "XDG_CACHE_HOME"), str(tmp_path / "home"))
+    variables = {k: v for k, v in os.environ.items() if not k.startswith("NUMBA_")} | home
+    command = [sys.executable, "-c", "import msclassify.trial"]
+    first, second = (
+        subprocess.check_output(command, cwd=tmp_path, env=variables, text=True) for _ in range(2)
+    )
+    assert first.startswith("Compiling")
+    assert second.split() == ["42"]
