@@ -21,11 +21,30 @@ def call_rates(held: HeldOut, design: Design) -> tuple[Floats, Floats]:
     return (member * weight[:, None]).T @ held.call_shares(), subjects
 
 
+def _recalls(held: HeldOut, design: Design) -> Floats:
+    """Repeats by classes: the share called correctly; NaN where a repeat scored none."""
+    y, size = design.y[held.row], (held.repeat.max() + 1) * design.k
+    cell, weight = held.repeat * design.k + y, design.weights(design.stratified)[held.row]
+    with np.errstate(invalid="ignore"):
+        shares = np.bincount(cell, weight * (held.calls == y), size) / np.bincount(
+            cell, weight, size
+        )
+    return np.asarray(shares.reshape(-1, design.k), dtype=float)
+
+
+def _discounted(n: float, share: float, by_repeat: Floats) -> float:
+    """Fewer effective subjects, to add the variation between models to that between subjects."""
+    known = by_repeat[~np.isnan(by_repeat)]
+    between = known.var(ddof=1) if len(known) > 1 else 0.0
+    return float(n / (1 + n * between / max(share * (1 - share), 1e-9)))
+
+
 def balanced_accuracy(held: HeldOut, design: Design) -> Figure:
     """The mean of the classes' shares called correctly."""
     rates, subjects = call_rates(held, design)
     seen = subjects > 0
-    return wilson(np.diag(rates)[seen].mean(), seen.sum() ** 2 / (1 / subjects[seen]).sum())
+    share, n = np.diag(rates)[seen].mean(), seen.sum() ** 2 / (1 / subjects[seen]).sum()
+    return wilson(share, _discounted(n, share, _recalls(held, design)[:, seen].mean(axis=1)))
 
 
 def headline(held: HeldOut, design: Design) -> dict[str, Figure | None]:
@@ -44,6 +63,7 @@ def assess(
     Predictive values assume ``priors``, or else the class shares of the subjects scored.
     """
     rates, subjects = call_rates(held, design)
+    subjects = np.array(list(map(_discounted, subjects, np.diag(rates), _recalls(held, design).T)))
     sizes = design.take(held.samples).counts.sum(axis=0)
     shares = sizes / sizes.sum() if priors is None else priors
     per_class = {

@@ -18,7 +18,7 @@ from msclassify.validation.recipe import Recipe, Stage
 _INNER_FOLDS = 5
 # The best of dozens of noisy losses is mostly luck. So a larger panel must beat a smaller one,
 # and another chain the first one listed, by this many standard errors of the difference.
-_SIZE_TOLERANCE, _CHAIN_TOLERANCE = 0.25, 1.0
+_SIZE_TOLERANCE, _CHAIN_TOLERANCE = 0.25, 1.5
 
 
 @dataclass(frozen=True, eq=False)
