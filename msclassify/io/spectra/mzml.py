@@ -5,8 +5,8 @@ size over the limits, and a damaged spot does not cost the rest of its plate.
 """
 
 import re
-from collections.abc import Iterator
-from functools import partial
+from collections.abc import Callable, Iterator
+from functools import cache, partial
 from pathlib import Path
 from typing import Any
 from xml.etree.ElementTree import Element, SubElement, tostring
@@ -48,14 +48,23 @@ def entries(path: Path) -> Iterator[Entry]:
         if element.tag == "sourceFile":
             spots[element.get("id")] = spot_in(element.get("location", ""))
         elif element.tag == "spectrum" and element.find(_WAVELENGTHS) is None:
-            bare = Element("spectrum", element.attrib | {"defaultArrayLength": "0"})
-            bare.extend(child for child in element if child.tag != "binaryDataArrayList")
-            if (experiment := _load(path, found, bare))[0].getMSLevel() <= 1:
+            decoded: Callable[[], Any] = partial(_decoded, path, dict(found), element)
+            if found.get("spectrumList", element).get("count") == "1":
+                experiment = (decoded := cache(decoded))()
+            else:  # A plate is listed without decoding it.
+                experiment = _load(path, found, _without_arrays(element))
+            if experiment[0].getMSLevel() <= 1:
                 source = element.get("sourceFileRef", *list(spots) if len(spots) == 1 else ())
                 metadata = _describe(experiment, spots.get(source, ""))
-                yield Entry(path, partial(_decode, path, dict(found), element), metadata)
+                yield Entry(path, partial(_arrays, decoded), metadata)
     if "mzML" not in found:
         raise InputError(f"{path} is XML but not mzML; export the spectra again")
+
+
+def _without_arrays(spectrum: Element) -> Element:
+    bare = Element("spectrum", spectrum.attrib | {"defaultArrayLength": "0"})
+    bare.extend(child for child in spectrum if child.tag != "binaryDataArrayList")
+    return bare
 
 
 def _load(path: Path, around: dict[str, Element], spectrum: Element) -> Any:
@@ -93,17 +102,21 @@ def _describe(experiment: Any, spot_of_source: str) -> dict[str, Any]:
     }
 
 
-def _decode(path: Path, around: dict[str, Element], spectrum: Element) -> tuple[Array, Array]:
+def _arrays(decoded: Callable[[], Any]) -> tuple[Array, Array]:
+    mz, intensity = decoded()[0].get_peaks()
+    return mz, intensity
+
+
+def _decoded(path: Path, around: dict[str, Element], spectrum: Element) -> Any:
     count = binary.stated_count(spectrum.get("defaultArrayLength"), path)
     groups = {group.get("id"): group for group in around.get(_HEADER[0], ())}
     for array in spectrum.iter("binaryDataArray"):
         shared = [groups.get(child.get("ref"), ()) for child in array if "ref" in child.attrib]
         terms = {term.get("accession", "") for part in (array, *shared) for term in part}
         _check_size(path, array, terms, count)
-    mz, intensity = _load(path, around, spectrum)[0].get_peaks()
-    if len(mz) != count:
+    if (experiment := _load(path, around, spectrum))[0].size() != count:
         raise binary.miscounted(path, count)
-    return mz, intensity
+    return experiment
 
 
 def _check_size(path: Path, array: Element, terms: set[str], count: int) -> None:
