@@ -31,6 +31,13 @@ def inner(command, unit_seconds=1.0):
     return Cost(unit_seconds * median(map(float, output.split())), cost.megabytes)
 
 
+def _resident_bytes(processes):
+    """Mapped files, such as libraries, count once where the system tells them apart (Linux)."""
+    sizes = [process.memory_info() for process in processes]
+    shared = [getattr(size, "shared", 0) for size in sizes]
+    return sum(size.rss for size in sizes) - sum(shared) + max(shared)
+
+
 def _run(command, variables):
     command, peak_bytes = list(map(str, command)), 0
     with TemporaryFile("w+") as output, TemporaryFile("w+") as errors:
@@ -40,7 +47,7 @@ def _run(command, variables):
         while status is None:
             with suppress(psutil.Error):
                 tree = [process, *process.children(recursive=True)]
-                peak_bytes = max(peak_bytes, sum(member.memory_info().rss for member in tree))
+                peak_bytes = max(peak_bytes, _resident_bytes(tree))
             with suppress(psutil.TimeoutExpired):
                 status = process.wait(0.1)
         seconds = time.perf_counter() - start
