@@ -92,7 +92,10 @@ def auc_figure(held: HeldOut, design: Design, subjects: Floats) -> Figure | None
         return wilson(min(area, 1), len(subjects) ** 2 / (1 / subjects).sum())
     margin = 0.5 / max(subjects.min() * (subjects.sum() - subjects.min()), 2)
     centre = np.clip(area, margin, 1 - margin)
-    low, high = expit(logit(centre) + np.array([-Z, Z]) * error / (centre * (1 - centre)))
+    # The final model learns from more subjects than the folds' did, so it is more often better.
+    low, high = expit(
+        logit(centre) + np.array([-Z, Z * held.growth]) * error / (centre * (1 - centre))
+    )
     return {"estimate": area, "low": float(min(low, area)), "high": float(max(high, area))}
 
 

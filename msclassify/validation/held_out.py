@@ -10,13 +10,17 @@ from msclassify.validation.design import codes, means_by
 
 @dataclass(frozen=True, eq=False)
 class HeldOut:
-    """One entry for each time that a sample (``row`` of a design) was held out."""
+    """One entry for each time that a sample (``row`` of a design) was held out.
+
+    The final model learns from ``growth`` times as many samples as these entries' models did.
+    """
 
     row: Ints
     repeat: Ints
     fold: Ints
     probabilities: Floats
     calls: Ints
+    growth: float = 1.0
 
     @classmethod
     def once(cls, probabilities: Floats, calls: Ints) -> "HeldOut":

@@ -65,6 +65,7 @@ class Fold:
     panel: pd.DataFrame
     contrasts: Floats
     covariates: dict[str, Floats]
+    growth: float
 
 
 @dataclass(frozen=True, eq=False)
@@ -99,6 +100,7 @@ class Study:
             features.columns.iloc[panel],
             contrast_scores(features.train[:, panel], design, features.test[:, panel]),
             extended,
+            len(self.design) / len(np.unique(split.train)),
         )
 
     def run(
@@ -128,4 +130,5 @@ def held_out(folds: Sequence[Fold], candidates: Sequence[int] | None = None) -> 
         np.repeat(np.arange(len(folds)), sizes),
         np.concatenate([fold.probabilities[pick] for fold, pick in zip(folds, picks, strict=True)]),
         np.concatenate([fold.calls[pick] for fold, pick in zip(folds, picks, strict=True)]),
+        float(np.mean([fold.growth for fold in folds])),
     )
