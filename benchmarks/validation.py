@@ -92,7 +92,9 @@ class Spectra:
             study, later = Path(scratch, "study"), Path(scratch, "later")
             ms.simulate(study, **design)
             permutations = 0 if design["markers"] else 99
-            result = ms.discover(study, seed=seed, repeats=3, permutations=permutations, jobs=1)
+            result = ms.discover(
+                study, seed=seed, repeats=3, permutations=permutations, jobs=1, **QUICK
+            )
             if not design["markers"]:
                 return outcome(result)
             ms.simulate(later, cohort=1, **{**design, "subjects": 400})
@@ -122,17 +124,17 @@ class PooledQC:
             pd.DataFrame({"file": files, "sample": range(len(files)), "class": labels}).to_csv(
                 sheet, index=False
             )
-            return outcome(ms.discover(sheet, seed=seed, repeats=1, jobs=1))
+            return outcome(ms.discover(sheet, seed=seed, repeats=1, jobs=1, **QUICK))
 
 
 UNTESTED = {"permutations": 0}
 CASES = {
     "null": Case("No signal, default chains", Population()),
     "null-spectra": Spectra(
-        "No signal, spectra, 6 replicates, default chains",
+        "No signal, spectra, 6 replicates",
         {"subjects": 30, "replicates": 6, "markers": 0},
     ),
-    "pooled-qc": PooledQC("Pooled QC spectra, random labels, default chains"),
+    "pooled-qc": PooledQC("Pooled QC spectra, random labels"),
     "class-is-batch": Case(
         "Batch effect, class equals batch",
         Population(batch_effect=2),
@@ -179,9 +181,7 @@ CASES = {
         QUICK,
     ),
     "markers": Case("Markers, default chains", Population(markers=4), 30, {}, UNTESTED),
-    "markers-spectra": Spectra(
-        "Markers, spectra, default chains", {"subjects": 60, "markers": 4, "effect": 1.2}
-    ),
+    "markers-spectra": Spectra("Markers, spectra", {"subjects": 60, "markers": 4, "effect": 1.2}),
     "markers-batch": Case(
         "Markers, 85% association, default chains",
         Population(markers=4, batch_effect=2),
