@@ -24,6 +24,7 @@ from msclassify.store.spectra import SpectraStore
 from msclassify.store.unfinished import Plan, Row, Unfinished
 from msclassify.version import __version__
 from msclassify.workflow import reading
+from msclassify.workflow.crew import Spread, crew
 
 SAMPLE_SIZE = 48
 """How many spectra the instrument is measured on."""
@@ -49,7 +50,10 @@ def ingest(
     """
     stage.mkdir(parents=True, exist_ok=True)
     resume, path = stage / "resume", stage / "spectra.h5"
-    with closing(find_study(input, samples, predicting=predicting, scratch=stage)) as study:
+    with (
+        closing(find_study(input, samples, predicting=predicting, scratch=stage)) as study,
+        crew(workers, len(study.sources)) as spread,
+    ):
         everyone = np.ones(len(study.sources), bool)
         eligible = everyone if screen is None else np.array(screen(study.sheet.copy()), bool)
         if instrument is not None:
@@ -59,14 +63,14 @@ def ingest(
             stores = [resume / "finished.h5", *([earlier] if earlier else [])]
             former, unfinished = _take_up(study, eligible, settings, workers, resume, stores)
         with unfinished:
-            reused = _fill(unfinished, study, former, workers)
+            reused = _fill(unfinished, study, former, spread)
             contents, problems = unfinished.column("content"), unfinished.column("problem")
             problems, repeats = mark_duplicates(study.sheet, contents, problems)
             provenance = {
                 "msclassify_version": __version__,
                 "created": datetime.now(UTC).isoformat(timespec="seconds"),
-                "input": str(Path(input).absolute()),
-                "samples": study.sheet_path and str(study.sheet_path),
+                "input": Path(input).absolute().name,
+                "samples": study.sheet_path and study.sheet_path.name,
                 "reused_spectra": reused,
             }
             findings = study.findings + repeats
@@ -174,9 +178,7 @@ def _measure(study: Study, eligible: Mask, settings: Preprocessing, workers: Wor
     return Plan(instrument, raw[row], _keys(study), eligible, measured, __version__)
 
 
-def _fill(
-    unfinished: Unfinished, study: Study, former: SpectraStore | None, workers: Workers
-) -> int:
+def _fill(unfinished: Unfinished, study: Study, former: SpectraStore | None, spread: Spread) -> int:
     """Bring every row up to date; returns how many needed no processing."""
     if former is not None:
         # A damaged store only costs the time to process its rows again.
@@ -191,7 +193,7 @@ def _fill(
     count, reused = len(study.sources), 0
     tasks = reading.tasks(study.sources, range(count), known)
     work = partial(reading.process_task, unfinished.plan.instrument)
-    with closing(workers.map(work, tasks, threads=True)) as batches:
+    with closing(spread(work, tasks)) as batches:
         results = (result for batch in batches for result in batch)
         for number, result in progress.track(results, "Processing spectra", count):
             if result is None:

@@ -15,8 +15,8 @@ from msclassify.parallel import Workers
 from msclassify.preprocessing.instrument import Instrument
 from msclassify.store import unfinished
 from msclassify.store.spectra import SpectraStore
+from msclassify.workflow import crew, reading
 from msclassify.workflow import ingest as module
-from msclassify.workflow import reading
 
 MZ = np.linspace(2000, 2700, 1401)
 SETTINGS = Preprocessing().updated({"peak_width_da": 4.0, "mz_min": 2000})
@@ -93,6 +93,15 @@ def test_format_and_workers_change_nothing(study):
     assert from_text.quality["content"].tolist() == from_plate.quality["content"].tolist()[::-1]
     assert from_text.quality["measured"].sum() == 4
     np.testing.assert_array_equal(from_text.example.intensity, raw(1).intensity)
+
+
+def test_a_large_study_is_shared_between_the_caller_and_another_process(
+    study, processed, monkeypatch
+):
+    monkeypatch.setattr(crew, "SPECTRA_PER_PROCESS", 5)
+    monkeypatch.setattr(reading, "_TASK_SIZE", 1)
+    assert_holds(run(study, workers=Workers(2)), ALL)
+    assert 0 < len(processed) < COUNT
 
 
 def test_tasks_and_results_can_travel_to_other_processes(study):
