@@ -19,6 +19,8 @@ _INNER_FOLDS = 5
 # The best of dozens of noisy losses is mostly luck. So a larger panel must beat a smaller one,
 # and another chain the first one listed, by this many standard errors of the difference.
 _SIZE_TOLERANCE, _CHAIN_TOLERANCE = 0.25, 1.5
+# Nor is it worth more features to raise the right class's probability by less than 1%.
+_NEGLIGIBLE = 0.01
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,7 +48,7 @@ class Trial:
         excess = self.loss[among] - self.loss[best]
         deviations = self.losses[among] - self.losses[best] - excess[:, None]
         error = np.sqrt(deviations**2 @ self.weights**2) / self.weights.sum()
-        return int(among[np.argmax(excess <= tolerance * error + 1e-12)])
+        return int(among[np.argmax(excess <= np.maximum(tolerance * error, _NEGLIGIBLE))])
 
 
 @dataclass(frozen=True, eq=False)

@@ -88,7 +88,8 @@ def read_labels(
     spelled = {name.casefold(): name for name in names} | {"": ""}
     if strangers := sorted({name for name in label if name.casefold() not in spelled}):
         raise InputError(
-            f"the model is not trained on {listing(strangers)}; leave them out with --classes "
+            f"no training subject is of the class {listing(strangers)}; leave them out with "
+            "--classes "
             f"{','.join(names)}"
         )
     label = np.array([spelled[name.casefold()] for name in label], dtype=object)

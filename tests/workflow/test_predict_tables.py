@@ -66,7 +66,7 @@ def test_evaluate_notices_training_samples_and_unknown_classes(out):
     new = raw(20, 1)
     assert "training_overlap" not in {f["kind"] for f in ms.evaluate(out, new).findings}
     new.samples["class"] = ["CONTROL"] * 20 + ["benign"] * 20
-    with pytest.raises(ms.InputError, match="not trained on benign"):
+    with pytest.raises(ms.InputError, match="of the class benign"):
         ms.evaluate(out, new)
     controls = ms.evaluate(out, new, classes="control")
     assert controls.performance["auc"] is None

@@ -218,7 +218,8 @@ class _Search:
         if not sources:
             raise InputError(
                 f"{self.input} holds no spectra in a format that msclassify reads "
-                "(Bruker flex, mzML, mzXML, imzML, Ciphergen XML, or text with m/z and intensity)"
+                "(Bruker flex, mzML, mzXML, imzML, Ciphergen XML, or text with m/z and intensity); "
+                "for a table, give the file and not its folder"
             )
         return sources
 
