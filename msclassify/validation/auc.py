@@ -88,14 +88,17 @@ def auc_figure(held: HeldOut, design: Design, subjects: Floats) -> Figure | None
         return None
     error = _standard_error(*_by_repeat(held, design))
     subjects = subjects[subjects > 0]
+    n = len(subjects) ** 2 / (1 / subjects).sum()
     if error < 1e-9 or area > 1 - 1e-9:
-        return wilson(min(area, 1), len(subjects) ** 2 / (1 / subjects).sum())
+        return wilson(min(area, 1), n)
     margin = 0.5 / max(subjects.min() * (subjects.sum() - subjects.min()), 2)
     centre = np.clip(area, margin, 1 - margin)
     # The final model learns from more subjects than the folds' did, so it is more often better.
     low, high = expit(
         logit(centre) + np.array([-Z, Z * held.growth]) * error / (centre * (1 - centre))
     )
+    # DeLong's variance collapses near 1, yet no score can promise more than a perfect one.
+    low = min(low, wilson(1, n)["low"])
     return {"estimate": area, "low": float(min(low, area)), "high": float(max(high, area))}
 
 

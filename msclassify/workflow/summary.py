@@ -15,6 +15,7 @@ from msclassify.validation.comparison import compare_covariates, compare_methods
 from msclassify.validation.nested import Fold, held_out
 from msclassify.validation.performance import assess
 from msclassify.validation.permutation import ALPHA
+from msclassify.validation.recipe import MOST_GRAM_ROWS
 from msclassify.validation.stability import stability
 from msclassify.validation.verdict import confounded_by_batch
 from msclassify.workflow.calls import no_call_rates
@@ -142,6 +143,14 @@ def _cautions(run: Run) -> Iterator[Finding]:
             "blind_set",
             "The spectra were processed earlier, so blind spectra helped to measure the peak width "
             "and m/z range. No label was used. Start from the raw spectra to keep them out.",
+        )
+    steps = (step for recipe in run.outcome.study.procedure.recipes for step in recipe.steps)
+    limited = dict.fromkeys(step.name for step in steps if step.estimator.quadratic)
+    if limited and len(run.roster.design) > MOST_GRAM_ROWS:
+        yield finding(
+            "large_cohort",
+            f"To bound time and memory, {listing(limited, 20)} learned from about "
+            f"{MOST_GRAM_ROWS:,} of the training samples. Every held-out sample was scored.",
         )
     if settings.features:
         yield finding(

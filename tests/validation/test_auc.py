@@ -70,3 +70,11 @@ def test_paired_difference_by_hand():
     )
     assert difference["estimate"] == pytest.approx(1 / 9)
     assert difference["p"] == pytest.approx(0.4795, abs=1e-4)
+
+
+def test_one_mistake_promises_no_more_than_none():
+    y, sizes = np.repeat([0, 1], 30), np.array([30, 30])
+    perfect = np.arange(60.0)
+    nearly = np.r_[perfect[:29], 30, 29, perfect[31:]]
+    lows = [auc_figure(scored(score), Design.of(y), sizes)["low"] for score in (nearly, perfect)]
+    assert lows[0] <= lows[1]

@@ -30,7 +30,7 @@ def on_noise(estimator, studies, features=5000, method="ttest+dlda", **options):
         ("hold-out", 30),
         ("repeated-hold-out", 15),
         ("k-fold", 6),
-        ("leave-one-out", 3),
+        ("leave-one-out", 8),
         ("632+", 6),
         ("bias-corrected", 6),
     ],

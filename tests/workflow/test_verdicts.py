@@ -15,7 +15,8 @@ def run(table, **options):
 
 
 def mean(results, figure):
-    return np.mean([result.performance[figure]["estimate"] for result in results])
+    figures = [result.performance or result.confounded_performance for result in results]
+    return np.mean([each[figure]["estimate"] for each in figures])
 
 
 def kinds(result):
@@ -33,8 +34,10 @@ def kinds(result):
     ids=["replicates", "batch effect", "pairs", "unequal replicates"],
 )
 def test_no_signal_scores_chance(population, design, options, finding):
+    # One study's AUC has an SD of up to 0.15. All 36 give figures; 12 are also tested.
+    tables = [TablePopulation(**population).draw(30, seed, **design) for seed in range(36)]
     results = [
-        run(TablePopulation(**population).draw(30, seed, **design), **options) for seed in range(12)
+        run(t, permutations=19 * (i < 12), repeats=1, **options) for i, t in enumerate(tables)
     ]
     assert sum(result.verdict == "supported" for result in results) <= 2
     assert mean(results, "auc") == pytest.approx(0.5, abs=0.08)

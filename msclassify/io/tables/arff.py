@@ -10,6 +10,7 @@ import pandas as pd
 from msclassify.errors import InputError
 from msclassify.io.atomic import replacing
 from msclassify.io.rows import Row, lines
+from msclassify.io.spreadsheet import guard
 from msclassify.io.tables import names
 from msclassify.io.tables.grid import Grid
 from msclassify.table import FeatureTable
@@ -106,6 +107,7 @@ def write_arff(path: Path, table: FeatureTable) -> None:
 
 
 def _quoted(text: str) -> str:
+    text = guard(text) if text.startswith("'") else text  # readers undo the guard
     escaped = re.sub(r"[\\']", r"\\\g<0>", text)
     for letter, character in _ESCAPES.items():
         escaped = escaped.replace(character, "\\" + letter)
