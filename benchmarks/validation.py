@@ -19,6 +19,8 @@ from msclassify.simulation.tables import TablePopulation as Population
 
 # What a design does to a verdict does not depend on the chain, so most cases use a quick one.
 QUICK = {"method": "roc+lda"}
+BRIEF = {"repeats": 3, "permutations": 39, "jobs": 1}
+UNTESTED = {"permutations": 0}
 SKEWED = {"batches": 2, "association": 0.85}
 
 
@@ -32,7 +34,7 @@ class Case:
 
     def __call__(self, seed):
         table = self.population.draw(self.per_class, seed, **self.design)
-        result = ms.discover(table, seed=seed, repeats=3, jobs=1, **self.options)
+        result = ms.discover(table, seed=seed, **BRIEF | self.options)
         row = outcome(result)
         if self.population.markers:
             panel = np.array([int(name[1:]) for name in result.panel["feature"]])
@@ -91,10 +93,8 @@ class Spectra:
         with TemporaryDirectory() as scratch:
             study, later = Path(scratch, "study"), Path(scratch, "later")
             ms.simulate(study, **design)
-            permutations = 0 if design["markers"] else 99
-            result = ms.discover(
-                study, seed=seed, repeats=3, permutations=permutations, jobs=1, **QUICK
-            )
+            options = BRIEF | QUICK | (UNTESTED if design["markers"] else {})
+            result = ms.discover(study, seed=seed, **options)
             if not design["markers"]:
                 return outcome(result)
             ms.simulate(later, cohort=1, **{**design, "subjects": 400})
@@ -124,10 +124,9 @@ class PooledQC:
             pd.DataFrame({"file": files, "sample": range(len(files)), "class": labels}).to_csv(
                 sheet, index=False
             )
-            return outcome(ms.discover(sheet, seed=seed, repeats=1, jobs=1, **QUICK))
+            return outcome(ms.discover(sheet, seed=seed, **BRIEF | QUICK))
 
 
-UNTESTED = {"permutations": 0}
 CASES = {
     "null": Case("No signal, default chains", Population()),
     "null-spectra": Spectra(
@@ -227,14 +226,15 @@ COLUMNS = (
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("cases", nargs="*", metavar="CASE", help=", ".join(CASES))
-    parser.add_argument("--studies", type=int, default=200)
+    parser.add_argument("--studies", type=int, default=200, help="half as many of spectra")
     parser.add_argument("--jobs", type=int)
     arguments = parser.parse_args()
     print("| Case | " + " | ".join(COLUMNS) + " |\n" + "|---" * (len(COLUMNS) + 1) + "|")
     for name in arguments.cases or CASES:
         if name == "pooled-qc" and "MSCLASSIFY_DATA" not in os.environ:
             continue
-        rows = Workers(arguments.jobs).map(CASES[name], range(arguments.studies))
+        studies = arguments.studies if isinstance(CASES[name], Case) else arguments.studies // 2
+        rows = Workers(arguments.jobs).map(CASES[name], range(studies))
         means = pd.DataFrame(list(rows), columns=COLUMNS).astype(float).mean()
         cells = [
             ""

@@ -28,6 +28,7 @@ SPECTRA_PER_PROCESS = 250
 @contextmanager
 def crew(workers: Workers, spectra: int) -> Iterator[Spread]:
     """Yield a map for this many spectra. Its results may come in any order."""
+    _keep_freed_memory()
     count = min(workers.cores, spectra // SPECTRA_PER_PROCESS) - 1
     if count < 1 or workers.scheduler is not None:
         yield partial(workers.map, threads=True)
@@ -48,7 +49,16 @@ def _prepare() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the caller to handle.
     import msclassify.workflow.reading  # noqa: F401
 
+    _keep_freed_memory()
     is_centroided(np.arange(16.0), np.ones(16))  # The first kernel to run also starts numba.
+
+
+def _keep_freed_memory() -> None:
+    """Freeing one large block makes glibc keep smaller ones for reuse.
+
+    Otherwise each file's buffers are mapped and unmapped anew, which takes a third of the time.
+    """
+    np.empty(30 * 2**20, np.uint8)
 
 
 def _shared(
