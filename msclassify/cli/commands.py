@@ -11,7 +11,7 @@ import msclassify as ms
 from msclassify.cli import options as o
 from msclassify.cli import show
 from msclassify.cli.options import option
-from msclassify.cli.terminal import session
+from msclassify.cli.terminal import running
 
 app = typer.Typer(
     help="From raw MALDI and SELDI spectra to a validated peak panel, a report and a model.",
@@ -135,7 +135,7 @@ def discover(
 ) -> None:
     """Find a panel, validate it, and write a model and a report."""
     arguments = _given(locals())
-    with session():
+    with running():
         result = ms.discover(**arguments)
     show.discovery(result.summary, out)
 
@@ -152,7 +152,7 @@ def process(
 ) -> None:
     """Turn raw spectra into a feature store. Needs no labels."""
     arguments = _given(locals())
-    with session():
+    with running():
         table = ms.process(**arguments)
     show.processed(table.X.shape, table.provenance, out)
 
@@ -168,7 +168,7 @@ def predict(
     scheduler: o.Scheduler = None,
 ) -> None:
     """Classify new samples."""
-    with session():
+    with running():
         loaded = ms.load_model(model)
         frame = loaded.predict(
             input, out, samples=samples, jobs=jobs, scheduler=scheduler, force=force
@@ -195,7 +195,7 @@ def evaluate(
 ) -> None:
     """Score a frozen model on a later, labelled cohort."""
     arguments = _given(locals())
-    with session():
+    with running():
         scores = ms.evaluate(**arguments)
     show.evaluation(scores.summary, out)
 
@@ -211,7 +211,7 @@ def inspect(
     force: o.Force = False,
 ) -> None:
     """Say what a file or folder holds."""
-    with session():
+    with running():
         facts = ms.inspect(path, plot, force=force)
     show.facts(facts)
 
@@ -224,7 +224,7 @@ def export(
     force: o.Force = False,
 ) -> None:
     """Write features as csv, tsv, xlsx, gct or arff, or processed spectra as mzML."""
-    with session():
+    with running():
         ms.export(store, out, per_spectrum=per_spectrum, force=force)
     show.line(f"Wrote {out}")
 
@@ -267,6 +267,6 @@ def simulate(
 ) -> None:
     """Write a study with known peaks and markers."""
     arguments = _given(locals())
-    with session():
+    with running():
         ms.simulate(**arguments)
     show.line(f"Wrote a simulated study to {out}")

@@ -49,7 +49,7 @@ class Display:
 
 
 @contextmanager
-def session() -> Iterator[None]:
+def running() -> Iterator[None]:
     """Show progress within the block. What the user can mend ends it with exit status 2."""
     display = Display()
     try:

@@ -49,8 +49,10 @@ def evaluate(
     predictions.csv and report.html there.
     """
     folder = None if out is None else Path(out)
-    if folder is not None and (folder / "model.h5").exists():
-        raise InputError(f"{folder} holds a model and its results; choose another output folder")
+    if folder is not None and any(
+        (folder / name).exists() for name in ("model.h5", "features.h5ad")
+    ):
+        raise InputError(f"{folder} holds a model or a feature store; choose another output folder")
     predictor = model if isinstance(model, Predictor) else load_model(model)
     trained = predictor.validation["provenance"]["settings"]["discover"]
     config = load_config(

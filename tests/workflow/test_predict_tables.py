@@ -71,3 +71,9 @@ def test_evaluate_notices_training_samples_and_unknown_classes(out):
     controls = ms.evaluate(out, new, classes="control")
     assert controls.performance["auc"] is None
     assert controls.per_class["control"]["sensitivity"]["estimate"] > 0.8
+
+
+def test_evaluate_never_replaces_a_model_or_a_store(out):
+    with pytest.raises(ms.InputError, match="another output folder"):
+        ms.evaluate(out, out / "features.h5ad", out, force=True)
+    assert (out / "model.h5").exists()
