@@ -143,11 +143,6 @@ def pair_auc(X: Floats, y: Ints) -> Floats:
     return wins.T
 
 
-def rank_auc(X: Floats, y: Ints) -> Floats:
-    """Each feature's area under the ROC curve, above 0.5 where class 1 is the higher."""
-    return pair_auc(X, y)[:, 0]
-
-
 @kernel
 def _compare_all(X: Floats, starts: Ints, out: Floats) -> None:
     k = len(starts) - 1
