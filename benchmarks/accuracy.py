@@ -99,7 +99,7 @@ def main():
         sizes = pd.read_csv(path.with_name("samples.csv"))["class"].value_counts()
         group = "patient" if path.parent.name == "alon_colon" else None
         result = ms.discover(
-            path, classes=list(sizes.index[sizes >= 5]), group=group, repeats=3, permutations=19
+            path, classes=list(sizes.index[sizes >= 5]), group=group, repeats=2, permutations=19
         )
         cells = [
             path.parent.name,
