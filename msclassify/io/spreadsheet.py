@@ -1,5 +1,6 @@
 """Writing tables that people open in a spreadsheet, where their text must not become a formula."""
 
+import csv
 import re
 from math import isfinite
 from pathlib import Path
@@ -33,9 +34,17 @@ def write_csv(path: Path, frame: pd.DataFrame, index: bool = False, delimiter: s
     for position, dtype in enumerate(frame.dtypes):
         if not pd.api.types.is_numeric_dtype(dtype):
             frame.isetitem(position, frame.iloc[:, position].astype(object).map(_csv_cell))
+    # Unquoted, another delimiter in the header could be taken for the file's own.
+    doubtful = any(re.search(r"[\t;,|]", str(name)) for name in frame.columns)
+    quoting = csv.QUOTE_NONNUMERIC if doubtful else csv.QUOTE_MINIMAL
     with replacing(path) as partial:
         frame.rename(columns=_csv_cell).to_csv(
-            partial, sep=delimiter, index=False, lineterminator="\n", compression=None
+            partial,
+            sep=delimiter,
+            index=False,
+            lineterminator="\n",
+            compression=None,
+            quoting=quoting,
         )
 
 
