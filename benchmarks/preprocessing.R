@@ -1,4 +1,4 @@
-# MALDIquant's side of preprocessing.py: Rscript preprocessing.R time|peaks FILE POINTS [SNR ...]
+# MALDIquant's side of preprocessing.py and speed.py: Rscript preprocessing.R time|peaks FILE POINTS [SNR ...]
 options(warn = -1)
 suppressMessages(library(MALDIquant))
 args <- commandArgs(trailingOnly = TRUE)

@@ -1,4 +1,4 @@
-"""Preprocessing beside MALDIquant: agreement and speed of the steps, peak lists, and no-calls.
+"""Preprocessing beside MALDIquant: agreement of the steps, peak lists, and no-calls.
 
 python benchmarks/preprocessing.py [steps] [peaks] [novelty]
 
@@ -8,7 +8,6 @@ Needs Rscript with MALDIquant, and the public data in $MSCLASSIFY_DATA.
 import os
 import subprocess
 import sys
-import time
 from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -124,23 +123,6 @@ def steps():
         row(name, f"{np.abs(values - peer[name])[200:-200].max() / span:.0e}")
     theirs = np.flatnonzero(peer.is_peak)
     row("peaks", f"{len(np.setxor1d(peaks, theirs))} of {len(theirs)} differ")
-
-    spectra = list(read_study("pancreas")[1])
-    instrument = measure_instrument(spectra, Preprocessing())
-    peer_ms = np.median(maldiquant("time", spectra)[0])
-    table("Per-spectrum steps, 42,388 points", "CPU ms", "Times faster")
-    row("MALDIquant, tutorial's settings", f"{peer_ms:.1f}", "")
-    for title, run in {
-        "msclassify, the same settings": lambda s: tutorial_steps(s.mz, s.intensity),
-        "msclassify, defaults with quality control": instrument.process,
-    }.items():
-        times = []
-        for _ in range(7):
-            start = time.process_time()
-            for spectrum in spectra * 4:
-                run(spectrum)
-            times.append(1000 * (time.process_time() - start) / (4 * len(spectra)))
-        row(title, f"{np.median(times):.2f}", f"{peer_ms / np.median(times):.0f}")
 
 
 def peaks():
