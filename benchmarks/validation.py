@@ -196,11 +196,11 @@ CASES = {
         QUICK | UNTESTED | {"batch": "none"},
     ),
     "four": Case(
-        "Four classes, default chains",
+        "Four classes",
         Population(classes=4, markers=6, effect=1.2),
         20,
         {},
-        UNTESTED,
+        QUICK | UNTESTED,
     ),
     "four-batch": Case(
         "Four classes, 55% association",

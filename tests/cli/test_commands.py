@@ -113,7 +113,8 @@ def test_bad_input_ends_with_status_2_and_leaves_nothing(arguments, message, tmp
 
 
 def test_help_imports_nothing_heavy_and_process_no_scikit_learn(tmp_path):
-    code = "import atexit, sys; atexit.register(lambda: print(*sys.modules)); from msclassify.cli import main; main()"
+    code = "import atexit, sys; atexit.register(lambda: print(*sys.modules)); "
+    code += "from msclassify.cli import main; main()"
     heavy = {"numpy", "scipy", "pandas", "numba", "h5py", "matplotlib", "sklearn", "pyopenms"}
     assert heavy.isdisjoint(python(code, "--help").stdout.split())
     assert {"sklearn", "numba"} & set(
