@@ -22,6 +22,17 @@ TABLES = {
     "colon": "alon_colon/expression.csv.gz",
     "SRBCT": "khan_srbct/expression.csv.gz",
 }
+# With 20 classes these take many minutes, so they skip the isolates, and the mean leaves those out.
+SLOW = (
+    "pso-ga",
+    "ga-svm",
+    "pso-svm",
+    "aco-svm",
+    "aco-ann",
+    "forest-elimination",
+    "subsequent-ann",
+    "mica-markers",
+)
 
 
 def chain_of(method):
@@ -38,11 +49,20 @@ def score(tables, method):
     chain, parameters = chain_of(method)
     options = {"method": chain, "config": {"methods": parameters}, "max_panel": 10}
     start, figures = time.process_time(), []
-    for table in tables.values():
+    for name, table in tables.items():
+        if name == "isolates" and method["name"] in SLOW:
+            figures.append(np.nan)
+            continue
         group = "patient" if "patient" in table.samples else None
         result = ms.discover(table, group=group, repeats=1, permutations=0, jobs=1, **options)
         figures.append(result.performance["balanced_accuracy"]["estimate"])
-    return method["kind"], -np.mean(figures), chain, figures, time.process_time() - start
+    return (
+        method["kind"],
+        -np.mean(np.delete(figures, list(tables).index("isolates"))),
+        chain,
+        figures,
+        time.process_time() - start,
+    )
 
 
 def main():
@@ -54,7 +74,7 @@ def main():
     for _, mean, chain, figures, seconds in sorted(
         Workers().map(partial(score, tables), ms.methods())
     ):
-        cells = " | ".join(f"{figure:.2f}" for figure in figures)
+        cells = " | ".join("" if np.isnan(figure) else f"{figure:.2f}" for figure in figures)
         print(f"| `{chain}` | {cells} | {-mean:.3f} | {seconds:.0f} |")
 
 
