@@ -66,14 +66,13 @@ def score(tables, method):
 
 
 def main():
+    methods = [method for method in ms.methods() if method["name"] != "lda"]  # roc+lda is both
     tables = {name: ms.process(DATA / "studies" / name) for name in ("breast", "isolates")}
     tables |= {name: ms.read_table(DATA / "tables" / path) for name, path in TABLES.items()}
     print(
         "| Chain | " + " | ".join(tables) + " | Mean | CPU s |\n" + "|---" * (len(tables) + 3) + "|"
     )
-    for _, mean, chain, figures, seconds in sorted(
-        Workers().map(partial(score, tables), ms.methods())
-    ):
+    for _, mean, chain, figures, seconds in sorted(Workers().map(partial(score, tables), methods)):
         cells = " | ".join("" if np.isnan(figure) else f"{figure:.2f}" for figure in figures)
         print(f"| `{chain}` | {cells} | {-mean:.3f} | {seconds:.0f} |")
 
