@@ -80,6 +80,10 @@ def _figures(summary: Mapping[str, Any]) -> dict[str, str]:
             rows[name + of] = "{estimate:.3f} (95% interval {low:.3f} to {high:.3f})".format(
                 **figure
             )
+    if declined := [
+        f"{share:.0%} of {name}" for name, share in summary["no_calls"].items() if share >= 0.005
+    ]:
+        rows["No call (scored above)"] = ", ".join(declined)
     return rows
 
 

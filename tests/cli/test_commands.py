@@ -88,6 +88,8 @@ def test_the_other_commands(out, tmp_path):
     assert run("export", tmp_path / "store", "-o", tmp_path / "t.csv").exit_code == 0
     assert len(pd.read_csv(tmp_path / "t.csv")) == 8
     assert "trained on" in run("evaluate", out / "model.h5", DEMO, "-o", tmp_path / "again").stdout
+    foreign = run("evaluate", out / "model.h5", tmp_path / "later", "-o", tmp_path / "foreign")
+    assert "100% of control, 100% of case" in foreign.stdout
     assert "roc+logistic" in run("inspect", out / "model.h5").stdout
     assert {"name": "cart", "kind": "classifier"}.items() <= next(
         m for m in json.loads(run("methods", "--json").stdout) if m["name"] == "cart"
