@@ -5,14 +5,13 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from msclassify.arrays import Array, Floats, Ints
+from msclassify.arrays import Array, Floats, Ints, means_by
 from msclassify.errors import InputError
 from msclassify.forms.base import Standardize
 from msclassify.io.sheet import listing
 from msclassify.microarray import Adapter
 from msclassify.preprocessing.cohort import UNLIKE
 from msclassify.preprocessing.processed import FAILED
-from msclassify.preprocessing.repeatability import sample_means
 from msclassify.record import Record
 from msclassify.table import FeatureTable
 
@@ -74,7 +73,7 @@ class TableFront(Record, kind="table-front"):
         known = ~np.isnan(X[:, self.adapter.kept])
         if self.adapter.impute == "low":  # where a gap means "not detected", it is a measurement
             known[:] = True
-        merged, known = sample_means(values, sample), sample_means(known.astype(float), sample) > 0
+        merged, known = means_by(values, sample), means_by(known.astype(float), sample) > 0
         distances = np.abs(self.usual.apply(merged))
         needed = slice(None) if panel is None else np.isin(self.inputs[self.adapter.kept], panel)
         doubts = []

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from msclassify.arrays import Floats, Ints
+from msclassify.arrays import Floats, Ints, means_by
 from msclassify.errors import InputError
 from msclassify.preprocessing.aligner import Aligner, fit_aligner
 from msclassify.preprocessing.alignment import warp_peaks, warp_spectra
@@ -15,7 +15,6 @@ from msclassify.preprocessing.normalization import log_mean_quotient, probabilis
 from msclassify.preprocessing.novelty import STRETCHES, Novelty, fit_novelty, whole_profiles
 from msclassify.preprocessing.processed import FAILED, Block, ProcessedSpectra, placed_blocks
 from msclassify.preprocessing.quantification import Windows, peak_windows
-from msclassify.preprocessing.repeatability import sample_means
 from msclassify.record import Record
 
 UNLIKE = "unlike anything in training"
@@ -122,18 +121,18 @@ class Cohort(Record, kind="cohort"):
 
     def merge(self, X: Floats, samples: Ints) -> Floats:
         """One row for each distinct code, ascending: the mean of its spectra on the final scale."""
-        return sample_means(np.log2(X + self.offsets) if self.log_base else X, samples)
+        return means_by(np.log2(X + self.offsets) if self.log_base else X, samples)
 
     def doubts(self, measured: Measured, samples: Ints) -> list[str]:
         """For each merged row, why it should get no call, or ""."""
-        distance = self.novelty.distance(sample_means(measured.profiles, samples))
+        distance = self.novelty.distance(means_by(measured.profiles, samples))
         limit = self.novelty.limit
         reasons = [
             f"{UNLIKE} (distance {d:.3f}, limit {limit:.3f})" if d > limit else "" for d in distance
         ]
         if "reference_peak_found" in measured.diagnostics:
             found = measured.diagnostics[["reference_peak_found"]].to_numpy(float)
-            for row in np.flatnonzero(sample_means(found, samples) < 1):
+            for row in np.flatnonzero(means_by(found, samples) < 1):
                 reasons[row] = f"{FAILED}: the reference peak is missing"
         return reasons
 
@@ -174,14 +173,14 @@ def fit_cohort(
         profiles[part] = whole_profiles(common, means[part], true_mz, block.peaks, grid)
         if settings.normalization == "peak":
             standards[part] = _standard_levels(instrument, block, error[part])[:, 0]
-    levels = np.median(sample_means(means, samples), axis=0)
+    levels = np.median(means_by(means, samples), axis=0)
     windows = feature_windows(instrument, common, means.mean(axis=0))
     logged = settings.scale == "log" and settings.quantity != "presence"
     # Twice the noise keeps the logarithm from magnifying what is no signal.
     offsets = 2 * logged * windows.noise / np.median(standards)
     if settings.quantity == "area":
         offsets *= windows.width_da
-    novelty = fit_novelty(sample_means(profiles, samples), settings.max_distance)
+    novelty = fit_novelty(means_by(profiles, samples), settings.max_distance)
     return Cohort(aligner, common, levels, windows, offsets, 2.0 * logged, novelty)
 
 

@@ -2,15 +2,7 @@
 
 import numpy as np
 
-from msclassify.arrays import Floats, Ints
-
-
-def sample_means(X: Floats, samples: Ints) -> Floats:
-    """The mean row of each distinct code, in ascending order of code."""
-    order = np.argsort(samples, kind="stable")
-    _, starts, counts = np.unique(samples[order], return_index=True, return_counts=True)
-    means: Floats = np.add.reduceat(X[order], starts, axis=0, dtype=np.float64) / counts[:, None]
-    return means
+from msclassify.arrays import Floats, Ints, means_by
 
 
 def replicate_agreement(X: Floats, samples: Ints) -> Floats:
@@ -21,7 +13,7 @@ def replicate_agreement(X: Floats, samples: Ints) -> Floats:
     _, sample, counts = np.unique(samples, return_inverse=True, return_counts=True)
     own = np.sqrt(np.maximum(X, 0, dtype=np.float64))
     own -= own.mean(axis=1, keepdims=True)
-    others = (sample_means(own, sample) * counts[:, None])[sample] - own
+    others = (means_by(own, sample) * counts[:, None])[sample] - own
     norms = np.linalg.norm(own, axis=1) * np.linalg.norm(others, axis=1)
     known = (counts[sample] > 1) & (norms > 0)
     products = np.einsum("ij,ij->i", own, others)
@@ -36,7 +28,7 @@ def peak_cv(X: Floats, samples: Ints) -> Floats:
     so those that lack the peak count for little.
     """
     _, sample, counts = np.unique(samples, return_inverse=True, return_counts=True)
-    means = sample_means(X, sample)
+    means = means_by(X, sample)
     squares, level = ((X - means[sample]) ** 2).sum(axis=0), (counts - 1) @ means**2
     cv: Floats = np.sqrt(
         np.divide(squares, level, out=np.full(len(level), np.nan), where=level > 0)

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from msclassify.arrays import Floats, Ints
-from msclassify.validation.design import Design, codes, means_by
+from msclassify.arrays import Floats, Ints, means_by
+from msclassify.validation.design import Design, codes
 
 
 def merge_days(days: Design) -> Ints:

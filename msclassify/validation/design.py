@@ -120,9 +120,3 @@ class Design:
 def codes(values: Array) -> Ints:
     """0, 1, 2... for the distinct values, in sorted order."""
     return np.unique(values, return_inverse=True)[1]
-
-
-def means_by(X: Floats, code: Ints) -> Floats:
-    """The mean row for each code, of which none may be skipped."""
-    order, sizes = np.argsort(code, kind="stable"), np.bincount(code)
-    return np.asarray(np.add.reduceat(X[order], np.cumsum(sizes) - sizes) / sizes[:, None])

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.stats import kruskal, rankdata, t
 
-from msclassify.arrays import Floats
-from msclassify.validation.design import Design, codes, means_by
+from msclassify.arrays import Floats, means_by
+from msclassify.validation.design import Design, codes
 
 
 @dataclass(frozen=True)

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from msclassify.arrays import Floats, Ints
-from msclassify.validation.design import codes, means_by
+from msclassify.arrays import Floats, Ints, means_by
+from msclassify.validation.design import codes
 
 
 @dataclass(frozen=True, eq=False)

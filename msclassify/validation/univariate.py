@@ -6,10 +6,10 @@ import numpy as np
 import pandas as pd
 from scipy import stats
 
-from msclassify.arrays import Floats, Ints
+from msclassify.arrays import Floats, Ints, means_by
 from msclassify.selection.korn import korn_adjusted
 from msclassify.selection.sam import sam_q
-from msclassify.validation.design import Design, codes, means_by
+from msclassify.validation.design import Design, codes
 from msclassify.validation.permutation import permuted_labels
 
 

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
-from msclassify.arrays import Floats, Ints
+from msclassify.arrays import Floats, Ints, means_by
 from msclassify.estimator import Training
 from msclassify.projection.umsa import UMSAAxes
 from msclassify.report.biomarkers import heat_map
@@ -18,7 +18,7 @@ from msclassify.report.performance import permutation_figure
 from msclassify.report.profiles import Profiles
 from msclassify.report.style import Drawings, labels, room_for, styled
 from msclassify.report.views import view_figure
-from msclassify.validation.design import Design, means_by
+from msclassify.validation.design import Design
 from msclassify.validation.nested import held_out
 from msclassify.workflow.profiles import evenly
 from msclassify.workflow.quality_figures import (

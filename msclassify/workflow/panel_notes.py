@@ -4,12 +4,12 @@ from typing import Any
 
 import numpy as np
 
+from msclassify.arrays import means_by
 from msclassify.catalogue import entries
 from msclassify.forms import trees
 from msclassify.forms.base import Chain, Columns, Scorer, Standardize
 from msclassify.forms.fuzzy_rules import RuleBase
 from msclassify.preprocessing.related_ions import related_ions
-from msclassify.validation.design import means_by
 from msclassify.workflow.run import Run
 
 _MOST_NOTED = 50

@@ -9,14 +9,13 @@ import numpy as np
 import pandas as pd
 from threadpoolctl import threadpool_limits
 
-from msclassify.arrays import Array, Floats, Ints
+from msclassify.arrays import Array, Floats, Ints, means_by
 from msclassify.config.preprocessing import Preprocessing
 from msclassify.errors import InputError
 from msclassify.io.atomic import refuse_to_replace
 from msclassify.io.spreadsheet import write_csv
 from msclassify.model import Model, PeakFront, TableFront
 from msclassify.parallel import Workers
-from msclassify.preprocessing.repeatability import sample_means
 from msclassify.store.model import read_model, write_model
 from msclassify.store.records import fingerprint
 from msclassify.store.spectra import SpectraStore
@@ -118,7 +117,7 @@ class Predictor:
             return front.apply(data, rows, sample)
         made_by = data.provenance.get("front")
         if made_by == fingerprint(front) and set(front.names) <= set(data.features.index):
-            X = sample_means(data.X[rows][:, data.features.index.get_indexer(front.names)], sample)
+            X = means_by(data.X[rows][:, data.features.index.get_indexer(front.names)], sample)
             return X, [""] * len(X)
         if isinstance(front, PeakFront):
             raise InputError(
