@@ -90,8 +90,10 @@ def fit(spectra, samples, **settings):
 
     def declined(new, samples):
         store, rows = processed(new)
-        doubts = cohort.doubts(cohort.measure(instrument, store, rows), samples[rows])
-        return [bool(doubt) for doubt in doubts]
+        no_call_reasons = cohort.no_call_reasons(
+            cohort.measure(instrument, store, rows), samples[rows]
+        )
+        return [bool(doubt) for doubt in no_call_reasons]
 
     return cohort, declined
 

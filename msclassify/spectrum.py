@@ -1,30 +1,54 @@
 """One mass spectrum."""
 
-from dataclasses import dataclass, field
-from typing import Any
+from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import ArrayLike, NDArray
+from typing_extensions import TypedDict
 
-from msclassify.arrays import Floats
 from msclassify.errors import InputError
 
 
-@dataclass(frozen=True, eq=False)
+class Metadata(TypedDict, total=False):
+    """What a file says of a spectrum.
+
+    ``acquired`` is ISO 8601, ``centroided`` the file's claim, and ``retention_time`` in seconds.
+    """
+
+    name: str
+    file: str
+    format: str
+    acquired: str
+    spot: str
+    sample: str
+    id: str
+    centroided: bool
+    maldi: bool
+    retention_time: float
+
+
+@dataclass(frozen=True, eq=False, init=False)
 class Spectrum:
     """Intensities over strictly increasing m/z, both float64.
 
     Points are sorted on construction, and those that share an m/z are averaged. Readers fill in
-    the ``metadata`` that the file has: ``name``, ``file``, ``format``, ``acquired`` (ISO 8601),
-    ``spot``, ``sample``, ``centroided`` (the file's claim) and ``retention_time``.
+    the ``metadata`` that the file has.
     """
 
-    mz: Floats
-    intensity: Floats
-    metadata: dict[str, Any] = field(default_factory=dict)
+    mz: NDArray[np.float64]
+    intensity: NDArray[np.float64]
+    metadata: Metadata
 
-    def __post_init__(self) -> None:
-        mz = np.ascontiguousarray(self.mz, dtype=np.float64)
-        intensity = np.ascontiguousarray(self.intensity, dtype=np.float64)
+    def __init__(
+        self, mz: ArrayLike, intensity: ArrayLike, metadata: Metadata | None = None
+    ) -> None:
+        try:
+            mz = np.ascontiguousarray(mz, dtype=np.float64)
+            intensity = np.ascontiguousarray(intensity, dtype=np.float64)
+        except (ValueError, TypeError) as error:
+            raise InputError(
+                f"a spectrum's m/z and intensities must be numbers ({error})"
+            ) from None
         if mz.ndim != 1 or mz.shape != intensity.shape:
             raise InputError(
                 f"a spectrum needs one intensity for each m/z, not {intensity.size} for {mz.size}"
@@ -36,6 +60,7 @@ class Spectrum:
             intensity = np.bincount(point, intensity) / counts
         object.__setattr__(self, "mz", mz)
         object.__setattr__(self, "intensity", intensity)
+        object.__setattr__(self, "metadata", {} if metadata is None else metadata)
 
     def __len__(self) -> int:
         return len(self.mz)

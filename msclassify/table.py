@@ -1,32 +1,76 @@
 """A table of samples by features."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike, NDArray
 
-from msclassify.arrays import Floats
 from msclassify.errors import InputError
+from msclassify.phrases import listing
+from msclassify.provenance import Provenance
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, init=False)
 class FeatureTable:
     """Values ``X`` (samples by features, NaN where missing) and what is known of both axes.
 
     ``samples`` and ``features`` are indexed by unique names. Peaks have an ``mz`` column. Rows
-    that share a value in a ``sample`` column are replicates. ``provenance`` is JSON data.
+    that share a value in a ``sample`` column are replicates. If ``X`` is a data frame, the other
+    two are joined to it by index; if it is an array, by position.
+
+    ``origin`` is for msclassify: the single measurements behind the rows, and the peak list that
+    they were measured on, as docs/formats.md lists them under ``uns/msclassify``.
     """
 
-    X: Floats
+    X: NDArray[np.float64]
     samples: pd.DataFrame
     features: pd.DataFrame
-    provenance: dict[str, Any] = field(default_factory=dict)
+    provenance: Provenance
+    origin: Mapping[str, object] = field(repr=False)
 
-    def __post_init__(self) -> None:
-        self.X = np.asarray(self.X, dtype=np.float64)
-        if self.X.shape != (len(self.samples), len(self.features)):
+    def __init__(
+        self,
+        X: ArrayLike | pd.DataFrame,
+        samples: pd.DataFrame,
+        features: pd.DataFrame,
+        provenance: Provenance | None = None,
+        origin: Mapping[str, object] | None = None,
+    ) -> None:
+        if not (isinstance(samples, pd.DataFrame) and isinstance(features, pd.DataFrame)):
+            raise InputError("samples and features must be data frames; a Series has .to_frame()")
+        if isinstance(X, pd.DataFrame):
+            samples = joined_by_index(samples, X.index, "samples")
+            features = joined_by_index(features, X.columns, "features")
+        try:
+            self.X = np.asarray(X, dtype=np.float64)
+        except (ValueError, TypeError) as error:
+            raise InputError(f"the values must be numbers, or NaN ({error})") from None
+        if self.X.shape != (len(samples), len(features)):
             raise InputError(
                 f"the values have shape {self.X.shape}, but the table names "
-                f"{len(self.samples)} samples and {len(self.features)} features"
+                f"{len(samples)} samples and {len(features)} features"
             )
+        self.samples, self.features = samples, features
+        self.provenance, self.origin = provenance or {}, origin or {}
+
+
+def joined_by_index(notes: Any, index: pd.Index, what: str) -> Any:
+    """The rows of a frame or series in the order of ``index``, which must name the same ones."""
+    given, wanted = notes.index.map(str), index.map(str)
+    if given.equals(wanted):
+        return notes
+    faults = {
+        f"the index of {what} repeats": given[given.duplicated()],
+        f"the index of {what} lacks": wanted.difference(given),
+        "the values lack": given.difference(wanted),
+    }
+    for fault, names in faults.items():
+        if len(names):
+            raise InputError(
+                f"data frames are joined by index, but {fault} {listing(names)}; give both the "
+                "same index, or join by position with .to_numpy()"
+            )
+    return notes.iloc[given.get_indexer(wanted)]

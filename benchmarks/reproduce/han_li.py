@@ -13,7 +13,7 @@ import numpy as np
 from sklearn.model_selection import RepeatedStratifiedKFold, ShuffleSplit, cross_val_score
 
 import msclassify as ms
-from msclassify.projection.wavelet import Smoothing
+from msclassify.core.projection.wavelet import Smoothing
 
 HALVES = ShuffleSplit(100, test_size=0.5, random_state=0)
 TEN_FOLDS = RepeatedStratifiedKFold(n_splits=10, n_repeats=3, random_state=0)

@@ -14,8 +14,8 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 import msclassify as ms
+from msclassify.core.forms.base import Standardize
 from msclassify.estimator import Training
-from msclassify.forms.base import Standardize
 
 TABLES = {
     "GCM": "ramaswamy_gcm_1363",

@@ -146,6 +146,10 @@ def process(
     out: o.OutFolder,
     samples: o.Samples = None,
     config: o.ConfigFile = None,
+    peaks_from: Annotated[
+        Path | None,
+        option("Files", "PATH", "Measure on the peak list of this model, output folder or store."),
+    ] = None,
     force: o.Force = False,
     jobs: o.Jobs = None,
     scheduler: o.Scheduler = None,

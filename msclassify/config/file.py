@@ -1,19 +1,22 @@
 """All settings of a run, from a TOML file and from options."""
 
+import os
 import tomllib
 from collections.abc import Mapping
 from dataclasses import dataclass, field, fields, replace
+from numbers import Integral
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeAlias
 
 import tomli_w
-from charset_normalizer import from_bytes
 
 from msclassify.config.discovery import Discovery
 from msclassify.config.microarray import Microarray
 from msclassify.config.preprocessing import Preprocessing
 from msclassify.errors import InputError
 
+#: A TOML file, or its tables.
+ConfigSource: TypeAlias = str | os.PathLike[str] | Mapping[str, Mapping[str, object]]
 _LISTS = ("classes", "method", "features", "covariates", "estimators")
 
 
@@ -24,7 +27,7 @@ class Config:
     discover: Discovery = field(default_factory=Discovery)
     preprocessing: Preprocessing = field(default_factory=Preprocessing)
     microarray: Microarray = field(default_factory=Microarray)
-    methods: dict[str, dict[str, Any]] = field(default_factory=dict)
+    methods: dict[str, dict[str, object]] = field(default_factory=dict)
 
     def updated(self, tables: Mapping[str, Any]) -> "Config":
         """A copy with the values of these tables put in."""
@@ -39,12 +42,14 @@ class Config:
             if name == "methods":
                 if not all(isinstance(parameters, Mapping) for parameters in values.values()):
                     raise InputError("parameters go under their method's name, as in [methods.svm]")
-                changes[name] = {**self.methods, **values}
+                changes[name] = self.methods | {
+                    method: dict(each) for method, each in values.items()
+                }
             else:
                 changes[name] = getattr(self, name).updated(_as_lists(values))
         return replace(self, **changes)
 
-    def as_dict(self) -> dict[str, Any]:
+    def as_dict(self) -> dict[str, dict[str, Any]]:
         """The tables as the file holds them."""
         sections = {
             name: getattr(self, name).as_dict()
@@ -57,15 +62,18 @@ class Config:
         return tomli_w.dumps(self.as_dict())
 
 
-def load_config(source: str | Path | Mapping[str, Any] | None, **options: Any) -> Config:
+def load_config(source: ConfigSource | None, **options: Any) -> Config:
     """Defaults, then a file (or its tables), then the options that are not None."""
     config = Config()
     if isinstance(source, Mapping):
         config = config.updated(source)
+    elif not isinstance(source, str | os.PathLike | None):
+        raise InputError("config must be a TOML file, or a dictionary of its tables")
     elif source is not None:
         try:
-            text = from_bytes(Path(source).read_bytes(), cp_isolation=["utf_8", "utf_16", "cp1252"])
-            config = config.updated(tomllib.loads(str(text.best())))
+            config = config.updated(tomllib.loads(Path(source).read_text(encoding="utf-8-sig")))
+        except UnicodeDecodeError:
+            raise InputError(f"{source} is not UTF-8, as TOML must be; save it as UTF-8") from None
         except (OSError, tomllib.TOMLDecodeError, InputError) as error:
             raise InputError(f"{source}: {error}") from error
     given = {name: value for name, value in options.items() if value is not None}
@@ -80,4 +88,6 @@ def _as_lists(values: Mapping[str, Any]) -> dict[str, Any]:
             items = values[name].split(",") if isinstance(values[name], str) else values[name]
             if hasattr(items, "__iter__"):
                 lists[name] = list(dict.fromkeys(filter(None, (str(i).strip() for i in items))))
+    if isinstance(positive := values.get("positive"), Integral):  # as labels in memory may be
+        return {**values, **lists, "positive": str(positive)}
     return {**values, **lists}

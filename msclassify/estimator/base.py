@@ -21,8 +21,8 @@ from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from msclassify.arrays import Array, Floats, Ints, Mask
+from msclassify.core.forms.base import Chain, Columns, Scorer, Transform
 from msclassify.estimator.training import Training
-from msclassify.forms.base import Chain, Columns, Scorer, Transform
 
 
 class Method(BaseEstimator):

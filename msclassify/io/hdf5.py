@@ -56,6 +56,12 @@ def stamp(node: h5py.Group, name: str, version: int) -> None:
     node.attrs.update(format=name, format_version=version, msclassify_version=__version__)
 
 
+def format_of(path: Path) -> str:
+    """The format that a file is stamped with, or ""."""
+    with open_hdf5(path) as file:
+        return str(file.attrs.get("format", ""))
+
+
 def check_stamp(node: h5py.Group, name: str, newest: int) -> int:
     """The version of a file that must be of the format ``name``."""
     path = node.file.filename

@@ -4,7 +4,7 @@ import csv
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import chain, islice
 from pathlib import Path
 from typing import TypeAlias
@@ -44,23 +44,48 @@ def lines(text: str) -> Iterator[str]:
 
 def split_rows(text: str, path: Path) -> Iterator[Row]:
     """The rows of delimited text that hold anything."""
-    return _filled(_text_rows(text, path, find_delimiter(text)))
+    return _filled(_text_rows(text, path, table_delimiter(text)))
 
 
 def _filled(rows: Iterable[Row]) -> Iterator[Row]:
     return (row for row in rows if any(map(str.strip, row[1])))
 
 
-def find_delimiter(text: str) -> str:
-    """The one that gives most lines the same number of cells; commas may be decimal marks."""
+def table_delimiter(text: str) -> str:
+    """The delimiter of a table or sheet, judged from its first lines."""
     head = list(lines(re.sub('"[^"]*"', "x", "".join(islice(lines(text), _LINES_TO_JUDGE)))))
+    found = find_delimiter(head, lambda cells: len(cells) > 1)
+    # Spaces between the words of one column are no delimiter.
+    one_column = found == " " and any(len(line.split()) == 1 for line in head)
+    return "\t" if found is None or one_column else found
+
+
+def find_delimiter(head: Sequence[str], is_row: Callable[[list[str]], bool]) -> str | None:
+    """The one under which most lines are rows of one length; None if no line is a row.
+
+    Commas may be decimal marks, and spaces part of a cell, so the others go first.
+    """
 
     def agreement(delimiter: str) -> int:
-        return max(Counter(filter(None, (s.count(delimiter) for s in head))).values(), default=0)
+        rows = (split_line(line, delimiter) for line in head if delimiter in line)
+        return max(Counter(map(len, filter(is_row, rows))).values(), default=0)
 
-    best = max("\t;,|", key=agreement)
-    spaced = all(len(line.split()) != 1 for line in head)
-    return " " if spaced and not agreement(best) else best
+    counts = {delimiter: agreement(delimiter) for delimiter in "\t;,|"}
+    best = max(counts, key=counts.__getitem__)
+    return best if counts[best] else " " if agreement(" ") else None
+
+
+def split_line(line: str, delimiter: str) -> list[str]:
+    """One line's cells, without stray spaces. The delimiter " " stands for any white space."""
+    if delimiter == " ":
+        line = " ".join(line.split())
+    if '"' not in line:
+        return [cell.strip() for cell in line.split(delimiter)]
+    try:
+        cells = next(csv.reader([line], delimiter=delimiter, skipinitialspace=True))
+    except csv.Error:
+        return []
+    return [cell.strip() for cell in cells]
 
 
 def _text_rows(text: str, path: Path, delimiter: str) -> Iterator[Row]:

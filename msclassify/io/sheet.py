@@ -1,23 +1,30 @@
 """Sample sheets: what the lab knows of each file or sample, kept as the text that was typed."""
 
+import os
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Iterable
-from itertools import islice
+from collections.abc import Mapping, Sequence
 from pathlib import Path
+from typing import Any, TypeAlias
 
 import numpy as np
 import pandas as pd
 
-from msclassify.arrays import Floats
+from msclassify.arrays import Array
 from msclassify.errors import InputError
 from msclassify.io import limits
 from msclassify.io.rows import Row, clean, read_rows
+from msclassify.phrases import listing, unique_names
 
 KNOWN_HEADERS = ("file", "sample", "spectrum", "class", "batch", "order", "role")
 SHEET_NAMES = ("samples.csv", "samples.tsv", "samples.xlsx")
-MISSING = frozenset({"", "na", "n/a", "#n/a", "nan", "null", "none", "?", "-", "."})
+#: Stands for a path in messages about a sheet that has none.
+IN_MEMORY = Path("the argument samples")
+#: A sheet's file, a sheet in memory, or just the classes.
+Samples: TypeAlias = (
+    str | os.PathLike[str] | pd.DataFrame | pd.Series | Mapping[Any, Any] | Sequence[object] | Array
+)
 _LONG_HEADER = re.compile(r"(file|sample|spectrum)[ _.-]?(?:name|id)", re.IGNORECASE)
 _ROWS_ABOVE_HEADER = 30
 
@@ -54,7 +61,97 @@ def read_sheet(path: Path | str) -> pd.DataFrame:
     )
     if 0 not in named and _holds_row_names(frame):
         frame.columns, named = ["sample", *header[1:]], [0, *named]
-    frame = frame.iloc[:, named].copy()
+    return _with_tidy_classes(frame.iloc[:, named].copy(), path)
+
+
+def load_sheet(samples: Samples) -> tuple[pd.DataFrame, Path]:
+    """A sheet from a file or from memory, with its name for messages.
+
+    An index of names becomes the column ``sample`` or, if there is one already, ``spectrum``. So
+    does an index of numbers, if nothing else names the rows.
+    """
+    if isinstance(samples, str | os.PathLike):
+        return read_sheet(Path(samples)), Path(samples)
+    sheet = as_frame(samples)
+    numbered, name = sheet.index.dtype.kind in "iu", _meaning(str(sheet.index.name))
+    sheet, keys = as_text(sheet), ("file", "spectrum", "sample")
+    if name in keys and name not in sheet:
+        sheet.insert(0, name, sheet.index)
+    elif not any(key in sheet for key in keys):
+        sheet.insert(0, "sample", sheet.index)
+    elif not (numbered or "file" in sheet or "spectrum" in sheet):
+        sheet.insert(0, "spectrum", sheet.index)
+    return _in_rows(sheet), IN_MEMORY
+
+
+def names_files(samples: Samples) -> bool:
+    """Whether a sheet names files, and not only samples."""
+    if isinstance(samples, str | os.PathLike) and Path(samples).suffix.lower() == ".cls":
+        return False
+    named = isinstance(samples, str | os.PathLike | pd.DataFrame)
+    return named and "file" in load_sheet(samples)[0]
+
+
+def refuse_unnamed(samples: Samples, what: str) -> None:
+    """Files have no order that a user could count on."""
+    if isinstance(samples, str | os.PathLike):
+        return
+    frame = as_frame(samples)
+    keys = {"file", "spectrum", "sample"} & {*header_names(list(map(str, frame))), frame.index.name}
+    if not keys and frame.index.equals(pd.RangeIndex(len(frame))):
+        raise InputError(
+            f"samples must name {what}: index it by sample, or give it a column 'file' or 'sample'"
+        )
+
+
+def by_position(samples: Samples, count: int, of_what: str) -> pd.DataFrame:
+    """A sheet in memory whose rows stand for ``count`` things in turn, whatever its index."""
+    if len(frame := as_frame(samples)) != count:
+        raise InputError(
+            f"samples has {len(frame):,} rows, for {count:,} {of_what}; give one row for each"
+        )
+    return _in_rows(as_text(frame))
+
+
+def _in_rows(sheet: pd.DataFrame) -> pd.DataFrame:
+    rows = pd.RangeIndex(1, len(sheet) + 1, name="row")
+    return _with_tidy_classes(sheet.set_axis(rows), IN_MEMORY)
+
+
+def as_frame(samples: Any) -> pd.DataFrame:
+    """Mere labels become the column ``class``; a series also keeps its own name."""
+    if isinstance(samples, Mapping):
+        columns = any(map(pd.api.types.is_list_like, samples.values()))
+        samples = pd.DataFrame(samples) if columns else pd.Series(samples)
+    if isinstance(samples, pd.DataFrame):
+        return samples
+    if not pd.api.types.is_list_like(samples, allow_sets=False) or np.ndim(samples) != 1:
+        raise InputError(
+            "samples must be a sheet's path, a data frame, or one class for each sample, not "
+            f"this {type(samples).__name__}"
+        )
+    labels = pd.Series(samples)
+    own = isinstance(labels.name, str) and _meaning(labels.name) is None
+    return pd.DataFrame({"class": labels} | ({labels.name: labels} if own else {}))
+
+
+def as_text(frame: pd.DataFrame) -> pd.DataFrame:
+    """Sample annotations as a sheet would hold them."""
+    headers = unique_names(header_names([str(name).strip() for name in frame.columns]), "column")
+    cells = [[_text(value) for value in frame.iloc[:, j]] for j in range(len(headers))]
+    index = pd.Index([_text(name) for name in frame.index], name=frame.index.name, dtype=object)
+    return pd.DataFrame(dict(zip(headers, cells, strict=True)), index=index, dtype=object)
+
+
+def _text(value: Any) -> str:
+    if isinstance(value, str):
+        return value.strip()
+    if isinstance(value, float | np.floating) and value.is_integer():
+        return str(int(value))
+    return "" if pd.isna(value) is True else str(value)
+
+
+def _with_tidy_classes(frame: pd.DataFrame, path: Path) -> pd.DataFrame:
     if "class" in frame:
         frame["class"] = tidy_labels(frame["class"])
         refuse_two_classes(frame, path)
@@ -155,24 +252,6 @@ def tidy_labels(labels: pd.Series) -> pd.Series:
     }
     tidy = [spelling[_folded(label)] for label in spaced]
     return pd.Series(tidy, index=labels.index, name=labels.name, dtype=object)
-
-
-def numbers(values: pd.Series) -> Floats | None:
-    """A column of text as numbers, NaN where missing; None if it is not numeric."""
-    cells = [str(value).strip().lower().replace("_", "x") for value in values]  # 1_2 is not 12
-    try:
-        parsed = np.array(["nan" if c in MISSING else c.replace(",", ".") for c in cells], float)
-    except ValueError:
-        return None
-    return parsed if np.isfinite(parsed).any() and not np.isinf(parsed).any() else None
-
-
-def listing(items: Iterable[object], most: int = 5) -> str:
-    """The first few items, for a message."""
-    remaining = iter(items)
-    shown = ", ".join(str(item) for item in islice(remaining, most))
-    more = sum(1 for _ in remaining)
-    return f"{shown} and {more:,} more" if more else shown
 
 
 def _folded(text: str) -> str:

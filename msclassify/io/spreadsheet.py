@@ -2,6 +2,7 @@
 
 import csv
 import re
+from collections.abc import Iterable
 from math import isfinite
 from pathlib import Path
 from typing import Any
@@ -46,6 +47,21 @@ def write_csv(path: Path, frame: pd.DataFrame, index: bool = False, delimiter: s
             compression=None,
             quoting=quoting,
         )
+
+
+def read_csv(path: Path, text_columns: Iterable[str]) -> pd.DataFrame:
+    """What ``write_csv`` wrote, with these columns as the text that they were."""
+    try:
+        frame = pd.read_csv(
+            path,
+            converters=dict.fromkeys(text_columns, unguard),
+            keep_default_na=False,
+            na_values=[""],
+            float_precision="round_trip",
+        )
+    except (OSError, ValueError) as error:
+        raise InputError(f"{path} cannot be read ({error}); copy it again") from error
+    return frame.rename(columns=unguard)
 
 
 def _csv_cell(value: Any) -> Any:

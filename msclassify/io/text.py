@@ -1,41 +1,12 @@
-"""A file as bytes or as text, gzipped or not."""
+"""A file as text."""
 
-import gzip
-import zlib
 from math import inf
 from pathlib import Path
 
 from charset_normalizer import from_bytes
 
 from msclassify.errors import InputError
-from msclassify.io import limits
-
-_GZIP_MAGIC = b"\x1f\x8b"
-_BLOCK_BYTES = 2**22
-
-
-def read_bytes(path: Path) -> bytes:
-    """The content of a file, gunzipped if need be, within the limit on unpacked size."""
-    try:
-        limits.check_unpacked(path.stat().st_size, path)
-        with path.open("rb") as stream:
-            packed = stream.read(2) == _GZIP_MAGIC
-            stream.seek(0)
-            if not packed:
-                return stream.read()
-            blocks, size = [], 0
-            with gzip.open(stream) as unpacked:
-                while block := unpacked.read(_BLOCK_BYTES):
-                    size += len(block)
-                    limits.check_unpacked(size, path)
-                    blocks.append(block)
-            return b"".join(blocks)
-    except FileNotFoundError:
-        raise InputError(f"{path}: no such file") from None
-    except (gzip.BadGzipFile, EOFError, zlib.error) as error:
-        raise InputError(f"{path} is damaged or cut short ({error}); copy it again") from error
-    except OSError as error:
-        raise InputError(f"{path} cannot be read ({error.strerror})") from error
+from msclassify.io.stream import read_bytes
 
 
 def decode(data: bytes, source: Path | str) -> str:

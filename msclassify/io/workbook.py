@@ -12,7 +12,8 @@ from typing import Any, TypeAlias
 
 from msclassify.errors import InputError
 from msclassify.io import limits
-from msclassify.io.text import read_bytes, suffix
+from msclassify.io.stream import read_bytes
+from msclassify.io.text import suffix
 
 Merit: TypeAlias = Callable[[list[list[str]]], int]
 """How much like the wanted worksheet some first rows are."""

@@ -1,18 +1,19 @@
 """From spectra to features, frozen."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import pandas as pd
 
 from msclassify.arrays import Floats, Ints
+from msclassify.model.wording import spectra_wording
 from msclassify.preprocessing.cohort import Cohort
 from msclassify.preprocessing.instrument import Instrument
 from msclassify.preprocessing.processed import ProcessedSpectra
-from msclassify.record import Record
+from msclassify.record import Record, fingerprint
 
 
 @dataclass(frozen=True, eq=False)
-class PeakFront(Record, kind="peak-front"):
+class PeakPreprocessor(Record, kind="peak-front"):
     """The per-spectrum steps, and the cohort's alignment and peak list."""
 
     instrument: Instrument
@@ -28,8 +29,21 @@ class PeakFront(Record, kind="peak-front"):
         """The features that come out."""
         return self.cohort.names
 
+    def describe(self) -> dict[str, str | float]:
+        """The measured constants."""
+        return self.instrument.describe()
+
+    def wording(self, fixed_panel: bool = False) -> list[str]:
+        """What is done, in sentences for a paper."""
+        return list(spectra_wording(self.instrument, fixed_panel))
+
+    @property
+    def offsets(self) -> Floats:
+        """What is added to each feature before the logarithm."""
+        return self.cohort.offsets
+
     def columns(self) -> pd.DataFrame:
-        """The same, with their positions."""
+        """The features that come out, with their positions."""
         return self.cohort.features()
 
     def apply(
@@ -37,4 +51,9 @@ class PeakFront(Record, kind="peak-front"):
     ) -> tuple[Floats, list[str]]:
         """For each distinct ``sample`` code, its features and any reason to make no call."""
         measured = self.cohort.measure(self.instrument, spectra, rows)
-        return self.cohort.merge(measured.X, sample), self.cohort.doubts(measured, sample)
+        return self.cohort.merge(measured.X, sample), self.cohort.no_call_reasons(measured, sample)
+
+    def reads(self, instrument: Instrument) -> bool:
+        """Whether single spectra were processed as this expects. A fixed panel is no difference."""
+        settings = replace(self.instrument.settings, peaks_mz=instrument.settings.peaks_mz)
+        return fingerprint(replace(self.instrument, settings=settings)) == fingerprint(instrument)

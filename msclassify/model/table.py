@@ -1,23 +1,23 @@
 """From a table's values to features, frozen."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 
 from msclassify.arrays import Array, Floats, Ints, means_by
+from msclassify.core.forms.base import Standardize
 from msclassify.errors import InputError
-from msclassify.forms.base import Standardize
-from msclassify.io.sheet import listing
 from msclassify.microarray import Adapter
+from msclassify.phrases import listing
 from msclassify.preprocessing.cohort import UNLIKE
 from msclassify.preprocessing.processed import FAILED
 from msclassify.record import Record
-from msclassify.table import FeatureTable
 
 
 @dataclass(frozen=True, eq=False)
-class TableFront(Record, kind="table-front"):
+class TablePreprocessor(Record, kind="table-front"):
     """An adapter for the features ``inputs``, of whose outputs the model gets ``chosen``.
 
     A row is unlike the training data when its median distance from ``usual``, in SDs over all the
@@ -31,7 +31,7 @@ class TableFront(Record, kind="table-front"):
     limit: float
 
     @classmethod
-    def of(cls, adapter: Adapter, inputs: Array, chosen: Ints, X: Floats) -> "TableFront":
+    def of(cls, adapter: Adapter, inputs: Array, chosen: Ints, X: Floats) -> "TablePreprocessor":
         """With the spread of the training rows ``X``."""
         values = adapter.apply(X)
         usual = Standardize.of(values)
@@ -48,9 +48,22 @@ class TableFront(Record, kind="table-front"):
         """The features that come out."""
         return list(self.inputs[self.adapter.kept[self.chosen]])
 
-    def arrange(self, table: FeatureTable, panel: Array) -> Floats:
+    @property
+    def offsets(self) -> float:
+        """What is added to each feature before the logarithm."""
+        return 0.0
+
+    def describe(self) -> list[str]:
+        """The adapter's steps."""
+        return self.adapter.describe()
+
+    def wording(self, fixed_panel: bool = False) -> list[str]:
+        """What is done, in sentences for a paper."""
+        return ["The input was a table of features.", *self.describe()]
+
+    def arrange(self, X: Floats, names: Sequence[str], panel: Array) -> Floats:
         """A new table's values in the order of ``inputs``, NaN for those that it lacks."""
-        found = pd.Index(table.features.index.map(str)).get_indexer(self.inputs)
+        found = pd.Index(names).get_indexer(self.inputs)
         absent = set(self.inputs[found < 0])
         if lacking := [name for name in panel if name in absent]:
             raise InputError(
@@ -62,7 +75,7 @@ class TableFront(Record, kind="table-front"):
                 f"the table lacks {listing(sorted(absent))}; the model normalizes each sample "
                 "over all its features, so it needs every one"
             )
-        return np.where(found >= 0, table.X[:, found], np.nan)
+        return np.where(found >= 0, X[:, found], np.nan)
 
     def apply(
         self, X: Floats, rows: Ints, sample: Ints, panel: Array | None = None
@@ -76,11 +89,13 @@ class TableFront(Record, kind="table-front"):
         merged, known = means_by(values, sample), means_by(known.astype(float), sample) > 0
         distances = np.abs(self.usual.apply(merged))
         needed = slice(None) if panel is None else np.isin(self.inputs[self.adapter.kept], panel)
-        doubts = []
+        no_call_reasons = []
         for distance, present in zip(distances, known, strict=True):
             if present[needed].size and present[needed].mean() < 0.5:
-                doubts.append(f"{FAILED}: most of the model's features are missing")
+                no_call_reasons.append(f"{FAILED}: most of the model's features are missing")
             else:
                 far = present.any() and np.median(distance[present]) > self.limit
-                doubts.append(f"{UNLIKE}: check the table's units and scale" if far else "")
-        return merged[:, self.chosen], doubts
+                no_call_reasons.append(
+                    f"{UNLIKE}: check the table's units and scale" if far else ""
+                )
+        return merged[:, self.chosen], no_call_reasons

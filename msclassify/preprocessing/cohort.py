@@ -123,7 +123,7 @@ class Cohort(Record, kind="cohort"):
         """One row for each distinct code, ascending: the mean of its spectra on the final scale."""
         return means_by(np.log2(X + self.offsets) if self.log_base else X, samples)
 
-    def doubts(self, measured: Measured, samples: Ints) -> list[str]:
+    def no_call_reasons(self, measured: Measured, samples: Ints) -> list[str]:
         """For each merged row, why it should get no call, or ""."""
         distance = self.novelty.distance(means_by(measured.profiles, samples))
         limit = self.novelty.limit

@@ -32,6 +32,8 @@ from msclassify.preprocessing.resampling import (
 from msclassify.record import Record
 from msclassify.spectrum import Spectrum
 
+SAMPLE_SIZE = 48
+"""How many spectra the instrument is measured on."""
 _WIDEST_SEARCH_PPM = 6000.0
 
 
@@ -84,7 +86,8 @@ class Instrument(Record, kind="instrument"):
 
     def _process(self, spectrum: Spectrum, trace: dict[str, Floats]) -> Processed:
         settings, grid = self.settings, self.mz
-        mz, intensity = spectrum.mz, spectrum.intensity
+        mz: Floats = spectrum.mz
+        intensity: Floats = spectrum.intensity
         if not len(mz):
             return self._unusable(f"{FAILED}: the spectrum is empty")
         if settings.centroided is None and is_centroided(mz, intensity) != self.centroided:

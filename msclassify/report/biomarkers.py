@@ -6,8 +6,8 @@ import numpy as np
 from matplotlib.figure import Figure
 from numpy.typing import ArrayLike
 
+from msclassify.core.forms.base import Standardize
 from msclassify.errors import InputError
-from msclassify.forms.base import Standardize
 
 _LIMIT_SD = 3
 

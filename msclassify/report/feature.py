@@ -7,7 +7,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from msclassify.arrays import Floats, Ints
-from msclassify.report.profiles import Profiles
+from msclassify.dataset.profiles import Profiles
 from msclassify.report.style import (
     COLOURS,
     GREY,

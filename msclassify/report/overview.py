@@ -1,12 +1,13 @@
 """Quick pictures of spectra, tables and panels, for ``inspect``."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from pathlib import Path
 
 import numpy as np
 from matplotlib.figure import Figure
 
 from msclassify.arrays import Floats, Mask
+from msclassify.dataset.overview import Picture, Positions, Traces, Values
 from msclassify.errors import InputError
 from msclassify.io.atomic import replacing
 from msclassify.spectrum import Spectrum
@@ -14,6 +15,16 @@ from msclassify.spectrum import Spectrum
 IMAGE_SUFFIXES = (".png", ".svg", ".pdf", ".jpg", ".jpeg", ".tif", ".tiff")
 _PEAK_LIST_POINTS = 1000
 _MOST_CELLS = 1000
+
+
+def draw(picture: Picture) -> Figure:
+    """The plot that suits it."""
+    plots: dict[type, Callable[..., Figure]] = {
+        Traces: spectra_figure,
+        Values: table_figure,
+        Positions: panel_figure,
+    }
+    return plots[type(picture)](**vars(picture))
 
 
 def spectra_figure(spectra: Mapping[str, Spectrum], unit: str = "intensity") -> Figure:

@@ -7,7 +7,7 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from msclassify.arrays import Floats
-from msclassify.report.profiles import Profiles
+from msclassify.dataset.profiles import Profiles
 from msclassify.report.style import (
     BLUE,
     GREY,

@@ -3,6 +3,8 @@
 from collections.abc import Callable, Mapping
 from typing import Any
 
+from msclassify.phrases import counted
+
 _UNKNOWN = "–"
 
 
@@ -25,11 +27,6 @@ def interval(figure: Mapping[str, float] | None, form: str = ".3f", gap: str = "
 def p_value(value: float | None) -> str:
     """Two digits, down to where more would mean nothing."""
     return "< 0.0001" if value is not None and value < 1e-4 else number(value, ".2g")
-
-
-def counted(count: int, noun: str, plural: str = "") -> str:
-    """Such as "1 peak" or "2,000 spectra"."""
-    return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
 
 
 FILTERS: dict[str, Callable[..., Any]] = {

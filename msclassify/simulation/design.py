@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass, fields
+from typing import TypedDict
 
 from msclassify.config.section import Section
 from msclassify.errors import InputError
@@ -63,3 +64,27 @@ class Design(Section):
         if self.classes == 2:
             return ["control", "case"]
         return ["control", *(f"case{k}" for k in range(1, self.classes))]
+
+
+class DesignKeywords(TypedDict, total=False):
+    """The fields of ``Design``, as ``simulate`` takes them."""
+
+    subjects: int
+    classes: int
+    replicates: int
+    markers: int
+    effect: float
+    batches: int
+    batch_effect: float
+    confounding: float
+    drift: float
+    peaks: int
+    separation: float
+    biological_spread: float
+    technical_spread: float
+    noise: float
+    resolution: float
+    mz_min: float
+    mz_max: float
+    points: int
+    isotopes: bool

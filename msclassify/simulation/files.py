@@ -4,14 +4,14 @@ import gzip
 import json
 from dataclasses import asdict
 from pathlib import Path
-from typing import Any
+from typing import Any, Unpack
 
 import numpy as np
 
 from msclassify import progress
 from msclassify.errors import InputError
 from msclassify.io.atomic import refuse_to_replace
-from msclassify.simulation.design import Design
+from msclassify.simulation.design import Design, DesignKeywords
 from msclassify.simulation.population import draw_population
 from msclassify.simulation.spectrometer import peak_width_da
 from msclassify.simulation.study import SimulatedStudy, draw_study
@@ -35,7 +35,7 @@ def simulate(
     seed: int = 0,
     cohort: int = 0,
     force: bool = False,
-    **settings: Any,
+    **settings: Unpack[DesignKeywords],
 ) -> SimulatedStudy:
     """Write spectra, ``samples.csv``, ``truth.json`` and a README to the folder ``out``.
 

@@ -31,7 +31,7 @@ class SimulatedStudy:
         design = self.population.design
         rng = self._rng(4, row)
         spectrum = acquire(design, self.population.mz, self.heights(row), self.error_ppm(row), rng)
-        spectrum.metadata.update(name=self.spectrum_name(row), sample=self.sample_name(row))
+        spectrum.metadata.update({"name": self.spectrum_name(row), "sample": self.sample_name(row)})
         return spectrum
 
     def sample_name(self, row: int) -> str:

@@ -2,24 +2,23 @@
 
 from pathlib import Path
 
+import h5py
 import pandas as pd
 
 from msclassify.errors import InputError
 from msclassify.io.hdf5 import open_hdf5
-from msclassify.io.hdf5_writing import create_hdf5
 from msclassify.preprocessing.cohort import Cohort
 from msclassify.store.records import read_record, write_record
 
 
-def write_cohort(path: Path, cohort: Cohort, quality: pd.DataFrame) -> None:
-    """Add these to a store that is not yet under its final name."""
-    with create_hdf5(path, update=True) as file:
-        for name in {"cohort", "cohort_quality"} & set(file):
-            del file[name]
-        write_record(file, "cohort", cohort)
-        group = file.create_group("cohort_quality")
-        for name in quality:
-            write_record(group, name, quality[name].to_numpy())
+def write_cohort(file: h5py.File, cohort: Cohort, quality: pd.DataFrame) -> None:
+    """Write these into a store, in place of any that it has."""
+    for name in {"cohort", "cohort_quality"} & set(file):
+        del file[name]
+    write_record(file, "cohort", cohort)
+    group = file.create_group("cohort_quality")
+    for name in quality:
+        write_record(group, name, quality[name].to_numpy())
 
 
 def read_cohort(path: Path) -> Cohort:

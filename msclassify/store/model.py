@@ -2,30 +2,30 @@
 
 from pathlib import Path
 
-from msclassify import forms
+from msclassify.core import forms
 from msclassify.errors import InputError
 from msclassify.io.atomic import replacing
 from msclassify.io.hdf5 import check_stamp, open_hdf5, stamp
 from msclassify.io.hdf5_writing import create_hdf5
-from msclassify.model import Model
+from msclassify.model import FrozenModel
 from msclassify.store.records import read_record, write_record
 
-FORMAT, VERSION = "msclassify-model", 1
+FORMAT, VERSION = "msclassify-model", 2
 
 
-def write_model(path: Path, model: Model) -> None:
+def write_model(path: Path, model: FrozenModel) -> None:
     """Write the file whole, or not at all."""
     with replacing(path) as partial, create_hdf5(partial) as file:
         stamp(file, FORMAT, VERSION)
         write_record(file, "model", model)
 
 
-def read_model(path: Path) -> Model:
+def read_model(path: Path) -> FrozenModel:
     """Read a model. Nothing in the file is run."""
     forms.register_all()
     with open_hdf5(path) as file:
         check_stamp(file, FORMAT, VERSION)
         model = read_record(file["model"])
-    if not isinstance(model, Model):
+    if not isinstance(model, FrozenModel):
         raise InputError(f"{path} is damaged: it holds no model; copy or make it again")
     return model

@@ -1,8 +1,8 @@
-"""Reading spectra.h5: a study's processed spectra, with their sheet and quality figures."""
+"""spectra.h5: a study's processed spectra, with their sheet and quality figures."""
 
 import json
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
@@ -14,20 +14,19 @@ import numpy as np
 import pandas as pd
 
 from msclassify.arrays import Floats, Ints, Mask
+from msclassify.errors import InputError
+from msclassify.finding import Finding
 from msclassify.io import limits
 from msclassify.io.hdf5 import check_stamp, open_hdf5, read_whole
-from msclassify.io.sheet import read_sheet
-from msclassify.io.study import joining
-from msclassify.io.study.duplicates import mark_duplicates
-from msclassify.io.study.naming import name_sources
+from msclassify.io.spectra.bruker import spot_in
 from msclassify.io.study.sources import Source
 from msclassify.preprocessing.instrument import Instrument
 from msclassify.preprocessing.processed import QUALITY_COLUMNS, Block
 from msclassify.spectrum import Spectrum
 from msclassify.store.records import read_record
 
-FORMAT, VERSION = "msclassify-spectra", 1
-TEXT_COLUMNS = ("problem", "checksum", "content", "acquired")
+FORMAT, VERSION = "msclassify-spectra", 2
+TEXT_COLUMNS = ("problem", "checksum", "content", "acquired", "spot")
 SOURCE_COLUMNS = ("position", "title", "spot", "id")
 _BLOCK_BYTES = 2**22
 
@@ -49,29 +48,24 @@ class _Index:
 class SpectraStore:
     """A spectra.h5, opened read-only whenever something is asked of it. It can be pickled."""
 
-    def __init__(self, path: Path | str, samples: Path | str | None = None) -> None:
+    def __init__(self, path: Path | str) -> None:
         self.path = Path(path).absolute()
-        self._samples = None if samples is None else Path(samples).absolute()
-        with self._open() as file:
-            self._length = len(file["intensity"])
+        with open_hdf5(self.path) as file:
+            check_stamp(file, FORMAT, VERSION)
+            self._length, self._identity = len(file["intensity"]), _identity(file)
 
     def __len__(self) -> int:
         return self._length
 
     def __getstate__(self) -> dict[str, Any]:
-        return {name: vars(self)[name] for name in ("path", "_samples", "_length")}
+        return {name: vars(self)[name] for name in ("path", "_length", "_identity")}
 
     @contextmanager
     def _open(self) -> Iterator[h5py.File]:
         with open_hdf5(self.path) as file:
-            check_stamp(file, FORMAT, VERSION)
+            if _identity(file) != self._identity:
+                raise InputError(f"{self.path} has changed since it was opened; open it again")
             yield file
-
-    def with_sheet(self, samples: Path | str) -> "SpectraStore":
-        """The same rows under another sheet; those that it omits have no class."""
-        store = SpectraStore(self.path, samples)
-        _ = store.sheet  # A wrong sheet is refused at once.
-        return store
 
     @cached_property
     def instrument(self) -> Instrument:
@@ -110,7 +104,7 @@ class SpectraStore:
         return self._tables[1]
 
     @property
-    def findings(self) -> list[dict[str, str]]:
+    def findings(self) -> list[Finding]:
         """What a reader of the results should know about the files, by ``kind`` and ``message``."""
         return self._tables[2]
 
@@ -123,36 +117,20 @@ class SpectraStore:
             return [Source(f, Path(f), *rest) for f, *rest in zip(files, *columns, strict=True)]
 
     @cached_property
-    def _tables(self) -> tuple[pd.DataFrame, pd.DataFrame, list[dict[str, str]]]:
+    def _tables(self) -> tuple[pd.DataFrame, pd.DataFrame, list[Finding]]:
         with self._open() as file:
             headers = read_whole(file["sheet/columns"])
             cells = {name: read_whole(file[f"sheet/{i}"]) for i, name in enumerate(headers)}
             sheet = pd.DataFrame(cells, index=pd.RangeIndex(len(self)), dtype=object)
             names = (*TEXT_COLUMNS, "eligible", "measured", *QUALITY_COLUMNS)
-            quality = pd.DataFrame({n: read_whole(file["quality"][n]) for n in names}, sheet.index)
+            quality = {n: read_whole(file["quality"][n]) for n in names if n != "spot"}
+            if file.attrs["format_version"] > 1:
+                quality["spot"] = read_whole(file["quality/spot"])
+            else:
+                quality["spot"] = [s.spot or spot_in(s.file) for s in self.sources]
             findings = json.loads(read_whole(file["findings"])[0])
-        if self._samples is not None:
-            sheet, omitted = self._relabelled(sheet, self._samples)
-            problems, repeats = mark_duplicates(sheet, quality["content"], quality["problem"])
-            quality["problem"] = problems
-            findings = [f for f in findings if f["kind"] == "ignored"] + omitted + repeats
-        return sheet, quality.astype(dict.fromkeys(TEXT_COLUMNS, object)), findings
-
-    def _relabelled(
-        self, old: pd.DataFrame, path: Path
-    ) -> tuple[pd.DataFrame, list[dict[str, str]]]:
-        sheet, sources = read_sheet(path), self.sources
-        names = name_sources(sources, ("study",), join_files=False)
-        names[["spectrum", "sample"]] = old[["spectrum", "sample"]]
-        if "file" in sheet:
-            files = joining.files_of_rows(sheet["file"].to_dict(), old["file"].unique(), path)
-            pairs = joining.pair_by_file(sheet, files, sources, path)
-        else:
-            pairs = joining.pair_by_name(sheet, sources, names, path, lenient=False)
-        pairs = joining.once_each(pairs, sheet, sources, path)
-        frame = joining.joined(sheet, pairs, sources, names, path)
-        omitted = [sources[i] for i in frame.index[len(pairs) :]]
-        return frame.sort_index().reset_index(drop=True), joining.omission(omitted, [], path)
+        types = dict.fromkeys(TEXT_COLUMNS, object)
+        return sheet, pd.DataFrame(quality, sheet.index).astype(types), findings
 
     @cached_property
     def _index(self) -> _Index:
@@ -187,6 +165,35 @@ class SpectraStore:
                 index.verified[chunk] = True
                 quality = {name: values[chunk] for name, values in index.quality.items()}
                 yield Block(chunk, intensity, peaks, quality)
+
+
+def _identity(file: h5py.File) -> int:
+    return zlib.crc32(read_whole(file["crc32"]).tobytes())
+
+
+def write_columns(group: h5py.Group, **columns: Any) -> None:
+    """Text is stored at a fixed width, as only then does it get a checksum."""
+    for name, values in columns.items():
+        if isinstance(values[0], str):
+            array = np.array([value.encode(errors="replace") for value in values])
+            array = array.astype(h5py.string_dtype("utf-8", array.itemsize))
+        else:
+            array = np.asarray(values)
+        if name in group:
+            del group[name]
+        group.create_dataset(name, data=array, fletcher32=True)
+
+
+def write_sheet(
+    file: h5py.File, sheet: pd.DataFrame, problems: Sequence[str], findings: list[Finding]
+) -> None:
+    """Write, or write anew, all that depends on the sample sheet."""
+    if "sheet" in file:
+        del file["sheet"]
+    cells = {str(i): list(sheet[name]) for i, name in enumerate(sheet)}
+    write_columns(file.create_group("sheet"), columns=list(sheet), **cells)
+    write_columns(file.require_group("quality"), problem=problems)
+    write_columns(file, findings=[json.dumps(findings)])
 
 
 def read_example(file: h5py.Group) -> Spectrum | None:

@@ -6,9 +6,9 @@ import numpy as np
 from scipy.special import expit, logit, ndtr
 
 from msclassify.arrays import Floats, Ints, Mask
-from msclassify.validation.design import Design, codes
+from msclassify.validation.design import StudyDesign, codes
 from msclassify.validation.held_out import HeldOut
-from msclassify.validation.intervals import Figure, Z, wilson
+from msclassify.validation.intervals import Estimate, Z, wilson
 
 
 def auc_terms(score: Floats, case: Mask, weight: Floats, stratum: Ints) -> tuple[float, Floats]:
@@ -38,7 +38,9 @@ def auc_terms(score: Floats, case: Mask, weight: Floats, stratum: Ints) -> tuple
     return area, terms
 
 
-def _macro(held: HeldOut, design: Design, entries: Mask, stratum: Ints) -> tuple[float, Floats]:
+def _macro(
+    held: HeldOut, design: StudyDesign, entries: Mask, stratum: Ints
+) -> tuple[float, Floats]:
     """The mean AUC of each class against the rest, and one variance term a subject."""
     row = held.row[entries]
     results = [
@@ -55,11 +57,11 @@ def _macro(held: HeldOut, design: Design, entries: Mask, stratum: Ints) -> tuple
     return area, np.bincount(design.subject[row], terms, design.subject.max() + 1).astype(float)
 
 
-def _batches(held: HeldOut, design: Design) -> Ints:
+def _batches(held: HeldOut, design: StudyDesign) -> Ints:
     return design.batch[held.row] * design.stratified
 
 
-def auc(held: HeldOut, design: Design) -> float:
+def auc(held: HeldOut, design: StudyDesign) -> float:
     """The AUC over pairs that one model scored; over each repeat where folds hold no pairs."""
     batch, everything = _batches(held, design), np.ones(len(held.row), dtype=bool)
     area = _macro(held, design, everything, held.fold * (batch.max() + 1) + batch)[0]
@@ -68,7 +70,7 @@ def auc(held: HeldOut, design: Design) -> float:
     return area
 
 
-def _by_repeat(held: HeldOut, design: Design) -> tuple[Floats, Floats]:
+def _by_repeat(held: HeldOut, design: StudyDesign) -> tuple[Floats, Floats]:
     batch = _batches(held, design)
     results = [_macro(held, design, held.repeat == r, batch) for r in np.unique(held.repeat)]
     return np.array([area for area, _ in results]), np.array([terms for _, terms in results])
@@ -81,7 +83,7 @@ def _standard_error(areas: Floats, terms: Floats) -> float:
     return float(np.sqrt((terms[known] ** 2).sum(axis=1).mean() + between))
 
 
-def auc_figure(held: HeldOut, design: Design, subjects: Floats) -> Figure | None:
+def auc_estimate(held: HeldOut, design: StudyDesign, subjects: Floats) -> Estimate | None:
     """The AUC with its approximate 95% interval, given the effective subjects of each class."""
     area = auc(held, design)
     if np.isnan(area):
@@ -102,7 +104,7 @@ def auc_figure(held: HeldOut, design: Design, subjects: Floats) -> Figure | None
     return {"estimate": area, "low": float(min(low, area)), "high": float(max(high, area))}
 
 
-def auc_difference(first: HeldOut, second: HeldOut, design: Design) -> Figure | None:
+def auc_difference(first: HeldOut, second: HeldOut, design: StudyDesign) -> Estimate | None:
     """The first AUC less the second on the same splits, with an interval and DeLong's P."""
     difference = auc(first, design) - auc(second, design)
     if np.isnan(difference):
@@ -120,7 +122,7 @@ def auc_difference(first: HeldOut, second: HeldOut, design: Design) -> Figure | 
     }
 
 
-def delong_p(held: HeldOut, design: Design) -> float | None:
+def delong_p(held: HeldOut, design: StudyDesign) -> float | None:
     """Two-sided P for one fixed model's AUC against 0.5."""
     blind = replace(held, probabilities=np.zeros_like(held.probabilities))
     difference = auc_difference(held, blind, design)

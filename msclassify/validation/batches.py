@@ -3,10 +3,10 @@
 import numpy as np
 
 from msclassify.arrays import Floats, Ints, means_by
-from msclassify.validation.design import Design, codes
+from msclassify.validation.design import StudyDesign, codes
 
 
-def merge_days(days: Design) -> Ints:
+def merge_days(days: StudyDesign) -> Ints:
     """Join sparse days (``days.batch``, in time order) to their neighbours.
 
     Permuting within tiny batches has little power. But where whole days go with a class, joining
@@ -26,7 +26,7 @@ def merge_days(days: Design) -> Ints:
     return merged[days.batch]
 
 
-def decouple(X: Floats, design: Design, rng: np.random.Generator) -> Floats:
+def decouple(X: Floats, design: StudyDesign, rng: np.random.Generator) -> Floats:
     """Take each batch's effect out of its samples, and deal the effects out evenly over classes.
 
     Effects are estimated with class in the model, so real differences stay. Putting them back at

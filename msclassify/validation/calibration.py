@@ -3,7 +3,7 @@
 import numpy as np
 
 from msclassify.arrays import Floats, Ints, Mask
-from msclassify.forms.rule import Calibration, compress, softmax
+from msclassify.core.forms.rule import Calibration, compress, softmax
 
 # A slope of zero would erase the ranking; a negative one would learn the pessimism of
 # cross-validation on noise.

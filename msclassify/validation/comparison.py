@@ -7,14 +7,14 @@ from typing import Any
 import numpy as np
 
 from msclassify.validation.auc import auc, auc_difference
-from msclassify.validation.design import Design
+from msclassify.validation.design import StudyDesign
 from msclassify.validation.nested import Fold, held_out
 from msclassify.validation.performance import balanced_accuracy, headline
 from msclassify.validation.procedure import Procedure
 
 
 def compare_methods(
-    folds: Sequence[Fold], design: Design, procedure: Procedure
+    folds: Sequence[Fold], design: StudyDesign, procedure: Procedure
 ) -> list[dict[str, Any]]:
     """Each chain at the size that its inner loop chose, and its AUC less the headline's."""
     chosen = [procedure.candidates[fold.chosen][0] for fold in folds]
@@ -33,7 +33,7 @@ def compare_methods(
 
 
 def error_by_size(
-    folds: Sequence[Fold], design: Design, procedure: Procedure
+    folds: Sequence[Fold], design: StudyDesign, procedure: Procedure
 ) -> list[dict[str, Any]]:
     """The held-out AUC and balanced error of every chain at every panel size."""
     rows = []
@@ -44,7 +44,7 @@ def error_by_size(
     return rows
 
 
-def compare_covariates(folds: Sequence[Fold], design: Design) -> dict[str, Any]:
+def compare_covariates(folds: Sequence[Fold], design: StudyDesign) -> dict[str, Any]:
     """Covariates alone, the panel alone and both; and the AUC that the panel adds."""
     models = {"panel": held_out(folds)}
     for name in ("covariates", "both"):

@@ -5,18 +5,18 @@ import pandas as pd
 from scipy.stats import skew
 
 from msclassify.arrays import Floats
-from msclassify.classification.logistic import Logistic
+from msclassify.core.classification.logistic import Logistic
+from msclassify.core.forms.base import Standardize
+from msclassify.core.forms.rule import softmax
 from msclassify.estimator import Training
-from msclassify.forms.base import Standardize
-from msclassify.forms.rule import softmax
 from msclassify.validation.batches import decouple
-from msclassify.validation.design import Design
+from msclassify.validation.design import StudyDesign
 from msclassify.validation.procedure import Trained
 from msclassify.validation.splits import Split
 
 
 def with_covariates(
-    covariates: pd.DataFrame, split: Split, design: Design, trained: Trained, X_test: Floats
+    covariates: pd.DataFrame, split: Split, design: StudyDesign, trained: Trained, X_test: Floats
 ) -> dict[str, Floats]:
     """Test probabilities of two logistic models, "covariates" and "both".
 

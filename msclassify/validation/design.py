@@ -11,7 +11,7 @@ from msclassify.estimator import assign_folds
 
 
 @dataclass(frozen=True, eq=False)
-class Design:
+class StudyDesign:
     """Codes for each sample's class (an index into ``classes``), subject and batch."""
 
     y: Ints
@@ -22,7 +22,7 @@ class Design:
     @classmethod
     def of(
         cls, labels: Array, subjects: Array | None = None, batches: Array | None = None
-    ) -> "Design":
+    ) -> "StudyDesign":
         """From labels of any type. By default every sample is a subject, all in one batch."""
         classes, y = np.unique(labels, return_inverse=True)
         subject = np.arange(len(y)) if subjects is None else codes(subjects)
@@ -36,9 +36,9 @@ class Design:
         """The number of classes."""
         return len(self.classes)
 
-    def take(self, rows: Array) -> "Design":
+    def take(self, rows: Array) -> "StudyDesign":
         """Some samples, by index or mask."""
-        return Design(self.y[rows], self.classes, self.subject[rows], codes(self.batch[rows]))
+        return StudyDesign(self.y[rows], self.classes, self.subject[rows], codes(self.batch[rows]))
 
     def folds(self, n_folds: int, rng: np.random.Generator) -> Ints:
         """A fold for each sample, balanced by class and batch, with subjects whole."""

@@ -6,7 +6,7 @@ import numpy as np
 from scipy.stats import kruskal, rankdata, t
 
 from msclassify.arrays import Floats, means_by
-from msclassify.validation.design import Design, codes
+from msclassify.validation.design import StudyDesign, codes
 
 
 @dataclass(frozen=True)
@@ -19,7 +19,7 @@ class RunOrder:
     accounts: bool = False
 
 
-def contrast_scores(train: Floats, design: Design, test: Floats) -> Floats:
+def contrast_scores(train: Floats, design: StudyDesign, test: Floats) -> Floats:
     """Test rows along each class's mean difference from the others, in training SDs.
 
     A classifier's own score may saturate, which would hide drift within a class. These cannot.
@@ -31,7 +31,7 @@ def contrast_scores(train: Floats, design: Design, test: Floats) -> Floats:
     return np.asarray(scores / (((train - centre) / scale @ directions.T).std(axis=0) + 1e-12))
 
 
-def check_run_order(order: Floats, design: Design, contrasts: Floats) -> RunOrder | None:
+def check_run_order(order: Floats, design: StudyDesign, contrasts: Floats) -> RunOrder | None:
     """Judge held-out ``contrasts`` against position in the batch. None if order does not vary."""
     position: Floats = np.zeros(len(design))
     for batch in np.unique(design.batch):

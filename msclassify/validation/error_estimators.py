@@ -1,25 +1,21 @@
 """Estimators of the balanced error. Each refits the whole procedure, and keeps subjects whole."""
 
-from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike
 from scipy.spatial.distance import cdist
 from scipy.stats import chi
-from sklearn.utils import check_X_y
 
 from msclassify.arrays import Floats, Ints
 from msclassify.config.discovery import Discovery, Estimator
-from msclassify.forms.rule import Rule
+from msclassify.core.forms.rule import Rule
 from msclassify.parallel import Workers
-from msclassify.validation.design import Design, codes
-from msclassify.validation.nested import Features, Fold, Matrix, Study, held_out, panel_of
+from msclassify.validation.design import StudyDesign, codes
+from msclassify.validation.features import Features
+from msclassify.validation.nested import Analysis, Fold, held_out, panel_of
 from msclassify.validation.performance import balanced_accuracy
-from msclassify.validation.procedure import Procedure
-from msclassify.validation.recipe import Recipe
 from msclassify.validation.splits import Split, bootstrap_splits, outer_splits
 
 #: These score a model on rows that it was fitted to, so selection on noise looks like skill.
@@ -30,13 +26,13 @@ OPTIMISTIC = ("632", "resubstitution", "bolstered")
 class ErrorEstimates:
     """Estimators on one study, sharing the fits that they have in common."""
 
-    study: Study
+    analysis: Analysis
     settings: Discovery
     workers: Workers
     bootstraps: int = 200
 
     def __call__(self, estimator: Estimator) -> float:
-        design = self.study.design
+        design = self.analysis.design
         if estimator == "resubstitution":
             return self._resubstitution
         if estimator == "bolstered":
@@ -59,8 +55,8 @@ class ErrorEstimates:
     @cached_property
     def final(self) -> tuple[Features, Rule]:
         """The fit on all subjects, whose error is what is estimated."""
-        rows = np.arange(len(self.study.design))
-        features, trained = self.study.train(Split(rows, rows[:0], 0, (self.settings.seed, 0)))
+        rows = np.arange(len(self.analysis.design))
+        features, trained = self.analysis.train(Split(rows, rows[:0], 0, (self.settings.seed, 0)))
         return features, trained.rule
 
     @property
@@ -69,7 +65,7 @@ class ErrorEstimates:
 
     @cached_property
     def _resubstitution(self) -> float:
-        (features, rule), design = self.final, self.study.design
+        (features, rule), design = self.final, self.analysis.design
         return float(
             design.weights(design.stratified)
             @ (rule.decide(features.train)[1] != design.y)
@@ -78,15 +74,15 @@ class ErrorEstimates:
 
     @cached_property
     def _out_of_bag(self) -> float:
-        splits = bootstrap_splits(self.study.design, self.bootstraps, self.settings.seed)
-        return self._error(self.study.run(splits, self.workers, "Bootstrapping"))
+        splits = bootstrap_splits(self.analysis.design, self.bootstraps, self.settings.seed)
+        return self._error(self.analysis.run(splits, self.workers, "Bootstrapping"))
 
     def _folds(self, scheme: Any) -> list[Fold]:
-        splits = outer_splits(self.study.design, replace(self.settings, validation=scheme))
-        return self.study.run(splits, self.workers, f"Estimating by {scheme}")
+        splits = outer_splits(self.analysis.design, replace(self.settings, validation=scheme))
+        return self.analysis.run(splits, self.workers, f"Estimating by {scheme}")
 
     def _error(self, folds: list[Fold]) -> float:
-        return 1 - balanced_accuracy(held_out(folds), self.study.design)["estimate"]
+        return 1 - balanced_accuracy(held_out(folds), self.analysis.design)["estimate"]
 
 
 def error_632_plus(apparent: float, out_of_bag: float, chance: float) -> float:
@@ -97,7 +93,7 @@ def error_632_plus(apparent: float, out_of_bag: float, chance: float) -> float:
     return plain + (capped - apparent) * 0.368 * 0.632 * overfit / (1 - 0.368 * overfit)
 
 
-def bias_corrected_error(wrong: Floats, design: Design, rng: np.random.Generator) -> float:
+def bias_corrected_error(wrong: Floats, design: StudyDesign, rng: np.random.Generator) -> float:
     """Tsamardinos et al. (2018). ``wrong`` is each sample's held-out error under each candidate.
 
     The best candidate on a bootstrap sample of subjects is scored on the subjects not drawn.
@@ -118,7 +114,7 @@ def bias_corrected_error(wrong: Floats, design: Design, rng: np.random.Generator
 
 
 def bolstered_error(
-    rule: Rule, X: Floats, design: Design, panel: Ints, rng: np.random.Generator
+    rule: Rule, X: Floats, design: StudyDesign, panel: Ints, rng: np.random.Generator
 ) -> float:
     """Braga-Neto and Dougherty (2004): resubstitution with each sample smeared over the panel."""
     scale = X[:, panel].std(axis=0) + 1e-12
@@ -133,35 +129,3 @@ def bolstered_error(
             cloud[:, panel] += sigma * scale * rng.normal(size=(100, len(panel)))
             wrong[row] = np.mean(rule.decide(cloud)[1] != label)
     return float(design.weights(design.stratified) @ wrong / design.k)
-
-
-def estimate_error(
-    X: ArrayLike,
-    y: ArrayLike,
-    method: str | Sequence[str],
-    estimator: Estimator = "k-fold",
-    *,
-    groups: ArrayLike | None = None,
-    batches: ArrayLike | None = None,
-    parameters: Mapping[str, Mapping[str, Any]] | None = None,
-    bootstraps: int = 200,
-    jobs: int | None = None,
-    **options: Any,
-) -> float:
-    """The balanced error on a plain matrix of a chain, or of choosing among several.
-
-    ``groups`` names each row's subject, and ``parameters`` holds each method's by its name.
-    ``options`` may be ``folds``, ``repeats``, ``max_panel`` and ``seed``.
-    """
-    values, labels = check_X_y(X, y, dtype=np.float64)
-    settings = Discovery().updated({"estimators": [estimator], **options})
-    design = Design.of(
-        labels, *(None if given is None else np.asarray(given) for given in (groups, batches))
-    )
-    chains = [method] if isinstance(method, str) else method
-    recipes = (
-        Recipe.of(chain, design.k, settings.max_panel, parameters, settings.seed)
-        for chain in chains
-    )
-    study = Study(Matrix(values), design, Procedure(tuple(recipes)))
-    return ErrorEstimates(study, settings, Workers(jobs), bootstraps)(estimator)

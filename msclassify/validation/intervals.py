@@ -6,11 +6,11 @@ import numpy as np
 from scipy.special import expit, logit
 
 #: ``estimate``, ``low`` and ``high``.
-Figure: TypeAlias = dict[str, float]
+Estimate: TypeAlias = dict[str, float]
 Z = 1.959963984540054
 
 
-def wilson(share: float, n: float) -> Figure:
+def wilson(share: float, n: float) -> Estimate:
     """Wilson's score interval."""
     share = float(np.clip(round(share, 12), 0, 1))
     centre = (share + Z**2 / (2 * n)) / (1 + Z**2 / n)
@@ -21,7 +21,7 @@ def wilson(share: float, n: float) -> Figure:
 
 def predictive_value(
     hit: float, n: float, false: float, n_other: float, prior: float
-) -> Figure | None:
+) -> Estimate | None:
     """The chance that a call is right, if its class has this ``prior``; None if it is never made.
 
     ``hit`` of the class's ``n`` subjects get the call, and ``false`` of the ``n_other`` others.

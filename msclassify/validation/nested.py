@@ -3,53 +3,21 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
-from typing import Protocol
 
 import numpy as np
 import pandas as pd
 
 from msclassify import progress
 from msclassify.arrays import Array, Floats, Ints
-from msclassify.forms.rule import Rule
+from msclassify.core.forms.rule import Rule
 from msclassify.parallel import Workers
-from msclassify.record import Record
 from msclassify.validation.covariates import with_covariates
-from msclassify.validation.design import Design
+from msclassify.validation.design import StudyDesign
 from msclassify.validation.drift import contrast_scores
+from msclassify.validation.features import Features, FeatureSource
 from msclassify.validation.held_out import HeldOut
 from msclassify.validation.procedure import Procedure, Trained
 from msclassify.validation.splits import Split
-
-
-@dataclass(frozen=True, eq=False)
-class Features:
-    """Values made by ``front``, which learned from the training rows alone.
-
-    ``doubts`` gives for each test row the reason for making no call, or "".
-    """
-
-    front: Record | None
-    columns: pd.DataFrame
-    train: Floats
-    test: Floats
-    doubts: list[str]
-
-
-class Source(Protocol):
-    """Samples whose features depend on a training set: spectra, or a table to normalize."""
-
-    def features(self, train: Ints, test: Ints) -> Features: ...
-
-
-@dataclass(frozen=True, eq=False)
-class Matrix:
-    """A source whose features need no fitting."""
-
-    X: Floats
-
-    def features(self, train: Ints, test: Ints) -> Features:
-        columns = pd.DataFrame(index=pd.RangeIndex(self.X.shape[1]))
-        return Features(None, columns, self.X[train], self.X[test], [""] * len(test))
 
 
 @dataclass(frozen=True, eq=False)
@@ -69,11 +37,11 @@ class Fold:
 
 
 @dataclass(frozen=True, eq=False)
-class Study:
+class Analysis:
     """What there is to learn from, and how."""
 
-    source: Source
-    design: Design
+    source: FeatureSource
+    design: StudyDesign
     procedure: Procedure
     covariates: pd.DataFrame | None = None
 
@@ -96,7 +64,7 @@ class Study:
             np.array([calls for _, calls in decisions]),
             trained.best,
             trained.chosen,
-            trained.rule.statuses(features.test, features.doubts),
+            trained.rule.statuses(features.test, features.no_call_reasons),
             features.columns.iloc[panel],
             contrast_scores(features.train[:, panel], design, features.test[:, panel]),
             extended,
@@ -110,8 +78,8 @@ class Study:
         return list(progress.track(workers.map(partial(_run, self), splits), label, len(splits)))
 
 
-def _run(study: Study, split: Split) -> Fold:
-    return study.score(split, *study.train(split))
+def _run(analysis: Analysis, split: Split) -> Fold:
+    return analysis.score(split, *analysis.train(split))
 
 
 def panel_of(rule: Rule, features: Features) -> Ints:

@@ -10,8 +10,9 @@ from msclassify.arrays import Floats, Ints
 from msclassify.config.discovery import Discovery
 from msclassify.parallel import Workers
 from msclassify.validation.drift import RunOrder, check_run_order
+from msclassify.validation.features import Features
 from msclassify.validation.held_out import HeldOut
-from msclassify.validation.nested import Features, Fold, Study, held_out
+from msclassify.validation.nested import Analysis, Fold, held_out
 from msclassify.validation.permutation import PermutationTest, permutation_test
 from msclassify.validation.procedure import Trained
 from msclassify.validation.splits import Split, outer_splits
@@ -22,7 +23,7 @@ from msclassify.validation.verdict import Verdict, confounded_by_batch, judge
 class Outcome:
     """``features`` and ``trained`` are the final model's; ``folds`` say how good it is."""
 
-    study: Study
+    analysis: Analysis
     features: Features
     trained: Trained
     folds: list[Fold]
@@ -38,33 +39,39 @@ class Outcome:
 
 
 def validate(
-    study: Study,
+    analysis: Analysis,
     settings: Discovery,
     workers: Workers,
     order: Floats | None = None,
     blind: Ints | None = None,
 ) -> Outcome:
     """Run a study. ``blind`` rows of the source are scored once, by the final fit."""
-    design, seed = study.design, settings.seed
+    design, seed = analysis.design, settings.seed
     splits = outer_splits(design, settings)
     everyone = np.arange(len(design))
     # The final fit goes first: it fails early on a bad parameter, and compiles for the workers.
     final = Split(everyone, everyone[:0] if blind is None else blind, 0, (seed, 0))
     with threadpool_limits(1):
-        features, trained = study.train(final)
-        scored = study.score(final, features, trained) if len(final.test) else None
-    folds = study.run(splits, workers)
+        features, trained = analysis.train(final)
+        scored = analysis.score(final, features, trained) if len(final.test) else None
+    folds = analysis.run(splits, workers)
 
     test, run_order = None, None
     if settings.permutations and not confounded_by_batch(design):
         observed = trained.trial.information
         test = permutation_test(
-            study.procedure, features.train, design, observed, settings.permutations, seed, workers
+            analysis.procedure,
+            features.train,
+            design,
+            observed,
+            settings.permutations,
+            seed,
+            workers,
         )
     if order is not None:
         held = held_out(folds)
         contrasts = held.mean(np.concatenate([fold.contrasts for fold in folds]))
         run_order = check_run_order(order[held.samples], design.take(held.samples), contrasts)
     return Outcome(
-        study, features, trained, folds, scored, test, run_order, judge(design, test, run_order)
+        analysis, features, trained, folds, scored, test, run_order, judge(design, test, run_order)
     )

@@ -5,13 +5,13 @@ from typing import Any
 import numpy as np
 
 from msclassify.arrays import Floats
-from msclassify.validation.auc import auc_figure
-from msclassify.validation.design import Design
+from msclassify.validation.auc import auc_estimate
+from msclassify.validation.design import StudyDesign
 from msclassify.validation.held_out import HeldOut
-from msclassify.validation.intervals import Figure, predictive_value, wilson
+from msclassify.validation.intervals import Estimate, predictive_value, wilson
 
 
-def call_rates(held: HeldOut, design: Design) -> tuple[Floats, Floats]:
+def call_rates(held: HeldOut, design: StudyDesign) -> tuple[Floats, Floats]:
     """How each class was called (rows sum to 1), and its effective number of subjects (Kish)."""
     scored = design.take(held.samples)
     weight = scored.weights(design.stratified)
@@ -21,7 +21,7 @@ def call_rates(held: HeldOut, design: Design) -> tuple[Floats, Floats]:
     return (member * weight[:, None]).T @ held.call_shares(), subjects
 
 
-def _recalls(held: HeldOut, design: Design) -> Floats:
+def _recalls(held: HeldOut, design: StudyDesign) -> Floats:
     """Repeats by classes: the share called correctly; NaN where a repeat scored none."""
     y, size = design.y[held.row], (held.repeat.max() + 1) * design.k
     cell, weight = held.repeat * design.k + y, design.weights(design.stratified)[held.row]
@@ -39,7 +39,7 @@ def _discounted(n: float, share: float, by_repeat: Floats) -> float:
     return float(n / (1 + n * between / max(share * (1 - share), 1e-9)))
 
 
-def balanced_accuracy(held: HeldOut, design: Design) -> Figure:
+def balanced_accuracy(held: HeldOut, design: StudyDesign) -> Estimate:
     """The mean of the classes' shares called correctly."""
     rates, subjects = call_rates(held, design)
     seen = subjects > 0
@@ -47,16 +47,16 @@ def balanced_accuracy(held: HeldOut, design: Design) -> Figure:
     return wilson(share, _discounted(n, share, _recalls(held, design)[:, seen].mean(axis=1)))
 
 
-def headline(held: HeldOut, design: Design) -> dict[str, Figure | None]:
+def headline(held: HeldOut, design: StudyDesign) -> dict[str, Estimate | None]:
     """AUC and balanced accuracy."""
     return {
-        "auc": auc_figure(held, design, call_rates(held, design)[1]),
+        "auc": auc_estimate(held, design, call_rates(held, design)[1]),
         "balanced_accuracy": balanced_accuracy(held, design),
     }
 
 
 def assess(
-    held: HeldOut, design: Design, positive: int | None, priors: Floats | None
+    held: HeldOut, design: StudyDesign, positive: int | None, priors: Floats | None
 ) -> dict[str, Any]:
     """Every figure, as results.json holds it.
 
@@ -86,8 +86,8 @@ def assess(
 
 def _against_the_rest(
     r: int, rates: Floats, subjects: Floats, shares: Floats
-) -> dict[str, Figure | None]:
-    figures: dict[str, Figure | None] = {"sensitivity": wilson(rates[r, r], subjects[r])}
+) -> dict[str, Estimate | None]:
+    figures: dict[str, Estimate | None] = {"sensitivity": wilson(rates[r, r], subjects[r])}
     rest = (np.arange(len(rates)) != r) & (subjects > 0)
     if not rest.any():
         return figures
@@ -102,7 +102,7 @@ def _against_the_rest(
     }
 
 
-def _calibration(held: HeldOut, design: Design, priors: Floats | None) -> dict[str, Any]:
+def _calibration(held: HeldOut, design: StudyDesign, priors: Floats | None) -> dict[str, Any]:
     """Stated against observed shares, with the classes weighted as the probabilities assume.
 
     With two classes the bins are fifths of the samples by the second's probability. With more,

@@ -10,7 +10,7 @@ from scipy.special import gammaln
 from msclassify import progress
 from msclassify.arrays import Floats, Ints
 from msclassify.parallel import Workers
-from msclassify.validation.design import Design, codes
+from msclassify.validation.design import StudyDesign, codes
 from msclassify.validation.procedure import Procedure
 
 ALPHA = 0.05
@@ -25,7 +25,7 @@ class PermutationTest:
     null: list[float]
 
 
-def exchange_blocks(design: Design) -> tuple[Ints, Ints]:
+def exchange_blocks(design: StudyDesign) -> tuple[Ints, Ints]:
     """Each sample's unit, and its block. Units trade labels within a block only.
 
     A subject of one class trades with the others of its batch. A subject of several classes trades
@@ -35,14 +35,14 @@ def exchange_blocks(design: Design) -> tuple[Ints, Ints]:
     return codes(block * len(design) + design.unit), block
 
 
-def permuted_labels(design: Design, rng: np.random.Generator) -> Ints:
+def permuted_labels(design: StudyDesign, rng: np.random.Generator) -> Ints:
     """Labels under the hypothesis that class does not matter."""
     unit, block = exchange_blocks(design)
     first = np.unique(unit, return_index=True)[1]
     return design.y[first][np.lexsort((rng.random(len(first)), block[first]))][unit]
 
 
-def can_reach_significance(design: Design) -> bool:
+def can_reach_significance(design: StudyDesign) -> bool:
     """Whether there are enough distinct relabellings for P to be as low as ``ALPHA``."""
     unit, block = exchange_blocks(design)
     first = np.unique(unit, return_index=True)[1]
@@ -54,7 +54,7 @@ def can_reach_significance(design: Design) -> bool:
 def permutation_test(
     procedure: Procedure,
     X: Floats,
-    design: Design,
+    design: StudyDesign,
     observed: float,
     count: int,
     seed: int,
@@ -77,6 +77,8 @@ def permutation_test(
     return PermutationTest((reached + 1) / (count + 1), observed, null)
 
 
-def _statistic(procedure: Procedure, X: Floats, design: Design, seed: tuple[int, ...]) -> float:
+def _statistic(
+    procedure: Procedure, X: Floats, design: StudyDesign, seed: tuple[int, ...]
+) -> float:
     rng = np.random.default_rng(seed)
     return procedure.compare(X, replace(design, y=permuted_labels(design, rng)), rng).information

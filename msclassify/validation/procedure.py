@@ -7,12 +7,12 @@ from functools import cached_property
 import numpy as np
 
 from msclassify.arrays import Floats, Ints
+from msclassify.core.forms.base import Scorer
+from msclassify.core.forms.rule import Calibration, Rule
 from msclassify.estimator import Training
-from msclassify.forms.base import Scorer
-from msclassify.forms.rule import Calibration, Rule
 from msclassify.validation.batches import decouple
 from msclassify.validation.calibration import calibrate, threshold_for
-from msclassify.validation.design import Design
+from msclassify.validation.design import StudyDesign
 from msclassify.validation.recipe import Recipe, Stage
 
 _INNER_FOLDS = 5
@@ -83,7 +83,7 @@ class Procedure:
         """Each chain's name with each of its panel sizes."""
         return [(recipe.name, size) for recipe in self.recipes for size in recipe.sizes]
 
-    def compare(self, X: Floats, design: Design, rng: np.random.Generator) -> Trial:
+    def compare(self, X: Floats, design: StudyDesign, rng: np.random.Generator) -> Trial:
         """Score every candidate on inner folds."""
         smallest = int(design.counts.sum(axis=0).min().round())
         fold = design.folds(int(np.clip(smallest, 2, _INNER_FOLDS)), rng)
@@ -98,7 +98,7 @@ class Procedure:
             scores[:, held] = [scorer.scores(new) for scorer in scorers]
         return Trial(scores, *calibrate(scores, design.y, weights), weights)
 
-    def train(self, X: Floats, design: Design, rng: np.random.Generator) -> Trained:
+    def train(self, X: Floats, design: StudyDesign, rng: np.random.Generator) -> Trained:
         """Compare the candidates, then fit them on all rows."""
         trial = self.compare(X, design, rng)
         priors = np.full(design.k, 1 / design.k) if self.priors is None else self.priors
@@ -123,7 +123,7 @@ class Procedure:
         )
 
     def _fit(
-        self, X: Floats, design: Design, stratified: bool, rng: np.random.Generator
+        self, X: Floats, design: StudyDesign, stratified: bool, rng: np.random.Generator
     ) -> list[Scorer]:
         if stratified:
             X = decouple(X, design, rng)
@@ -135,7 +135,7 @@ class Procedure:
         with warnings.catch_warnings(action="ignore"):
             return [scorer for recipe in self.recipes for scorer in recipe.fit(start)]
 
-    def _offset(self, logits: Floats, design: Design, trial: Trial) -> Floats:
+    def _offset(self, logits: Floats, design: StudyDesign, trial: Trial) -> Floats:
         offset = np.zeros(design.k)
         if self.target is not None:
             label, rate = self.target

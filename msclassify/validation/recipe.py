@@ -9,10 +9,10 @@ from typing import Any
 import numpy as np
 from sklearn.base import clone
 
-from msclassify.catalogue import entries, make
+from msclassify.core.catalogue import entries, make
+from msclassify.core.forms.base import Chain, Columns, Scorer, Standardize, Transform
 from msclassify.errors import InputError
 from msclassify.estimator import Classifier, Selector, Training
-from msclassify.forms.base import Chain, Columns, Scorer, Standardize, Transform
 
 DEFAULT_CHAINS = ("roc+lda", "umsa-rank+umsa", "svm-rfe+svm", "roc+bdsfs", "roc+cart")
 MOST_GRAM_ROWS = 1500

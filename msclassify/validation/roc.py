@@ -3,13 +3,13 @@
 import numpy as np
 
 from msclassify.arrays import Floats, Ints
-from msclassify.validation.design import Design, codes
+from msclassify.validation.design import StudyDesign, codes
 from msclassify.validation.held_out import HeldOut
 
 FALSE_RATES = np.linspace(0, 1, 501)
 
 
-def roc_curve(held: HeldOut, design: Design, label: int) -> Floats | None:
+def roc_curve(held: HeldOut, design: StudyDesign, label: int) -> Floats | None:
     """Sensitivity for a class against the rest at each of ``FALSE_RATES``; None without pairs.
 
     As for the AUC, subjects are compared only where one model scored them, and within batches if
@@ -23,7 +23,7 @@ def roc_curve(held: HeldOut, design: Design, label: int) -> Floats | None:
     return None
 
 
-def _averaged(held: HeldOut, design: Design, label: int, stratum: Ints) -> Floats | None:
+def _averaged(held: HeldOut, design: StudyDesign, label: int, stratum: Ints) -> Floats | None:
     case, weight = design.y[held.row] == label, design.share[held.row]
     curve, total, order = np.zeros(len(FALSE_RATES)), 0.0, np.argsort(stratum)
     for rows in np.split(order, np.flatnonzero(np.diff(stratum[order])) + 1):

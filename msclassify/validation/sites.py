@@ -8,14 +8,14 @@ import numpy as np
 from msclassify.arrays import Array
 from msclassify.errors import InputError
 from msclassify.parallel import Workers
-from msclassify.validation.design import Design
+from msclassify.validation.design import StudyDesign
 from msclassify.validation.held_out import HeldOut
-from msclassify.validation.nested import Study
+from msclassify.validation.nested import Analysis
 from msclassify.validation.performance import headline
 from msclassify.validation.splits import Split, trainable
 
 
-def site_splits(design: Design, seed: int) -> list[Split]:
+def site_splits(design: StudyDesign, seed: int) -> list[Split]:
     """One split for each batch that can be trained on. ``repeat`` holds the batch."""
     splits = []
     for site in np.unique(design.batch):
@@ -29,11 +29,11 @@ def site_splits(design: Design, seed: int) -> list[Split]:
 
 
 def across_sites(
-    study: Study, splits: list[Split], names: Array, workers: Workers
+    analysis: Analysis, splits: list[Split], names: Array, workers: Workers
 ) -> list[dict[str, Any]]:
     """Each site's own panel, and its figures at every other site."""
-    design, rows = study.design, []
-    for fold in replace(study, covariates=None).run(splits, workers, "Discovering per batch"):
+    design, rows = analysis.design, []
+    for fold in replace(analysis, covariates=None).run(splits, workers, "Discovering per batch"):
         tested, figures = fold.split.test, {}
         for other in np.unique(design.batch[tested]):
             there = design.batch[tested] == other
@@ -44,7 +44,7 @@ def across_sites(
         rows.append(
             {
                 "batch": str(names[fold.split.repeat]),
-                "method": study.procedure.candidates[fold.chosen][0],
+                "method": analysis.procedure.candidates[fold.chosen][0],
                 "panel": list(fold.panel.index),
                 "validated_on": figures,
             }

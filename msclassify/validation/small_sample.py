@@ -14,9 +14,10 @@ from msclassify.config.discovery import Discovery, Estimator
 from msclassify.parallel import Workers
 from msclassify.validation import bounds
 from msclassify.validation.auc import auc
-from msclassify.validation.design import Design
+from msclassify.validation.design import StudyDesign
 from msclassify.validation.error_estimators import ErrorEstimates
-from msclassify.validation.nested import Matrix, Study, held_out, panel_of
+from msclassify.validation.features import Matrix
+from msclassify.validation.nested import Analysis, held_out, panel_of
 from msclassify.validation.outcome import Outcome
 from msclassify.validation.performance import balanced_accuracy
 from msclassify.validation.procedure import Procedure
@@ -36,7 +37,7 @@ _COMPARED: tuple[Estimator, ...] = (
 
 def small_sample_study(outcome: Outcome, settings: Discovery, workers: Workers) -> dict[str, Any]:
     """The ``small_sample`` part of results.json."""
-    design = outcome.study.design
+    design = outcome.analysis.design
     n, d = (
         len(np.unique(design.subject)),
         max(len(panel_of(outcome.trained.rule, outcome.features)), 1),
@@ -55,7 +56,7 @@ def small_sample_study(outcome: Outcome, settings: Discovery, workers: Workers) 
         f"Design cost of a linear rule on {d} features": bounds.design_cost(n, d + 1),
     }
     return {
-        "learning_curve": learning_curve(outcome.study, settings, workers),
+        "learning_curve": learning_curve(outcome.analysis, settings, workers),
         "estimators": _estimator_precision(outcome, d, error, settings, workers),
         "bounds": [{"case": case, "value": value} for case, value in cases.items()],
         "test_size": [
@@ -65,9 +66,11 @@ def small_sample_study(outcome: Outcome, settings: Discovery, workers: Workers) 
     }
 
 
-def learning_curve(study: Study, settings: Discovery, workers: Workers) -> list[dict[str, float]]:
+def learning_curve(
+    analysis: Analysis, settings: Discovery, workers: Workers
+) -> list[dict[str, float]]:
     """Held-out figures when only a part of each training set is used, on the same folds."""
-    design, rng, points = study.design, np.random.default_rng([settings.seed, 9]), []
+    design, rng, points = analysis.design, np.random.default_rng([settings.seed, 9]), []
     splits = outer_splits(
         design, replace(settings, validation="k-fold", repeats=min(settings.repeats or 4, 4))
     )
@@ -77,7 +80,7 @@ def learning_curve(study: Study, settings: Discovery, workers: Workers) -> list[
             replace(s, train=s.train[q < used]) for s, q in zip(splits, quarters, strict=True)
         ]
         if all(trainable(design, split.train) for split in smaller):
-            held = held_out(study.run(smaller, workers, "Tracing the learning curve"))
+            held = held_out(analysis.run(smaller, workers, "Tracing the learning curve"))
             points.append(
                 {
                     "n_subjects": round(
@@ -98,7 +101,7 @@ def _estimator_precision(
     They have its class sizes, its chosen chain and size, and up to 200 independent features. Of
     these ``d`` differ by class, by enough to make the Bayes error about the error seen here.
     """
-    design, procedure = outcome.study.design, outcome.study.procedure
+    design, procedure = outcome.analysis.design, outcome.analysis.procedure
     name, size = procedure.candidates[outcome.trained.chosen]
     recipe = next(replace(r, sizes=(size,)) for r in procedure.recipes if r.name == name)
     p = min(outcome.features.train.shape[1], 200)
@@ -141,8 +144,8 @@ def _gaps(
     X, X_fresh = (
         means[labels] + rng.normal(size=(len(labels), means.shape[1])) for labels in (y, fresh)
     )
-    study = Study(Matrix(X), replace(Design.of(y), classes=classes), procedure)
-    estimate = ErrorEstimates(study, settings, Workers(1), bootstraps=30)
+    analysis = Analysis(Matrix(X), replace(StudyDesign.of(y), classes=classes), procedure)
+    estimate = ErrorEstimates(analysis, settings, Workers(1), bootstraps=30)
     truth = float(np.mean(estimate.final[1].decide(X_fresh)[1] != fresh))
     with progress.listening(None):
         return [estimate(name) - truth for name in names]

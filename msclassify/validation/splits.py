@@ -7,7 +7,7 @@ import numpy as np
 from msclassify.arrays import Ints
 from msclassify.config.discovery import Discovery
 from msclassify.errors import InputError
-from msclassify.validation.design import Design, codes
+from msclassify.validation.design import StudyDesign, codes
 
 
 @dataclass(frozen=True, eq=False)
@@ -20,12 +20,12 @@ class Split:
     seed: tuple[int, ...]
 
 
-def default_repeats(design: Design) -> int:
+def default_repeats(design: StudyDesign) -> int:
     """Ten, and fewer as the luck of the split matters less."""
     return int(np.clip(1600 // len(np.unique(design.subject)), 1, 10))
 
 
-def outer_splits(design: Design, settings: Discovery) -> list[Split]:
+def outer_splits(design: StudyDesign, settings: Discovery) -> list[Split]:
     """The splits of ``settings.validation``. A hold-out is the first of ``settings.folds``."""
     scheme, folds, seed = settings.validation, settings.folds, settings.seed
     repeats = settings.repeats or default_repeats(design)
@@ -58,7 +58,7 @@ def outer_splits(design: Design, settings: Discovery) -> list[Split]:
     return splits
 
 
-def bootstrap_splits(design: Design, count: int, seed: int) -> list[Split]:
+def bootstrap_splits(design: StudyDesign, count: int, seed: int) -> list[Split]:
     """Subjects drawn with replacement, against those not drawn. Copies keep their subject."""
     rng, subject = np.random.default_rng([seed, 8]), codes(design.subject)
     n, rows, splits = subject.max() + 1, np.arange(len(design)), list[Split]()
@@ -71,6 +71,6 @@ def bootstrap_splits(design: Design, count: int, seed: int) -> list[Split]:
     raise InputError("the classes are too small for the bootstrap; use k-fold validation")
 
 
-def trainable(design: Design, rows: Ints) -> bool:
+def trainable(design: StudyDesign, rows: Ints) -> bool:
     """Whether these rows hold the two subjects of each class that an inner loop needs."""
     return bool(np.bincount(design.y[rows], design.share[rows], design.k).min() > 1.5)

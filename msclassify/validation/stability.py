@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from msclassify.arrays import Mask
-from msclassify.validation.intervals import Figure, Z
+from msclassify.validation.intervals import Estimate, Z
 
 
 def selections(panels: Sequence[pd.DataFrame], columns: pd.DataFrame) -> Mask:
@@ -24,7 +24,7 @@ def selections(panels: Sequence[pd.DataFrame], columns: pd.DataFrame) -> Mask:
     return held
 
 
-def stability(selected: Mask) -> Figure | None:
+def stability(selected: Mask) -> Estimate | None:
     """Nogueira, Sechidis and Brown's index: 1 for identical panels, about 0 for random ones."""
     runs, p = selected.shape
     frequency, sizes = selected.mean(axis=0), selected.sum(axis=1) / p

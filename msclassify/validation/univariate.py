@@ -7,15 +7,15 @@ import pandas as pd
 from scipy import stats
 
 from msclassify.arrays import Floats, Ints, means_by
-from msclassify.selection.korn import korn_adjusted
-from msclassify.selection.sam import sam_q
-from msclassify.validation.design import Design, codes
+from msclassify.core.selection.korn import korn_adjusted
+from msclassify.core.selection.sam import sam_q
+from msclassify.validation.design import StudyDesign, codes
 from msclassify.validation.permutation import permuted_labels
 
 
 def univariate_statistics(
     X: Floats,
-    design: Design,
+    design: StudyDesign,
     positive: int | None,
     log_base: float,
     multiplicity: str = "bh",
@@ -71,7 +71,7 @@ def _aucs(X: Floats, case: np.ndarray, batch: Ints) -> Floats:
     return wins / total
 
 
-def _p_values(X: Floats, design: Design, block: Ints, batch: Ints) -> Floats:
+def _p_values(X: Floats, design: StudyDesign, block: Ints, batch: Ints) -> Floats:
     """Welch's t for two plain groups; else F for class, within pairs and batches."""
     if design.k == 2 and block.max() == 0:
         groups = [X[design.y == label] for label in (0, 1)]

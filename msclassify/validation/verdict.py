@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from msclassify.validation.design import Design
+from msclassify.validation.design import StudyDesign
 from msclassify.validation.drift import RunOrder
 from msclassify.validation.permutation import ALPHA, PermutationTest, can_reach_significance
 
@@ -15,13 +15,13 @@ class Verdict:
     reason: str
 
 
-def confounded_by_batch(design: Design) -> bool:
+def confounded_by_batch(design: StudyDesign) -> bool:
     """Whether too few subjects of different classes share a batch for any test to succeed."""
     several = design.batch.max() > 0 and design.y.min() < design.y.max()
     return several and not (design.separable and can_reach_significance(design))
 
 
-def judge(design: Design, test: PermutationTest | None, order: RunOrder | None) -> Verdict:
+def judge(design: StudyDesign, test: PermutationTest | None, order: RunOrder | None) -> Verdict:
     """The verdict on a study."""
     if confounded_by_batch(design):
         return Verdict(

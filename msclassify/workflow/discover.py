@@ -1,202 +1,129 @@
 """``discover``: find a panel, say how well it will do, and freeze it."""
 
-import re
-from collections.abc import Mapping
-from dataclasses import replace
+import os
+from collections.abc import Iterable, Sequence
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Literal, Never
 
-import numpy as np
-import pandas as pd
-
-from msclassify.arrays import Mask
-from msclassify.catalogue import entries
-from msclassify.config.file import Config, load_config
-from msclassify.errors import InputError
-from msclassify.io.sheet import listing, read_sheet
-from msclassify.io.text import read_text
-from msclassify.model import PeakFront, TableFront
+from msclassify import report as reporting
+from msclassify.config.discovery import Estimator, Scheme
+from msclassify.config.file import ConfigSource, load_config
+from msclassify.core.catalogue import entries
+from msclassify.dataset import Input, Request, open_for
+from msclassify.dataset.setup import screen, set_up
+from msclassify.io.feature_list import listed_features
+from msclassify.io.sheet import Samples
+from msclassify.io.tables import Orientation
 from msclassify.parallel import Workers
-from msclassify.store.spectra import SpectraStore
-from msclassify.table import FeatureTable
-from msclassify.validation.error_estimators import OPTIMISTIC, ErrorEstimates
-from msclassify.validation.nested import Study
-from msclassify.validation.outcome import validate
-from msclassify.validation.procedure import Procedure
-from msclassify.validation.recipe import DEFAULT_CHAINS, Recipe
-from msclassify.validation.sites import across_sites, site_splits
-from msclassify.validation.small_sample import small_sample_study
-from msclassify.validation.splits import default_repeats
-from msclassify.workflow.labels import Labels, check_sizes, priors_of, read_labels, roles
-from msclassify.workflow.material import Input, Material, open_material
-from msclassify.workflow.outputs import staging
-from msclassify.workflow.result import Result
-from msclassify.workflow.roster import enrol, read_covariates
-from msclassify.workflow.run import Run
-from msclassify.workflow.sources import source_of
-from msclassify.workflow.survey import survey
+from msclassify.results.discovery import discovery_result
+from msclassify.results.files import write_result
+from msclassify.results.result import DiscoveryResult
+from msclassify.results.run import Run
+from msclassify.store.folder import own_stores, staging
+from msclassify.validation.methods import Method
+
+_NOT_SETTINGS = (
+    "input",
+    "out",
+    "samples",
+    "config",
+    "method",
+    "jobs",
+    "scheduler",
+    "force",
+    "report",
+)
 
 
 def discover(
     input: Input,
-    out: str | Path | None = None,
+    out: str | os.PathLike[str] | None = None,
     *,
-    samples: str | Path | None = None,
-    config: str | Path | Mapping[str, Any] | None = None,
+    samples: Samples | None = None,
+    config: ConfigSource | None = None,
+    label: str | None = None,
+    classes: str | Iterable[str | int] | None = None,
+    positive: str | int | None = None,
+    group: str | None = None,
+    batch: str | None = None,
+    covariates: str | Iterable[str] | None = None,
+    prevalence: float | None = None,
+    orientation: Orientation | None = None,
+    method: Method | None = None,
+    max_panel: int | None = None,
+    features: str | os.PathLike[str] | Iterable[str | float] | None = None,
+    sensitivity: float | None = None,
+    specificity: float | None = None,
+    test: str | None = None,
+    validation: Scheme | None = None,
+    folds: int | None = None,
+    repeats: int | None = None,
+    permutations: int | None = None,
+    per_batch: bool | None = None,
+    estimators: Estimator | Sequence[Estimator] | None = None,
+    small_sample: bool | None = None,
+    multiplicity: Literal["bh", "sam", "korn"] | None = None,
+    seed: int | None = None,
     jobs: int | None = None,
     scheduler: str | None = None,
     force: bool = False,
     report: bool = True,
-    **options: Any,
-) -> Result:
+    **misspelt: Never,
+) -> DiscoveryResult:
     """Select a panel and a classifier, and validate the whole procedure.
 
-    ``input`` is a folder or archive of spectra, a sample sheet, the output of ``process``, a table
-    or a ``FeatureTable``. ``options`` are those of the command, such as ``method="roc+cart"``,
-    ``group="patient"`` or ``max_panel=10``; they override ``config``, which is a TOML file or a
-    mapping of its tables. With ``out``, the results are also written there.
+    Parameters
+    ----------
+    input, samples, orientation, jobs, scheduler
+        As for ``open_dataset``.
+    out, force, report
+        A folder for the results, whether they may replace earlier ones, and whether to write the
+        page. Without ``out`` nothing is written.
+    config
+        A TOML file or its tables. The other keywords override it.
+    label, classes, positive
+        The column of classes, those to use, and the one that sensitivity refers to.
+    group, batch
+        The columns of subjects and of batches.
+    covariates, prevalence
+        Columns to compare the panel with; the positive class's share, for PPV and NPV.
+    method
+        A chain such as ``"roc+cart"``, any scikit-learn classifier or pipeline, or several.
+    max_panel, features
+        The largest panel (20), or a fixed one: names, m/z values or a file of them.
+    sensitivity, specificity
+        Set the threshold for one of these.
+    test
+        A blind set, as ``"COLUMN=VALUE"``.
+    validation, folds, repeats, permutations, seed
+        The outer splits (5 folds, up to 10 times), and the size of the permutation test (99).
+    per_batch, estimators, small_sample, multiplicity
+        Further analyses; see docs/commands.md.
     """
-    settings = load_config(config, **_with_listed_features(options))
-    folder, workers = None if out is None else Path(out), Workers(jobs, scheduler)
+    options = {name: value for name, value in locals().items() if name not in _NOT_SETTINGS}
+    options |= options.pop("misspelt") | {"features": listed_features(features)}
+    settings, workers = load_config(config, **options), Workers(jobs, scheduler)
     for name in settings.methods:
         entries(name)
-    own = _own_input(input, folder)
+    folder = None if out is None else Path(out)
+    own = own_stores(input, folder)
     with staging(folder, force, own) as stage:
-        material = open_material(
-            input,
+        request = Request(
             stage,
-            samples=samples,
-            settings=settings.preprocessing,
-            workers=workers,
-            earlier=folder and folder / "spectra.h5",
-            screen=partial(_screen, settings),
+            workers,
+            settings.preprocessing,
+            partial(screen, settings, method),
+            folder and folder / "spectra.h5",
             annotations=settings.discover.columns,
             orientation=settings.discover.orientation,
         )
-        run = _analyse(material, settings, workers)
-        result = Result.of(run)
+        run = Run.of(set_up(open_for(input, samples, request), settings, method), workers)
+        result = discovery_result(run, reporting.illustrate)
         if folder is not None:
-            result.write(stage)
+            write_result(stage, result)
             if report:
-                result.write_report(stage)
+                reporting.write(stage, "discover", result.summary, result.plots)
             if not own:
-                run.survey.write(stage)
+                run.setup.data.write(stage, run.store)
     return result
-
-
-def _with_listed_features(options: dict[str, Any]) -> dict[str, Any]:
-    """``features`` may name a file: a panel.csv, or one feature a line."""
-    given = options.get("features")
-    if not isinstance(given, str | Path) or len(str(given)) > 250 or not Path(given).is_file():
-        return options
-    lines = [line.strip() for line in read_text(Path(given)).splitlines() if line.strip()]
-    if lines and re.match(r'"?(features?|genes?|peaks?|m/?z)"?([,;\t]|$)', lines[0], re.I):
-        lines = list(read_sheet(Path(given)).iloc[:, 0])
-    if not lines:
-        raise InputError(f"{given} lists no features")
-    return {**options, "features": lines}
-
-
-def _own_input(input: Input, folder: Path | None) -> list[Path]:
-    """The output folder's feature store stays if it is the input, and so do its spectra."""
-    if folder is None or isinstance(input, FeatureTable):
-        return []
-    stores = [folder / "features.h5ad", folder / "spectra.h5"]
-    return stores if Path(input).resolve() == stores[0].resolve() else []
-
-
-def _screen(config: Config, sheet: pd.DataFrame) -> Mask:
-    """Fail before any spectrum is read, and keep the blind set from the instrument's constants."""
-    labels = read_labels(sheet, config.discover)
-    check_sizes(labels, np.ones(len(sheet), dtype=bool), config.discover)
-    read_covariates(sheet, config.discover.covariates)
-    _procedure(config, labels)
-    return np.asarray(~labels.blind & (roles(sheet) == "sample"))
-
-
-def _procedure(config: Config, labels: Labels) -> Procedure:
-    settings, k = config.discover, len(labels.classes)
-    chains = settings.method or (("logistic",) if settings.features else DEFAULT_CHAINS)
-    recipes = [
-        Recipe.of(
-            chain, k, settings.max_panel, config.methods, settings.seed, not settings.features
-        )
-        for chain in chains
-    ]
-    priors, target = priors_of(labels, settings.prevalence), None
-    if rate := settings.sensitivity or settings.specificity:
-        if k > 2 or labels.positive is None:
-            raise InputError(
-                "an operating point needs two classes (--classes), one named by --positive"
-            )
-        target = (labels.positive if settings.sensitivity else 1 - labels.positive, rate)
-    return Procedure(tuple({recipe.name: recipe for recipe in recipes}.values()), target, priors)
-
-
-def _analyse(material: Material, config: Config, workers: Workers) -> Run:
-    settings = config.discover
-    labels = read_labels(material.sheet, settings)
-    check_sizes(labels, material.usable, settings)
-    roster = enrol(material, labels, labels.discovery, settings)
-    design, rosters = roster.design, [roster]
-    if settings.test:
-        rosters.append(enrol(material, labels, labels.blind & (labels.label != ""), settings))
-        copies = rosters[1].rows[
-            np.isin(material.content[rosters[1].rows], material.content[roster.rows])
-        ]
-        if len(copies):
-            names = listing(material.sheet["sample"].iloc[copies].unique())
-            raise InputError(
-                f"the blind samples {names} are copies of training samples; remove one of each pair"
-            )
-    if settings.validation == "leave-one-batch-out" and design.batch.max() == 0:
-        raise InputError(
-            "leave-one-batch-out needs several batches; name their column with --batch"
-        )
-
-    covariates = None
-    if settings.covariates:
-        enrolled = np.concatenate([each.names for each in rosters])
-        covariates = read_covariates(material.sheet, settings.covariates).loc[enrolled]
-    study = Study(
-        source_of(material, rosters, config), design, _procedure(config, labels), covariates
-    )
-    settings = replace(
-        settings,
-        method=tuple(recipe.name for recipe in study.procedure.recipes),
-        repeats=settings.repeats or default_repeats(design),
-    )
-    config = replace(config, discover=settings)
-    if isinstance(material.data, SpectraStore):
-        config = replace(config, preprocessing=material.data.instrument.settings)
-
-    per_batch = site_splits(design, settings.seed) if settings.per_batch else []
-    blind = len(design) + np.arange(len(rosters[1].names) if settings.test else 0)
-    outcome = validate(study, settings, workers, roster.order, blind)
-    estimate = ErrorEstimates(study, settings, workers)
-    extras = {
-        "per_batch": across_sites(study, per_batch, roster.batch_names, workers)
-        if per_batch
-        else None,
-        "error_estimates": [
-            {"estimator": name, "error": estimate(name), "optimistic": name in OPTIMISTIC}
-            for name in settings.estimators
-        ]
-        or None,
-        "small_sample": small_sample_study(outcome, settings, workers)
-        if settings.small_sample
-        else None,
-    }
-    front = outcome.features.front
-    assert isinstance(front, PeakFront | TableFront)
-    return Run(
-        config,
-        material,
-        labels,
-        roster,
-        rosters[1] if settings.test else None,
-        outcome,
-        survey(material, front, config),
-        extras,
-    )

@@ -1,34 +1,32 @@
 """``process``: raw spectra to a feature store, without labels."""
 
-from collections.abc import Mapping
-from dataclasses import replace
+import os
 from pathlib import Path
-from typing import Any
 
 import numpy as np
-import pandas as pd
 
-from msclassify.arrays import Mask
-from msclassify.config.file import load_config
+from msclassify import report as reporting
+from msclassify.config.file import ConfigSource, load_config
+from msclassify.dataset import Input, Request, open_for
+from msclassify.dataset.exports import peaks_in
+from msclassify.dataset.opening import of_the_study
 from msclassify.errors import InputError
-from msclassify.io.sheet import listing
-from msclassify.model import PeakFront
+from msclassify.io.sheet import Samples
 from msclassify.parallel import Workers
-from msclassify.preprocessing.cohort import fit_cohort
-from msclassify.store.spectra import SpectraStore
+from msclassify.phrases import listing
+from msclassify.results.model import Model
+from msclassify.results.processing import processing_plots, processing_summary
+from msclassify.store.folder import staging
 from msclassify.table import FeatureTable
-from msclassify.workflow.labels import roles
-from msclassify.workflow.material import open_material
-from msclassify.workflow.outputs import staging
-from msclassify.workflow.survey import survey
 
 
 def process(
-    input: str | Path,
-    out: str | Path | None = None,
+    input: Input,
+    out: str | os.PathLike[str] | None = None,
     *,
-    samples: str | Path | None = None,
-    config: str | Path | Mapping[str, Any] | None = None,
+    samples: Samples | None = None,
+    config: ConfigSource | None = None,
+    peaks_from: Input | Model | None = None,
     jobs: int | None = None,
     scheduler: str | None = None,
     force: bool = False,
@@ -36,50 +34,36 @@ def process(
 ) -> FeatureTable:
     """Turn a study's spectra into one row of peak intensities for each sample.
 
-    With ``out``, also write spectra.h5, features.h5ad, config.toml and report.html there. What
-    was excluded, and why, is in the table's ``provenance``.
+    What was excluded, and why, is in the table's ``provenance``.
+
+    Parameters
+    ----------
+    input, samples, config, jobs, scheduler
+        As for ``open_dataset``.
+    out, force, report
+        As for ``discover``. The files are spectra.h5, features.h5ad, config.toml and report.html.
+    peaks_from
+        A model, output folder or processed table of another cohort. These spectra are then
+        processed as those were, and measured on that peak list.
     """
     settings, folder = load_config(config), None if out is None else Path(out)
+    source = peaks_from.frozen if isinstance(peaks_from, Model) else peaks_from
+    peaks = None if source is None else peaks_in(source, settings.preprocessing)
     with staging(folder, force) as stage:
-        material = open_material(
-            input,
-            stage,
-            samples=samples,
-            settings=settings.preprocessing,
-            workers=Workers(jobs, scheduler),
-            earlier=folder and folder / "spectra.h5",
-            screen=_of_the_study,
-        )
-        if not isinstance(store := material.data, SpectraStore):
-            raise InputError(f"{input} is a table, which needs no processing; give it to discover")
-        rows = np.flatnonzero(_of_the_study(material.sheet) & material.usable)
-        if len(rows) == 0:
+        workers, earlier = Workers(jobs, scheduler), folder and folder / "spectra.h5"
+        request = Request(stage, workers, settings.preprocessing, of_the_study, earlier, peaks)
+        data = open_for(input, samples, request)
+        if not len(rows := np.flatnonzero(of_the_study(data.sheet) & data.usable)):
             raise InputError(
-                f"{input}: every spectrum is excluded: "
-                f"{listing(dict.fromkeys(material.problem), 3)}"
+                f"every spectrum is excluded: {listing(dict.fromkeys(data.problems), 3)}"
             )
-        sheet = material.sheet.iloc[rows]
-        sample, batch = (
-            np.unique(sheet.get(name, sheet["sample"].str[:0]), return_inverse=True)[1]
-            for name in ("sample", "batch")
-        )
-        front = PeakFront(
-            store.instrument, fit_cohort(store.instrument, store, rows, sample, batch)
-        )
-        settings = replace(settings, preprocessing=store.instrument.settings)
-        surveyed = survey(material, front, settings)
-        surveyed.table.provenance.update(excluded=material.excluded, findings=material.findings)
+        settings = data.settled(settings)
+        store = data.measure(data.peak_list(rows, peaks), settings)
+        store.table.provenance.update({"excluded": data.excluded, "findings": data.findings})
         if folder is not None:
-            surveyed.write(stage)
+            data.write(stage, store)
             (stage / "config.toml").write_text(settings.as_toml(), encoding="utf-8")
             if report:
-                from msclassify.workflow.process_report import write_process_report
-
-                write_process_report(stage, material, surveyed)
-    return surveyed.table
-
-
-def _of_the_study(sheet: pd.DataFrame) -> Mask:
-    """The rows that define the peak list: the samples, or failing any the pooled controls."""
-    role = roles(sheet)
-    return np.asarray(role == ("sample" if "sample" in role else "qc" if "qc" in role else "blank"))
+                summary, plots = processing_summary(data, store), processing_plots(data, store)
+                reporting.write(stage, "process", summary, plots)
+    return store.table

@@ -133,7 +133,7 @@ def test_a_full_disk_or_ctrl_c_leaves_earlier_results(out, monkeypatch, failure,
         raise failure
 
     before = contents(out)
-    monkeypatch.setattr("msclassify.workflow.survey.write_h5ad", fail)
+    monkeypatch.setattr("msclassify.dataset.spectra.write_h5ad", fail)
     assert run("discover", DEMO, "-o", out, "--force", "--seed", 1, *QUICK).exit_code == status
     assert contents(out) == before
 

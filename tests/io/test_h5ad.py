@@ -29,14 +29,13 @@ def strictly(path):
 
 
 def test_anndata_reads_what_we_write(tmp_path, table):
-    extras = {"layers": {"raw": 2 * X}, "obsm": {"pca": X[:, :2]}, "uns": {"a": {"b": "c", "d": 1}}}
-    write_h5ad(tmp_path / "f.h5ad", table, **extras)
+    table.origin = {"a": {"b": "c", "d": 1}}
+    write_h5ad(tmp_path / "f.h5ad", table)
     data = strictly(tmp_path / "f.h5ad")
-    np.testing.assert_equal([data.X, data.layers["raw"]], [X, 2 * X])
-    np.testing.assert_equal(data.obsm["pca"], X[:, :2])
+    np.testing.assert_equal(data.X, X)
     pd.testing.assert_frame_equal(data.obs, table.samples)
     pd.testing.assert_frame_equal(data.var, table.features)
-    assert data.uns["a"] == {"b": "c", "d": 1}
+    assert data.uns["msclassify"]["a"] == {"b": "c", "d": 1}
     assert '"range": [1, 2]' in data.uns["msclassify"]["provenance"]
 
 
@@ -61,8 +60,8 @@ def test_our_store_is_read_without_a_sheet_that_lies_beside_it(tmp_path, table):
 def test_a_newer_version_is_refused(tmp_path, table):
     write_h5ad(tmp_path / "f.h5ad", table)
     with h5py.File(tmp_path / "f.h5ad", "r+") as file:
-        file.attrs["format_version"] = 2
-    with pytest.raises(InputError, match=r"version 2.*upgrade"):
+        file.attrs["format_version"] = 99
+    with pytest.raises(InputError, match=r"version 99.*upgrade"):
         read_table(tmp_path / "f.h5ad")
 
 

@@ -7,7 +7,8 @@ from openpyxl import Workbook
 
 from msclassify.errors import InputError
 from msclassify.io import limits
-from msclassify.io.sheet import column, find_sheet, numbers, read_sheet, tidy_labels
+from msclassify.io.numerals import numbers
+from msclassify.io.sheet import column, find_sheet, read_sheet, tidy_labels
 
 CLEAN = "file,sample,class,Note\na.csv,007,cancer,Müller\nb.csv,1E5,healthy,\nc.csv,NA,healthy,E1\n"
 EXPECTED = {
@@ -121,6 +122,9 @@ def test_columns_are_found_whatever_their_case():
 
 
 def test_numbers():
-    np.testing.assert_equal(numbers(pd.Series(["1,5", "2", "", "NA"])), [1.5, 2, np.nan, np.nan])
+    np.testing.assert_equal(numbers(["1,5", "2", "", "NA"], "age"), [1.5, 2, np.nan, np.nan])
+    np.testing.assert_equal(numbers(["1,200", "35.5", "−2"], "CA19-9"), [1200, 35.5, -2])
     for text in (["1", "old"], ["", ""], ["1_2", "3"], ["1", "inf"]):
-        assert numbers(pd.Series(text)) is None
+        assert numbers(text, "age") is None
+    with pytest.raises(InputError, match="CA19-9: the comma in '1,200' may mark decimals or"):
+        numbers(["1,200", "35"], "CA19-9")

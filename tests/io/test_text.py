@@ -6,7 +6,8 @@ from hypothesis import strategies as st
 
 from msclassify.errors import InputError
 from msclassify.io import limits
-from msclassify.io.text import decode, read_bytes, read_text
+from msclassify.io.stream import read_bytes
+from msclassify.io.text import decode, read_text
 
 TEXT = "sample;note\r\nMüller;5 µl, café\r\n"
 

@@ -124,7 +124,7 @@ def test_hopeless_input_and_settings_are_named():
         (np.full((3, 2), nan), {}, "no values"),
         (-RAW, {"log": True}, "no value is positive"),
         (RAW, {"floor": 5, "ceiling": 1}, "floor must be below ceiling"),
-        (RAW, {"normalize": "rma"}, "one of"),
+        (RAW, {"normalize": "rma"}, "should be 'none', "),
     ]:
         with pytest.raises(InputError, match=message):
             fit_adapter(X, Microarray().updated(settings))

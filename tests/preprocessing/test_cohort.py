@@ -218,5 +218,5 @@ def test_normalizing_to_a_peak_makes_it_constant_and_needs_it(fit, spectra, stud
     s = spectra[0]
     away = np.abs(s.mz / population.mz[standard] - 1) > 0.006
     without = Spectrum(s.mz, np.interp(s.mz, s.mz[away], s.intensity[away]))
-    doubts = result.cohort.doubts(result.measure([s, without]), np.arange(2))
-    assert doubts == ["", "failed quality control: the reference peak is missing"]
+    no_call_reasons = result.cohort.no_call_reasons(result.measure([s, without]), np.arange(2))
+    assert no_call_reasons == ["", "failed quality control: the reference peak is missing"]

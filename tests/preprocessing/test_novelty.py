@@ -12,9 +12,13 @@ from msclassify.spectrum import Spectrum
 
 
 def declined(result, spectra, replicates=2):
-    doubts = result.cohort.doubts(result.measure(spectra), np.arange(len(spectra)) // replicates)
-    assert all(not doubt or doubt.startswith("unlike anything in training") for doubt in doubts)
-    return np.mean([bool(doubt) for doubt in doubts])
+    no_call_reasons = result.cohort.no_call_reasons(
+        result.measure(spectra), np.arange(len(spectra)) // replicates
+    )
+    assert all(
+        not doubt or doubt.startswith("unlike anything in training") for doubt in no_call_reasons
+    )
+    return np.mean([bool(doubt) for doubt in no_call_reasons])
 
 
 def test_other_peaks_are_declined(fitted, simulated):

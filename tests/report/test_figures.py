@@ -99,9 +99,7 @@ def test_figures_outlive_the_temporary_store_and_pickling(spectra_study):
         result.figure("rock")
 
 
-@pytest.mark.parametrize(
-    ("module", "absent"), [("discover", "matplotlib"), ("process_report", "sklearn")]
-)
+@pytest.mark.parametrize(("module", "absent"), [("discover", "matplotlib"), ("process", "sklearn")])
 def test_slow_imports_wait_until_they_are_needed(module, absent):
     code = f"import sys, msclassify.workflow.{module}; sys.exit({absent!r} in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0

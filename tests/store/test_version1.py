@@ -15,8 +15,8 @@ import pandas as pd
 import pytest
 
 import msclassify as ms
-from msclassify import forms
-from msclassify.record import Record
+from msclassify.core import forms
+from msclassify.record import Record, stored_name
 from msclassify.store.records import read_record
 
 FROZEN = Path(__file__).parent / "version1"
@@ -46,15 +46,34 @@ def test_stores_open_whole():
     assert list(result.table.samples["class"]) == list(table.samples["class"])
 
 
+def test_a_feature_store_takes_its_times_from_the_spectra_beside_it(tmp_path):
+    options = {"method": "roc+lda", "repeats": 1, "permutations": 0, "jobs": 1}
+    result = ms.discover(FROZEN / "dated/features.h5ad", **options)
+    assert (result.verdict, result.batches["source"]) == ("confounded", "acquisition day")
+    assert len(result.model.predict(FROZEN / "dated/spectra.h5")) == 10
+    alone = ms.discover(shutil.copy(FROZEN / "dated/features.h5ad", tmp_path), **options)
+    assert (alone.n_samples, alone.batches["source"]) == (10, "")
+
+
+def test_an_output_folder_loads_as_a_result():
+    result = ms.load_result(FROZEN / "dated")
+    assert (result.verdict, result.config.discover.max_panel) == ("confounded", 2)
+    assert list(result.panel["feature"]) == list(result.model.panel)
+    assert len(result.predictions) == len(result.table.X) == 10
+    with pytest.raises(ms.InputError, match=r"without a results\.h5"):
+        _ = result.held_out
+
+
 def test_every_form_scores_as_it_did():
     forms.register_all()
     kinds = set()
-    with h5py.File(FROZEN / "forms.h5") as file:
-        for name, node in file["forms"].items():
-            np.testing.assert_allclose(
-                read_record(node).scores(file["X"][:]), file["scores"][name], atol=1e-8
-            )
-    for path in FROZEN.glob("*.h5"):
+    for path in FROZEN.parent.glob("version*/forms.h5"):
+        with h5py.File(path) as file:
+            for name, node in file["forms"].items():
+                np.testing.assert_allclose(
+                    read_record(node).scores(file["X"][:]), file["scores"][name], atol=1e-8
+                )
+    for path in FROZEN.parent.glob("version*/*.h5"):
         with h5py.File(path) as file:
             file.visititems(lambda _, node: kinds.add(node.attrs.get("kind")))
     assert kinds >= {
@@ -105,7 +124,7 @@ def test_the_page_lists_every_record_with_its_fields():
     }
     for kind, record in Record.kinds.items():
         if record.__module__.startswith("msclassify") and kind != "preprocessing":
-            assert listed[kind] == [field.name for field in fields(record)]
+            assert listed[kind] == list(map(stored_name, fields(record)))
 
 
 def test_the_examples_of_the_page_run(tmp_path, monkeypatch, capsys):

@@ -4,8 +4,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from sklearn.metrics import roc_auc_score
 
-from msclassify.validation.auc import auc, auc_difference, auc_figure, auc_terms
-from msclassify.validation.design import Design
+from msclassify.validation.auc import auc, auc_difference, auc_estimate, auc_terms
+from msclassify.validation.design import StudyDesign
 from msclassify.validation.held_out import HeldOut
 
 
@@ -25,40 +25,40 @@ def test_delong_by_hand():
 @given(st.lists(st.integers(0, 4), min_size=6, max_size=30))
 def test_ties_count_half(score):
     y = np.arange(len(score)) % 2
-    assert auc(scored(score), Design.of(y)) == pytest.approx(roc_auc_score(y, score))
+    assert auc(scored(score), StudyDesign.of(y)) == pytest.approx(roc_auc_score(y, score))
 
 
 def test_several_classes_average_one_against_the_rest():
     probabilities, y = np.random.default_rng(0).dirichlet(np.ones(3), 40), np.arange(40) % 3
     held = HeldOut.once(probabilities, probabilities.argmax(axis=1))
-    assert auc(held, Design.of(y)) == pytest.approx(
+    assert auc(held, StudyDesign.of(y)) == pytest.approx(
         roc_auc_score(y, probabilities, multi_class="ovr")
     )
 
 
 def test_knowing_the_batch_earns_nothing():
     batch, y = np.repeat([0, 0, 1, 1], [17, 3, 3, 17]), np.repeat([0, 1, 0, 1], [17, 3, 3, 17])
-    assert auc(scored(batch), Design.of(y)) == pytest.approx(0.85)
-    assert auc(scored(batch), Design.of(y, batches=batch)) == pytest.approx(0.5)
+    assert auc(scored(batch), StudyDesign.of(y)) == pytest.approx(0.85)
+    assert auc(scored(batch), StudyDesign.of(y, batches=batch)) == pytest.approx(0.5)
 
 
 def test_neither_repeats_nor_more_samples_of_a_subject_narrow_the_interval():
     y, sizes = np.arange(30) % 2, np.array([15, 15])
     score = np.random.default_rng(1).normal(y)
-    once = auc_figure(scored(score), Design.of(y), sizes)
+    once = auc_estimate(scored(score), StudyDesign.of(y), sizes)
     thrice, rows, turn = (
         scored(np.tile(score, 3)),
         np.tile(np.arange(30), 3),
         np.repeat(range(3), 30),
     )
     repeated = HeldOut(rows, turn, turn, thrice.probabilities, thrice.calls)
-    assert auc_figure(repeated, Design.of(y), sizes) == pytest.approx(once)
-    assert auc_figure(thrice, Design.of(y[rows], rows), sizes) == pytest.approx(once)
+    assert auc_estimate(repeated, StudyDesign.of(y), sizes) == pytest.approx(once)
+    assert auc_estimate(thrice, StudyDesign.of(y[rows], rows), sizes) == pytest.approx(once)
 
 
 def test_a_perfect_score_has_an_interval():
     y = np.arange(20) % 2
-    figure = auc_figure(scored(y), Design.of(y), np.array([10, 10]))
+    figure = auc_estimate(scored(y), StudyDesign.of(y), np.array([10, 10]))
     assert figure == pytest.approx({"estimate": 1, "low": 20 / (20 + 1.96**2), "high": 1}, abs=1e-4)
 
 
@@ -66,7 +66,7 @@ def test_paired_difference_by_hand():
     # Placements differ by (1/3, 0, 0) among the cases and by (0, 0, 1/3) among the controls.
     y = [1, 1, 1, 0, 0, 0]
     difference = auc_difference(
-        scored([5, 6, 7, 1, 2, 4]), scored([3, 5, 6, 1, 2, 4]), Design.of(y)
+        scored([5, 6, 7, 1, 2, 4]), scored([3, 5, 6, 1, 2, 4]), StudyDesign.of(y)
     )
     assert difference["estimate"] == pytest.approx(1 / 9)
     assert difference["p"] == pytest.approx(0.4795, abs=1e-4)
@@ -76,5 +76,7 @@ def test_one_mistake_promises_no_more_than_none():
     y, sizes = np.repeat([0, 1], 30), np.array([30, 30])
     perfect = np.arange(60.0)
     nearly = np.r_[perfect[:29], 30, 29, perfect[31:]]
-    lows = [auc_figure(scored(score), Design.of(y), sizes)["low"] for score in (nearly, perfect)]
+    lows = [
+        auc_estimate(scored(score), StudyDesign.of(y), sizes)["low"] for score in (nearly, perfect)
+    ]
     assert lows[0] <= lows[1]

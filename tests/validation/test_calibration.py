@@ -2,14 +2,14 @@ import numpy as np
 import pytest
 from scipy.special import expit
 
-from msclassify.forms.rule import softmax
+from msclassify.core.forms.rule import softmax
 from msclassify.validation.calibration import calibrate, threshold_for
-from msclassify.validation.design import Design
+from msclassify.validation.design import StudyDesign
 
 
 def probability(score, y, at):
     (calibration,), _ = calibrate(
-        np.column_stack([0 * score, score])[None], y, Design.of(y).weights(False)
+        np.column_stack([0 * score, score])[None], y, StudyDesign.of(y).weights(False)
     )
     return softmax(calibration.logits(np.column_stack([0 * at, at])))[:, 1]
 

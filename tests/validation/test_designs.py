@@ -7,14 +7,14 @@ from hypothesis import strategies as st
 
 from msclassify.config.discovery import Discovery
 from msclassify.validation.batches import decouple, merge_days
-from msclassify.validation.design import Design
+from msclassify.validation.design import StudyDesign
 from msclassify.validation.permutation import can_reach_significance, permuted_labels
 from msclassify.validation.replication import equalize
 from msclassify.validation.splits import bootstrap_splits, outer_splits
 
 # Subjects 0 to 5 give both classes; the others give two samples of one.
 SUBJECT = np.repeat(np.arange(30), 2)
-MIXED = Design.of(np.where(SUBJECT < 6, np.arange(60), SUBJECT) % 2, SUBJECT, SUBJECT // 2 % 3)
+MIXED = StudyDesign.of(np.where(SUBJECT < 6, np.arange(60), SUBJECT) % 2, SUBJECT, SUBJECT // 2 % 3)
 
 
 @pytest.mark.parametrize(
@@ -61,28 +61,30 @@ def test_every_label_can_move():
 
 
 def test_relabellings_are_counted():
-    assert can_reach_significance(Design.of([0, 0, 0, 1, 1, 1]))  # 20
+    assert can_reach_significance(StudyDesign.of([0, 0, 0, 1, 1, 1]))  # 20
     assert not can_reach_significance(
-        Design.of([0, 0, 0, 1, 1, 1], batches=[0, 0, 1, 0, 1, 1])
+        StudyDesign.of([0, 0, 0, 1, 1, 1], batches=[0, 0, 1, 0, 1, 1])
     )  # 9
 
 
 def test_pairs_split_by_batch_cannot_be_relabelled():
     y = np.arange(40) % 2
-    assert not can_reach_significance(Design.of(y, np.arange(40) // 2, y))
+    assert not can_reach_significance(StudyDesign.of(y, np.arange(40) // 2, y))
 
 
 def test_sparse_days_merge_unless_they_go_with_class():
     day = np.arange(48) // 4
-    np.testing.assert_array_equal(merge_days(Design.of(np.arange(48) % 2, batches=day)), day // 2)
-    np.testing.assert_array_equal(merge_days(Design.of(day % 2, batches=day)), day)
+    np.testing.assert_array_equal(
+        merge_days(StudyDesign.of(np.arange(48) % 2, batches=day)), day // 2
+    )
+    np.testing.assert_array_equal(merge_days(StudyDesign.of(day % 2, batches=day)), day)
 
 
 def test_decoupling_keeps_the_class_effect_and_unties_the_batch_effect():
     batch, y = np.repeat([0, 0, 1, 1], [17, 3, 3, 17]), np.repeat([0, 1, 0, 1], [17, 3, 3, 17])
     X = decouple(
         np.column_stack([2.0 * y + 3 * batch, 5.0 * batch]),
-        Design.of(y, batches=batch),
+        StudyDesign.of(y, batches=batch),
         np.random.default_rng(0),
     )
     np.testing.assert_allclose(X[y == 1].mean(axis=0) - X[y == 0].mean(axis=0), [2, 0], atol=1e-9)

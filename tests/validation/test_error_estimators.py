@@ -4,10 +4,10 @@ from scipy.spatial.distance import cdist
 from scipy.special import ndtr
 
 import msclassify as ms
-from msclassify.forms.linear import Linear
-from msclassify.forms.rule import Calibration, Rule
+from msclassify.core.forms.linear import Linear
+from msclassify.core.forms.rule import Calibration, Rule
 from msclassify.validation import bounds
-from msclassify.validation.design import Design
+from msclassify.validation.design import StudyDesign
 from msclassify.validation.error_estimators import (
     bias_corrected_error,
     bolstered_error,
@@ -56,7 +56,7 @@ def test_bias_correction_undoes_picking_the_best_of_100():
     studies = rng.integers(2, size=(8, 50, 100)).astype(float)
     assert studies.mean(axis=1).min(axis=1).mean() < 0.36
     assert np.mean(
-        [bias_corrected_error(wrong, Design.of(Y), rng) for wrong in studies]
+        [bias_corrected_error(wrong, StudyDesign.of(Y), rng) for wrong in studies]
     ) == pytest.approx(0.5, abs=0.04)
 
 
@@ -67,12 +67,12 @@ def test_bolstering_a_linear_rule_matches_the_closed_form():
     rule = Rule(Linear.binary(w, 0), Calibration(1, 1, np.zeros(2)), np.ones(2) / 2, np.zeros(2))
     sigma = np.array([np.sort(cdist(X[r == Y], X[r == Y]))[:, 1].mean() / 1.1774 for r in (0, 1)])
     exact = ndtr(-(2 * Y - 1) * (X @ w) / np.linalg.norm(w) / sigma[Y]).mean()
-    assert bolstered_error(rule, X, Design.of(Y), np.arange(2), rng) == pytest.approx(
+    assert bolstered_error(rule, X, StudyDesign.of(Y), np.arange(2), rng) == pytest.approx(
         exact, abs=0.01
     )
     twins = np.tile(X, (2, 1))  # nearest neighbours at distance zero: plain resubstitution
     assert bolstered_error(
-        rule, twins, Design.of(np.tile(Y, 2)), np.arange(2), rng
+        rule, twins, StudyDesign.of(np.tile(Y, 2)), np.arange(2), rng
     ) == pytest.approx(np.mean((X @ w > 0) != Y))
 
 

@@ -1,7 +1,7 @@
 import numpy as np
 
-from msclassify.classification.lda import LDA
-from msclassify.classification.svm import SVM
+from msclassify.core.classification.lda import LDA
+from msclassify.core.classification.svm import SVM
 from msclassify.estimator import Training
 from msclassify.validation import recipe
 

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from scipy.stats import binomtest
 
-from msclassify.validation.design import Design
+from msclassify.validation.design import StudyDesign
 from msclassify.validation.held_out import HeldOut
 from msclassify.validation.performance import assess
 from msclassify.validation.stability import stability
@@ -16,7 +16,7 @@ def figures(calls, design, priors=None):
 
 
 def test_figures_of_a_known_table():
-    result = figures(CALLS, Design.of(Y))
+    result = figures(CALLS, StudyDesign.of(Y))
     estimates = {name: figure["estimate"] for name, figure in result["performance"].items()}
     expected = {"auc": 0.85, "balanced_accuracy": 0.85, "sensitivity": 0.8, "specificity": 0.9}
     assert estimates == pytest.approx(expected | {"ppv": 8 / 11, "npv": 27 / 29, "lift": 32 / 11})
@@ -28,17 +28,17 @@ def test_figures_of_a_known_table():
 
 
 def test_predictive_values_follow_the_prevalence():
-    ppv = figures(CALLS, Design.of(Y), np.array([0.99, 0.01]))["performance"]["ppv"]
+    ppv = figures(CALLS, StudyDesign.of(Y), np.array([0.99, 0.01]))["performance"]["ppv"]
     assert ppv["estimate"] == pytest.approx(0.008 / (0.008 + 0.099))
     assert ppv["low"] < ppv["estimate"] < ppv["high"] < 0.25
 
 
 def test_a_call_never_made_has_no_predictive_value():
-    assert figures(0 * CALLS, Design.of(Y))["performance"]["ppv"] is None
+    assert figures(0 * CALLS, StudyDesign.of(Y))["performance"]["ppv"] is None
 
 
 def test_calling_by_batch_scores_chance():
-    result = figures(CALLS, Design.of(Y, batches=CALLS))
+    result = figures(CALLS, StudyDesign.of(Y, batches=CALLS))
     assert result["within_batches"]
     assert result["performance"]["balanced_accuracy"]["estimate"] == pytest.approx(0.5)
 

@@ -12,18 +12,13 @@ import pandas as pd
 import pytest
 
 import msclassify as ms
-from msclassify.config.file import Config
+from msclassify.config.file import load_config
+from msclassify.dataset import Request, open_for
+from msclassify.dataset.setup import set_up
 from msclassify.io.spectra.mzml_writer import write_mzml
 from msclassify.parallel import Workers
-from msclassify.store.records import fingerprint
-from msclassify.validation.nested import Study
-from msclassify.validation.procedure import Procedure
-from msclassify.validation.recipe import DEFAULT_CHAINS, Recipe
+from msclassify.record import fingerprint
 from msclassify.validation.splits import outer_splits
-from msclassify.workflow.labels import read_labels
-from msclassify.workflow.material import open_material
-from msclassify.workflow.roster import enrol
-from msclassify.workflow.sources import source_of
 
 SMALL = {"subjects": 30, "points": 3000, "resolution": 200, "peaks": 30, "markers": 3, "effect": 3}
 QUICK = {"method": "roc+logistic", "repeats": 1, "permutations": 0, "jobs": 1, "report": False}
@@ -64,6 +59,7 @@ def test_the_panel_holds_the_planted_markers_and_works_on_a_new_cohort(study, fo
     assert later.performance["auc"]["estimate"] > 0.95
     assert sorted(path.name for path in (tmp_path / "scored").iterdir()) == [
         "predictions.csv",
+        "results.h5",
         "results.json",
     ]
 
@@ -131,31 +127,16 @@ def test_the_processed_folder_and_the_written_config_repeat_the_run(study, found
 
 
 def test_held_out_spectra_and_labels_change_nothing_fitted(study, copy, tmp_path):
-    config = Config()
+    config = load_config(None, specificity=0.9)
 
-    def fitted(folder, stage, instrument=None):
-        stage.mkdir()
-        material = open_material(
-            folder,
-            stage,
-            samples=None,
-            settings=config.preprocessing,
-            workers=Workers(1),
-            instrument=instrument,
-        )
-        labels = read_labels(material.sheet, config.discover)
-        roster = enrol(material, labels, labels.discovery, config.discover)
-        procedure = Procedure(tuple(Recipe.of(chain, 2) for chain in DEFAULT_CHAINS), (1, 0.9))
-        return (
-            material.data.instrument,
-            roster,
-            Study(source_of(material, [roster], config), roster.design, procedure),
-        )
+    def fitted(folder, stage, peaks=None):
+        data = open_for(folder, None, Request(stage, Workers(1), peaks=peaks))
+        return data, set_up(data, config, None)
 
-    instrument, roster, original = fitted(study[0], tmp_path / "a")
-    split = outer_splits(roster.design, config.discover)[0]
+    data, setup = fitted(study[0], tmp_path / "a")
+    original, split = setup.analysis, outer_splits(setup.training.design, config.discover)[0]
     folder, sheet = copy
-    held = sheet["sample"].isin(roster.names[split.test])
+    held = sheet["sample"].isin(setup.training.names[split.test])
     for name in sheet["file"][held]:
         rewrite(
             folder / name,
@@ -163,11 +144,11 @@ def test_held_out_spectra_and_labels_change_nothing_fitted(study, copy, tmp_path
         )
     sheet.loc[held, "class"] = "case"
     sheet.to_csv(folder / "samples.csv", index=False)
-    changed = fitted(folder, tmp_path / "b", instrument)[2]
+    changed = fitted(folder, tmp_path / "b", data.peak_list(np.arange(4)))[1].analysis
 
     (before, first), (after, second) = original.train(split), changed.train(split)
     assert not np.allclose(before.test, after.test)
-    assert fingerprint(before.front) == fingerprint(after.front)
+    assert fingerprint(before.preprocessor) == fingerprint(after.preprocessor)
     assert first.chosen == second.chosen
     assert fingerprint(tuple(first.rules)) == fingerprint(tuple(second.rules))
 

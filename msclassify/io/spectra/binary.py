@@ -9,7 +9,7 @@ import numpy as np
 from msclassify.arrays import Floats
 from msclassify.errors import InputError
 from msclassify.io import limits
-from msclassify.io.spectra.entry import damaged
+from msclassify.io.spectra.scan import damaged
 
 
 def stated_count(text: str | None, path: Path) -> int:

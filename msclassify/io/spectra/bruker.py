@@ -14,8 +14,8 @@ import numpy as np
 from msclassify.arrays import Array, Floats
 from msclassify.errors import InputError
 from msclassify.io import limits
-from msclassify.io.spectra.entry import Entry, damaged, local_time
-from msclassify.io.spectra.stream import head
+from msclassify.io.spectra.scan import Scan, damaged, local_time
+from msclassify.io.stream import head
 
 #: A spot's folder, such as 0_A1, or 0_R00X012Y034 in an imaging run.
 SPOT_FOLDER = re.compile(r"\d+_([A-Z]{1,2}\d+|R\d+X\d+Y\d+)(?:_\d+)?")
@@ -52,7 +52,7 @@ def companions(fid: Path) -> list[Path]:
     return []
 
 
-def entries(fid: Path) -> Iterator[Entry]:
+def scans(fid: Path) -> Iterator[Scan]:
     """The acquisition's one spectrum."""
     if not (found := companions(fid)):
         raise InputError(f"{fid} has no acqu file beside it; copy the whole folder")
@@ -64,7 +64,7 @@ def entries(fid: Path) -> Iterator[Entry]:
         "acquired": local_time(parameters.get("AQ_DATE", "")),
         "spot": parameters.get("SPOTNO") or spot_in(str(fid)),
     }
-    yield Entry(fid, partial(_decode, fid, found[0], parameters), metadata)
+    yield Scan(fid, partial(_decode, fid, found[0], parameters), metadata)
 
 
 def _decode(fid: Path, acqu: Path, parameters: dict[str, str]) -> tuple[Floats, Array]:

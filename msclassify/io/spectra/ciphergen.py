@@ -9,8 +9,8 @@ import numpy as np
 from msclassify.arrays import Floats
 from msclassify.errors import InputError
 from msclassify.io import limits
-from msclassify.io.spectra.entry import Entry, damaged
 from msclassify.io.spectra.markup import elements
+from msclassify.io.spectra.scan import Scan, damaged
 
 _CONSTANTS = (
     "ionSourceVoltage",
@@ -20,12 +20,12 @@ _CONSTANTS = (
 _TEXTS = ("spectrumName", "massCalibrationEquation", "spotCorrectionFactor", "tofDataSamples")
 
 
-def entries(path: Path) -> Iterator[Entry]:
+def scans(path: Path) -> Iterator[Scan]:
     """The file's one spectrum."""
     texts = {e.tag: (e.text or "").strip() for e in elements(path, {*_CONSTANTS, *_TEXTS})}
     if "tofDataSamples" not in texts:
         raise InputError(f"{path} is XML but holds no Ciphergen spectrum; export it as CSV or mzML")
-    yield Entry(path, partial(_decode, path, texts), {"name": texts.get("spectrumName")})
+    yield Scan(path, partial(_decode, path, texts), {"name": texts.get("spectrumName")})
 
 
 def _decode(path: Path, texts: dict[str, str]) -> tuple[Floats, Floats]:

@@ -6,10 +6,13 @@ from pathlib import Path
 
 from msclassify.errors import InputError
 from msclassify.io import archive
-from msclassify.io.spectra.registry import SUFFIXES, TEXT, format_of
+from msclassify.io.spectra import hdf5
+from msclassify.io.spectra.registry import HDF5, SUFFIXES, TEXT, format_of
 from msclassify.io.spectra.text_layout import find_layout, first_lines
 from msclassify.io.text import suffix
 
+# An output folder may lie among the spectra.
+_OURS = ("spectra.h5", "model.h5", "results.h5")
 _CLUTTER = (".", "~$", "__MACOSX", "$RECYCLE.BIN", "System Volume Information")
 _ENDINGS = (*SUFFIXES, *(f"{ending}.gz" for ending in SUFFIXES), *archive.SUFFIXES)
 
@@ -29,6 +32,8 @@ def candidates(root: Path) -> list[str]:
             found.append(f"{prefix}fid")
             return
         for name, member in members.items():
+            if name in _OURS and members.keys() & {"features.h5ad", "results.json"}:
+                continue
             if not member.is_dir():
                 if name.lower().endswith(_ENDINGS) and (member.is_file() or member.is_symlink()):
                     found.append(prefix + name)
@@ -64,7 +69,9 @@ def _is_spectrum(path: Path) -> bool | None:
     if archive.is_archive(path):
         return True
     try:
-        if (format := format_of(path)) is not TEXT:
+        if (format := format_of(path)) is HDF5:
+            return hdf5.holds_spectra(path)
+        if format is not TEXT:
             return format is not None
         lines = [line for line in first_lines(path) if line.strip()]
     except InputError:

@@ -10,9 +10,9 @@ from msclassify.arrays import Array
 from msclassify.errors import InputError
 from msclassify.io import limits
 from msclassify.io.spectra.binary import miscounted
-from msclassify.io.spectra.entry import Entry, damaged
 from msclassify.io.spectra.markup import elements
 from msclassify.io.spectra.openms import NESTED, check_nesting, openms, parsing
+from msclassify.io.spectra.scan import Scan, damaged
 
 
 def companions(path: Path) -> list[Path]:
@@ -20,7 +20,7 @@ def companions(path: Path) -> list[Path]:
     return [p for p in (path.with_suffix(".ibd"), path.with_suffix(".IBD")) if p.is_file()][:1]
 
 
-def entries(path: Path) -> Iterator[Entry]:
+def scans(path: Path) -> Iterator[Scan]:
     """The pixels, named x1y1 and so on."""
     is_mzml = False
     # This pass also refuses a DOCTYPE, which OpenMS would follow.
@@ -42,7 +42,7 @@ def entries(path: Path) -> Iterator[Entry]:
     for position in range(image.size()):
         pixel = image.getIndex(position)
         decode = partial(_decode, found[0], image, position)
-        yield Entry(path, decode, {"spot": f"x{pixel.x}y{pixel.y}"})
+        yield Scan(path, decode, {"spot": f"x{pixel.x}y{pixel.y}"})
 
 
 def _decode(ibd: Path, image: Any, position: int) -> tuple[Array, Array]:

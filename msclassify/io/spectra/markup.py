@@ -8,8 +8,8 @@ from xml.parsers import expat
 
 from msclassify.errors import InputError
 from msclassify.io import limits
-from msclassify.io.spectra.entry import damaged
-from msclassify.io.spectra.stream import blocks, head
+from msclassify.io.spectra.scan import damaged
+from msclassify.io.stream import blocks, head
 
 
 def root_tag(path: Path) -> str:

@@ -9,16 +9,16 @@ from msclassify.arrays import Floats
 from msclassify.errors import InputError
 from msclassify.io import limits
 from msclassify.io.spectra import binary
-from msclassify.io.spectra.entry import Entry
 from msclassify.io.spectra.markup import elements
+from msclassify.io.spectra.scan import Scan
 
 
-def entries(path: Path) -> Iterator[Entry]:
+def scans(path: Path) -> Iterator[Scan]:
     """The file's one spectrum."""
     found = {element.tag: element for element in elements(path, {"mzArray", "intArray"})}
     if len(found) < 2:
         raise InputError(f"{path} holds no profile spectrum; export it from mMass as text")
-    yield Entry(path, partial(_decode_both, path, found["mzArray"], found["intArray"]))
+    yield Scan(path, partial(_decode_both, path, found["mzArray"], found["intArray"]))
 
 
 def _decode_both(path: Path, mz: Element, intensity: Element) -> tuple[Floats, Floats]:

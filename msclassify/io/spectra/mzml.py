@@ -15,10 +15,10 @@ from msclassify.arrays import Array
 from msclassify.errors import InputError
 from msclassify.io.spectra import binary
 from msclassify.io.spectra.bruker import spot_in
-from msclassify.io.spectra.entry import Entry, damaged, local_time
 from msclassify.io.spectra.markup import elements
 from msclassify.io.spectra.openms import check_nesting, openms, parsing
-from msclassify.io.spectra.stream import head
+from msclassify.io.spectra.scan import Scan, damaged, local_time
+from msclassify.io.stream import head
 
 META_VALUES = {"name": "spectrum title", "spot": "maldi_spot_id", "acquired": "acquired"}
 """OpenMS's names for a spectrum's metadata."""
@@ -37,7 +37,7 @@ def single(path: Path) -> bool:
     return re.search(rb"""<spectrumList[^>]*\scount=["']1["']""", head(path)) is not None
 
 
-def entries(path: Path) -> Iterator[Entry]:
+def scans(path: Path) -> Iterator[Scan]:
     """The MS1 spectra of an mzML file."""
     found: dict[str, Element] = {}
     spots: dict[str | None, str] = {}
@@ -56,7 +56,7 @@ def entries(path: Path) -> Iterator[Entry]:
             if experiment[0].getMSLevel() <= 1:
                 source = element.get("sourceFileRef", *list(spots) if len(spots) == 1 else ())
                 metadata = _describe(experiment, spots.get(source, ""))
-                yield Entry(path, partial(_arrays, decoded), metadata)
+                yield Scan(path, partial(_arrays, decoded), metadata)
     if "mzML" not in found:
         raise InputError(f"{path} is XML but not mzML; export the spectra again")
 

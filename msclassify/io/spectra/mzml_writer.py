@@ -57,6 +57,6 @@ def _converted(index: int, spectrum: Spectrum) -> Any:
     if known.get("retention_time") is not None:
         converted.setRT(known["retention_time"])
     for key, name in META_VALUES.items():
-        if known.get(key):
-            converted.setMetaValue(name, _NOT_XML.sub("\ufffd", str(known[key])))
+        if value := known.get(key):
+            converted.setMetaValue(name, _NOT_XML.sub("\ufffd", str(value)))
     return converted

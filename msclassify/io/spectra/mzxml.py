@@ -16,9 +16,9 @@ from msclassify.arrays import Array
 from msclassify.errors import InputError
 from msclassify.io.spectra import binary
 from msclassify.io.spectra.bruker import spot_in
-from msclassify.io.spectra.entry import Entry, damaged
 from msclassify.io.spectra.markup import elements
-from msclassify.io.spectra.stream import head
+from msclassify.io.spectra.scan import Scan, damaged
+from msclassify.io.stream import head
 
 _DURATION = re.compile(r"PT(?:(\d+\.?\d*)H)?(?:(\d+\.?\d*)M)?(?:(\d+\.?\d*)S)?")
 _OPENING = {"mzXML", "msRun", "parentFile", "msIonisation", "dataProcessing", "scan", "maldi"}
@@ -29,7 +29,7 @@ def single(path: Path) -> bool:
     return re.search(rb"""<msRun[^>]*\sscanCount=["']1["']""", head(path)) is not None
 
 
-def entries(path: Path) -> Iterator[Entry]:
+def scans(path: Path) -> Iterator[Scan]:
     """The MS1 scans of an mzXML file."""
     last: dict[str, dict[str, str]] = {tag: {} for tag in _OPENING}
     parents, is_mzxml = 0, False
@@ -43,7 +43,7 @@ def entries(path: Path) -> Iterator[Entry]:
         elif is_mzxml and last["scan"].get("msLevel", "1").strip() == "1":
             spot = spot_in(last["parentFile"].get("fileName", "")) if parents == 1 else ""
             decode = partial(_decode, path, element, last["scan"].get("peaksCount"))
-            yield Entry(path, decode, _describe(last, spot))
+            yield Scan(path, decode, _describe(last, spot))
     if not is_mzxml:
         raise InputError(f"{path} is XML but not mzXML; export the spectra again")
 

@@ -8,7 +8,7 @@ from typing import Any
 from xml.etree.ElementTree import Element
 
 from msclassify.errors import InputError
-from msclassify.io.spectra.entry import damaged
+from msclassify.io.spectra.scan import damaged
 
 _PARENTS = {
     "binary": "binaryDataArray",

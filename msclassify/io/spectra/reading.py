@@ -8,9 +8,9 @@ from tempfile import TemporaryDirectory
 from msclassify.errors import InputError
 from msclassify.io import archive
 from msclassify.io.spectra import bruker
-from msclassify.io.spectra.entry import Entry
 from msclassify.io.spectra.folder import candidates, separate
 from msclassify.io.spectra.registry import BRUKER, reader, stem
+from msclassify.io.spectra.scan import Scan
 from msclassify.spectrum import Spectrum
 
 
@@ -41,19 +41,19 @@ def _read(path: Path, shown: Path, depth: int = 0) -> Iterator[Spectrum]:
             except InputError as error:
                 raise InputError(str(error).replace(folder, str(path))) from error
     else:
-        for entry in file_entries(path, shown):
-            if len(spectrum := entry.load(file=str(shown))):
+        for scan in file_scans(path, shown):
+            if len(spectrum := scan.load(file=str(shown))):
                 yield spectrum
 
 
-def file_entries(path: Path, shown: Path | None = None) -> Iterator[Entry]:
-    """The entries of one file, each with a name and its format. ``shown`` stands for the path."""
+def file_scans(path: Path, shown: Path | None = None) -> Iterator[Scan]:
+    """The scans of one file, each with a name and its format. ``shown`` stands for the path."""
     format, shown = reader(path), shown or path
     single = format.single(path)
-    for count, entry in enumerate(format.entries(path)):
+    for count, scan in enumerate(format.scans(path)):
         if single and count:
             raise InputError(f"{path} states one spectrum and holds more; export it again")
-        known = entry.metadata | {"format": format.name}
+        known = scan.metadata | {"format": format.name}
         if format is BRUKER:
             sample, acquisition = bruker.split_path(shown.absolute().parts)
             known["sample"] = sample[-1] if sample else ""
@@ -61,4 +61,4 @@ def file_entries(path: Path, shown: Path | None = None) -> Iterator[Entry]:
         elif not known.get("name"):
             own = "" if single else known.get("spot") or known.get("id")
             known["name"] = own or stem(shown.name)
-        yield replace(entry, metadata=known)
+        yield replace(scan, metadata=known)

@@ -5,35 +5,43 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
+import pandas as pd
+
 from msclassify.errors import InputError
-from msclassify.io.spectra import bruker, ciphergen, imzml, mmass, mzml, mzxml, text
-from msclassify.io.spectra.entry import Entry
+from msclassify.io.spectra import bruker, ciphergen, hdf5, imzml, mmass, mzml, mzxml, text
 from msclassify.io.spectra.markup import root_tag
+from msclassify.io.spectra.scan import Scan
 from msclassify.io.text import suffix
 
 
 @dataclass(frozen=True)
 class Format:
-    """``single`` cheaply tells that a file holds one spectrum; ``companions`` are read with it."""
+    """``single`` cheaply tells that a file holds one spectrum; ``companions`` are read with it.
+
+    ``sheet`` gives what the file itself says of its spectra, one row for each.
+    """
 
     name: str
-    entries: Callable[[Path], Iterator[Entry]]
+    scans: Callable[[Path], Iterator[Scan]]
     suffixes: tuple[str, ...] = ()
     xml_roots: tuple[str, ...] = ()
     single: Callable[[Path], bool] = lambda _: False
     companions: Callable[[Path], list[Path]] = lambda _: []
+    sheet: Callable[[Path], pd.DataFrame | None] = lambda _: None
 
 
-BRUKER = Format("Bruker flex", bruker.entries, (), (), lambda _: True, bruker.companions)
-TEXT = Format("text", text.entries, (".csv", ".tsv", ".txt", ".tab", ".dat", ".asc", ".xy"))
+BRUKER = Format("Bruker flex", bruker.scans, (), (), lambda _: True, bruker.companions)
+TEXT = Format("text", text.scans, (".csv", ".tsv", ".txt", ".tab", ".dat", ".asc", ".xy"))
+HDF5 = Format("HDF5", hdf5.scans, hdf5.SUFFIXES, sheet=hdf5.sheet)
 FORMATS = (
     BRUKER,
     TEXT,
-    Format("mzML", mzml.entries, (".mzml",), ("mzML", "indexedmzML"), mzml.single),
-    Format("imzML", imzml.entries, (".imzml",), companions=imzml.companions),
-    Format("mzXML", mzxml.entries, (".mzxml",), ("mzXML",), mzxml.single),
-    Format("Ciphergen XML", ciphergen.entries, (), ("spectrum",), lambda _: True),
-    Format("mMass", mmass.entries, (".msd",), ("mSD",), lambda _: True),
+    HDF5,
+    Format("mzML", mzml.scans, (".mzml",), ("mzML", "indexedmzML"), mzml.single),
+    Format("imzML", imzml.scans, (".imzml",), companions=imzml.companions),
+    Format("mzXML", mzxml.scans, (".mzxml",), ("mzXML",), mzxml.single),
+    Format("Ciphergen XML", ciphergen.scans, (), ("spectrum",), lambda _: True),
+    Format("mMass", mmass.scans, (".msd",), ("mSD",), lambda _: True),
 )
 _BY_SUFFIX = {ending: format for format in FORMATS for ending in format.suffixes}
 SUFFIXES = (*_BY_SUFFIX, ".xml")

@@ -13,16 +13,17 @@ import pandas as pd
 from msclassify.arrays import Floats
 from msclassify.errors import InputError
 from msclassify.io import limits
-from msclassify.io.spectra.entry import Entry
+from msclassify.io.numerals import SEPARATOR, parse_row, thousands_mark, without_thousands
+from msclassify.io.spectra.scan import Scan
 from msclassify.io.spectra.text_layout import Layout, as_utf8, find_layout, first_lines
-from msclassify.io.tables.numerals import SEPARATOR, doubtful, parse_row, thousands_mark
-from msclassify.io.text import decode, read_bytes
+from msclassify.io.stream import read_bytes
+from msclassify.io.text import decode
 
 _LINE_END = re.compile(rb"\r\n?|\n")
 
 
-def entries(path: Path) -> Iterator[Entry]:
-    """One entry for each column of intensities. The numbers are parsed once, on first use."""
+def scans(path: Path) -> Iterator[Scan]:
+    """One scan for each column of intensities. The numbers are parsed once, on first use."""
     lines = first_lines(path)
     if (layout := find_layout(lines)) is None:
         cause = "has no columns of m/z and intensity" if any(lines) else "is empty"
@@ -30,7 +31,7 @@ def entries(path: Path) -> Iterator[Entry]:
     mz, named = layout.columns(path)
     table = cache(partial(_parse, path, layout, [mz, *named]))
     for position, name in enumerate(named.values(), 1):
-        yield Entry(path, partial(_column, path, table, position), {"name": name})
+        yield Scan(path, partial(_column, path, table, position), {"name": name})
 
 
 def _column(path: Path, table: Callable[[], Floats | InputError], at: int) -> tuple[Floats, Floats]:
@@ -106,15 +107,9 @@ def _numbers(data: bytes, path: Path, layout: Layout, columns: list[int]) -> Flo
 
 
 def _from_cells(columns: list[str], path: Path, layout: Layout) -> Floats:
-    if (mark := thousands_mark(columns, layout.delimiter == ";")) is None:
-        found = next(filter(None, map(doubtful(",").search, columns)))
-        raise InputError(
-            f"{path}: the comma in {found[0].strip()!r} may mark decimals or thousands; "
-            "export the file with decimal points"
-        )
     values = []
-    for column in columns:
-        numbers, faults = parse_row(column.replace(mark, ""))
+    for column in without_thousands(columns, path, layout.delimiter == ";"):
+        numbers, faults = parse_row(column)
         if faults:
             raise InputError(
                 f"{path}: {column.split(SEPARATOR)[faults[0]][:40]!r} at point {faults[0] + 1:,} "

@@ -1,14 +1,14 @@
 """Where the numbers are in a text export, judged from its first lines."""
 
-import csv
 import re
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
 from msclassify.errors import InputError
-from msclassify.io.sheet import MISSING
-from msclassify.io.spectra.stream import head
+from msclassify.io.numerals import MISSING
+from msclassify.io.rows import find_delimiter, split_line
+from msclassify.io.stream import head
 from msclassify.io.text import decode
 
 _NUMBER = re.compile(
@@ -109,14 +109,13 @@ def find_layout(lines: list[str]) -> Layout | None:
     filled = [(i, line) for i, line in enumerate(lines) if line.strip(' \t;,|"')]
     content = [(i, line) for i, line in filled if not line.lstrip().startswith("#")]
     for at, (first, line) in enumerate(content):
-        delimiter = next((d for d in "\t;|, " if _is_point(_cells(line, d))), None)
-        if delimiter is None:
+        if (delimiter := find_delimiter([line.partition("#")[0]], _is_point)) is None:
             continue
         rows = [_cells(text, delimiter) for _, text in content[at : at + _LINES_TO_JUDGE]]
         points = [row for row in rows if _is_point(row)]
         if 4 * len(points) < 3 * len(rows):
             continue
-        above = [_cells(text.lstrip("# "), delimiter, False) for i, text in filled if i < first]
+        above = [split_line(text.lstrip("# "), delimiter) for i, text in filled if i < first]
         headers = [cells for cells in above if len(cells) > 1 and any(map(_MZ.fullmatch, cells))]
         header = (headers or above or [[]])[-1]
         while header and not header[-1]:
@@ -132,17 +131,8 @@ def find_layout(lines: list[str]) -> Layout | None:
     return None
 
 
-def _cells(line: str, delimiter: str, comments: bool = True) -> list[str]:
-    line = line.partition("#")[0] if comments else line
-    if delimiter == " ":
-        line = " ".join(line.split())
-    if '"' not in line:
-        return [cell.strip() for cell in line.split(delimiter)]
-    try:
-        cells = next(csv.reader([line], delimiter=delimiter, skipinitialspace=True))
-    except csv.Error:
-        return []
-    return [cell.strip() for cell in cells]
+def _cells(line: str, delimiter: str) -> list[str]:
+    return split_line(line.partition("#")[0], delimiter)
 
 
 def _is_point(cells: list[str]) -> bool:

@@ -1,6 +1,7 @@
-"""From a folder, archive or sheet to the list of a study's spectra, samples and classes."""
+"""From a folder, archive, sheet or list to a study's spectra, with their samples and classes."""
 
-from msclassify.io.study.finding import Study, find_study
+from msclassify.io.study.finding import StudyFiles, find_study
+from msclassify.io.study.listed import listed_study
 from msclassify.io.study.recognition import holds_spectra
 
-__all__ = ["Study", "find_study", "holds_spectra"]
+__all__ = ["StudyFiles", "find_study", "holds_spectra", "listed_study"]

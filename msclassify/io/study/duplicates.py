@@ -7,6 +7,7 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
+from msclassify.finding import Finding
 from msclassify.spectrum import Spectrum
 
 DUPLICATE = "the same spectrum as"
@@ -26,14 +27,14 @@ def content_hash(spectrum: Spectrum) -> str:
 
 def mark_duplicates(
     sheet: pd.DataFrame, contents: Sequence[str], problems: Sequence[str]
-) -> tuple[list[str], list[dict[str, str]]]:
+) -> tuple[list[str], list[Finding]]:
     """The problems, with each repeat within a sample excluded, and a finding for each repeat."""
     marked = ["" if problem.startswith(DUPLICATE) else problem for problem in problems]
     alike: dict[str, list[int]] = defaultdict(list)
     for row, content in enumerate(contents):
         if not marked[row]:
             alike[content].append(row)
-    names, samples, findings = list(sheet["spectrum"]), list(sheet["sample"]), []
+    names, samples, findings = list(sheet["spectrum"]), list(sheet["sample"]), list[Finding]()
     for rows in (rows for rows in alike.values() if len(rows) > 1):
         first: dict[str, int] = {}
         for row in rows:

@@ -1,6 +1,8 @@
 """Finding a study's files and its sheet."""
 
 import os
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -8,23 +10,32 @@ from tempfile import TemporaryDirectory
 import pandas as pd
 
 from msclassify.errors import InputError
+from msclassify.finding import Finding
 from msclassify.io import archive
-from msclassify.io.sheet import find_sheet, listing, read_sheet
+from msclassify.io.sheet import (
+    IN_MEMORY,
+    Samples,
+    find_sheet,
+    load_sheet,
+    read_sheet,
+    refuse_unnamed,
+)
 from msclassify.io.spectra.folder import candidates, separate
+from msclassify.io.spectra.registry import reader
 from msclassify.io.study import joining
 from msclassify.io.study.naming import name_sources
 from msclassify.io.study.recognition import lists_files
 from msclassify.io.study.sources import Source, list_sources, unpacked
+from msclassify.phrases import listing
 
 
 @dataclass
-class Study:
+class StudyFiles:
     """One row of ``sheet`` for each of the ``sources``. Archives stay unpacked until ``close``."""
 
-    root: Path
     sheet: pd.DataFrame
     sources: list[Source]
-    findings: list[dict[str, str]]
+    findings: list[Finding]
     sheet_path: Path | None
     scratch: TemporaryDirectory[str] = field(repr=False)
 
@@ -35,11 +46,11 @@ class Study:
 
 def find_study(
     input: Path | str,
-    samples: Path | str | None = None,
+    samples: Samples | None = None,
     *,
     predicting: bool = False,
     scratch: Path | None = None,
-) -> Study:
+) -> StudyFiles:
     """List the spectra of a folder, archive, sheet or file, with their samples and classes.
 
     When ``predicting``, a sheet that was not asked for applies only to the files that it names,
@@ -48,33 +59,47 @@ def find_study(
     input = Path(os.path.abspath(input))  # noqa: PTH100 (a link keeps the name that it was given)
     if not input.exists():
         raise InputError(f"{input}: no such file or folder")
-    folder = TemporaryDirectory(prefix="msclassify-", dir=scratch, ignore_cleanup_errors=True)
-    try:
+    with scratch_folder(scratch) as folder:
         search = _Search(input, samples, predicting, Path(folder.name))
         sheet, sources = search.run()
+    return StudyFiles(sheet, sources, search.findings, search.sheet_path, folder)
+
+
+@contextmanager
+def scratch_folder(under: Path | None) -> Iterator[TemporaryDirectory[str]]:
+    """A folder to unpack archives in. It outlives the block, unless that fails."""
+    folder = TemporaryDirectory(prefix="msclassify-", dir=under, ignore_cleanup_errors=True)
+    try:
+        yield folder
     except BaseException:
         folder.cleanup()
         raise
-    return Study(search.root, sheet, sources, search.findings, search.sheet_path, folder)
 
 
 class _Search:
     def __init__(
-        self, input: Path, samples: Path | str | None, predicting: bool, scratch: Path
+        self, input: Path, samples: Samples | None, predicting: bool, scratch: Path
     ) -> None:
         self.input, self.predicting, self.scratch = input, predicting, scratch
-        self.findings: list[dict[str, str]] = []
+        self.findings: list[Finding] = []
         self.is_sheet = lists_files(input)
         if archive.is_archive(input):
             self.root = unpacked(input, scratch)
         else:
             self.root = input if input.is_dir() else input.parent
         self.single_file = input.is_file() and not (self.is_sheet or archive.is_archive(input))
-        if self.is_sheet and samples is not None and not _same_file(input, Path(samples)):
+        if samples is not None:
+            refuse_unnamed(samples, "the spectra of a folder or file")
+        in_file = isinstance(samples, str | os.PathLike)
+        self.in_memory = None if samples is None or in_file else load_sheet(samples)[0]
+        given = None if samples is None else Path(str(samples)) if in_file else IN_MEMORY
+        if self.is_sheet and given is not None and not _same_file(input, given):
             raise InputError(f"{input} is a sample sheet already; leave out --samples")
-        self.asked = self.is_sheet or samples is not None
-        if self.asked:
-            self.sheet_path: Path | None = Path(os.path.abspath(samples or input))  # noqa: PTH100
+        self.asked = self.is_sheet or given is not None
+        if self.in_memory is not None:
+            self.sheet_path = given
+        elif self.asked:
+            self.sheet_path = Path(os.path.abspath(given or input))  # noqa: PTH100
         else:
             inside = find_sheet(self.root) if archive.is_archive(input) else None
             self.sheet_path = inside or find_sheet(input)
@@ -102,6 +127,11 @@ class _Search:
             self.sheet_path = None
         sources = self._sources(self._spectra_among(files))
         names = name_sources(sources, self.root.parts, join_files=not self.predicting)
+        if self.single_file and (own := reader(self.input).sheet(self.input)) is not None:
+            pairs = [(row, row) for row in range(len(sources))]
+            return joining.joined(
+                own.reset_index(drop=True), pairs, sources, names, self.input
+            ), sources
         names.insert(0, "file", pd.Series([source.file for source in sources], dtype=object))
         spots = names["file"].str.endswith("/fid") & (names["sample"] == names["alone"])
         if names["sample"].duplicated().any() or spots.sum() > 1:
@@ -115,7 +145,7 @@ class _Search:
         return names.drop(columns=["alone"] if labelled else ["alone", "class"]), sources
 
     def _with_sheet(self, path: Path, files: list[str]) -> tuple[pd.DataFrame, list[Source]] | None:
-        sheet, unnamed = read_sheet(path), []
+        sheet, unnamed = read_sheet(path) if self.in_memory is None else self.in_memory, []
         if "file" in sheet:
             if not (by_row := self._files_of_rows(sheet, path, files)):
                 return None
@@ -142,6 +172,7 @@ class _Search:
         names: dict[int, str] = sheet["file"].to_dict()
         in_archive = archive.is_archive(self.input)
         base = self.root if in_archive and not path.is_relative_to(self.scratch) else path.parent
+        base = base if self.in_memory is None else self.root
         inside, outside = self._existing(names, base, set(files))
         if self.is_sheet:
             inside, outside = inside | outside, {}
@@ -218,8 +249,8 @@ class _Search:
         if not sources:
             raise InputError(
                 f"{self.input} holds no spectra in a format that msclassify reads "
-                "(Bruker flex, mzML, mzXML, imzML, Ciphergen XML, or text with m/z and intensity); "
-                "for a table, give the file and not its folder"
+                "(Bruker flex, mzML, mzXML, imzML, Ciphergen XML, HDF5, or text with m/z and "
+                "intensity); for a table, give the file and not its folder"
             )
         return sources
 

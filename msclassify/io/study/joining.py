@@ -7,10 +7,10 @@ from pathlib import Path
 import pandas as pd
 
 from msclassify.errors import InputError
-from msclassify.io.sheet import listing
+from msclassify.finding import Finding
 from msclassify.io.study.file_index import FileIndex
-from msclassify.io.study.naming import numbered
 from msclassify.io.study.sources import Source
+from msclassify.phrases import listing, unique_names
 
 Pairs = list[tuple[int, int]]
 """A sheet's row number with the position of one of its spectra among the sources."""
@@ -38,6 +38,22 @@ def files_of_rows(
             "Paths count from the sheet's folder; correct them or delete the rows"
         )
     return found
+
+
+def pair(
+    sheet: pd.DataFrame,
+    sources: Sequence[Source],
+    names: pd.DataFrame,
+    path: Path,
+    lenient: bool = False,
+) -> Pairs:
+    """Each row with its spectra among ``sources``, whose files need not be on this computer."""
+    if "file" not in sheet:
+        return pair_by_name(sheet, sources, names, path, lenient)
+    files = list(dict.fromkeys(source.file for source in sources))
+    return pair_by_file(
+        sheet, files_of_rows(sheet["file"].to_dict(), files, path, lenient), sources, path
+    )
 
 
 def pair_by_file(
@@ -135,7 +151,7 @@ def joined(
     clash = (frame.index >= len(rows)) & frame["sample"].isin(frame["sample"][: len(rows)])
     frame.loc[clash, "sample"] += " (not in the sheet)"
     own = (frame["spectrum"] != "") & ~frame["spectrum"].duplicated(keep=False)
-    frame["spectrum"] = numbered(list(frame["spectrum"].where(own, defaults["spectrum"])))
+    frame["spectrum"] = unique_names(list(frame["spectrum"].where(own, defaults["spectrum"])))
     _refuse_conflicts(frame.iloc[: len(rows)], rows, [sources[i] for i in named], path)
     frame.index = pd.Index(order)
     return frame
@@ -169,7 +185,7 @@ def _refuse_conflicts(
             raise InputError(f"{path}: {listing(faults, 3)}; {advice}")
 
 
-def omission(sources: Sequence[Source], files: Sequence[str], path: Path) -> list[dict[str, str]]:
+def omission(sources: Sequence[Source], files: Sequence[str], path: Path) -> list[Finding]:
     """The finding on spectra and whole ``files`` that the sheet does not name, if there are any."""
     names = [f"{s.file} ({s.part})" if s.part else s.file for s in sources] + list(files)
     message = f"{path.name} omits {len(names):,} of the spectra or files: {listing(names)}."

@@ -11,6 +11,7 @@ from msclassify.io.sheet import tidy_labels
 from msclassify.io.spectra.bruker import split_path
 from msclassify.io.spectra.registry import stem
 from msclassify.io.study.sources import Source
+from msclassify.phrases import unique_names
 
 MOST_REPLICATE_SPOTS = 4
 """A first-level folder with more Bruker spots than this is a class, and else a sample."""
@@ -69,7 +70,7 @@ def name_sources(
     )
     return pd.DataFrame(
         {
-            "spectrum": numbered(spectra),
+            "spectrum": unique_names(spectra),
             "sample": _shortest(samples),
             "class": tidy_labels(pd.Series(classes, dtype=object)),
             "alone": _shortest([(*place.folders[top:], place.own) for place in places]),
@@ -111,17 +112,3 @@ def _shortest(keys: list[tuple[str, ...]]) -> list[str]:
     """Each key's last part, or all of its parts where another key ends alike."""
     endings = Counter(key[-1] for key in set(keys))
     return [key[-1] if endings[key[-1]] == 1 else "/".join(key) for key in keys]
-
-
-def numbered(names: Sequence[str]) -> list[str]:
-    """Names made unique: a second ``a`` becomes ``a#2``."""
-    taken, counts, unique = set(names), Counter[str](), []
-    for name in names:
-        counts[name] += 1
-        candidate = name
-        if counts[name] > 1:
-            while (candidate := f"{name}#{counts[name]}") in taken:
-                counts[name] += 1
-            taken.add(candidate)
-        unique.append(candidate)
-    return unique

@@ -1,6 +1,6 @@
 """The spectra that a study's files hold, listed without decoding them."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from tempfile import mkdtemp
 
@@ -9,6 +9,7 @@ from msclassify.io import archive
 from msclassify.io.spectra.folder import candidates, separate
 from msclassify.io.spectra.markup import elements
 from msclassify.io.spectra.registry import reader, stem
+from msclassify.spectrum import Spectrum
 
 
 @dataclass(frozen=True)
@@ -16,7 +17,7 @@ class Source:
     """Spectrum number ``position`` of ``path``, which the study calls ``file``.
 
     ``title``, ``spot`` and ``id`` are set where the file holds several spectra. ``problem`` says
-    why there is nothing to read.
+    why there is nothing to read. ``spectrum`` is set where it is in memory, and no file is read.
     """
 
     file: str
@@ -26,6 +27,7 @@ class Source:
     spot: str = ""
     id: str = ""
     problem: str = ""
+    spectrum: Spectrum | None = field(default=None, repr=False)
 
     @property
     def part(self) -> str:
@@ -42,8 +44,8 @@ def list_sources(file: str, path: Path, scratch: Path | None) -> list[Source]:
         format = reader(path)
         if format.single(path):
             return [Source(file, path)]
-        for position, entry in enumerate(format.entries(path)):
-            known = entry.metadata
+        for position, scan in enumerate(format.scans(path)):
+            known = scan.metadata
             if known.get("retention_time") and not (known.get("spot") or known.get("maldi")):
                 raise _NotProfiling(f"{path} is an LC-MS run (its scans have retention times)")
             title, spot, id = (known.get(key) or "" for key in ("name", "spot", "id"))

@@ -1,28 +1,31 @@
 """Feature and expression tables, from any of the formats in ``registry``."""
 
+import os
 from collections.abc import Iterable
+from dataclasses import replace
 from pathlib import Path
-from typing import get_args
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from msclassify.errors import InputError
 from msclassify.io.h5ad import is_feature_store
-from msclassify.io.sheet import find_sheet, read_sheet, refuse_two_classes, tidy_labels
-from msclassify.io.tables import axes, join
-from msclassify.io.tables.cls import read_cls
+from msclassify.io.sheet import Samples, as_text, find_sheet, refuse_two_classes, tidy_labels
+from msclassify.io.tables import axes
+from msclassify.io.tables.annotations import Annotations
 from msclassify.io.tables.hints import Hints, Orientation
-from msclassify.io.tables.registry import TABLE_SUFFIXES, read_file
-from msclassify.io.text import suffix
+from msclassify.io.tables.memory import is_anndata, table_in
+from msclassify.io.tables.registry import read_file
 from msclassify.table import FeatureTable
 
-__all__ = ["TABLE_SUFFIXES", "Orientation", "read_table"]
+__all__ = ["Orientation", "read_table", "table_from_memory"]
+_ARGUMENT = Path("the input")
 
 
 def read_table(
     path: Path | str,
-    samples: Path | str | None = None,
+    samples: Samples | None = None,
     *,
     orientation: Orientation | None = None,
     features: Iterable[str] | None = None,
@@ -35,8 +38,8 @@ def read_table(
     Parameters
     ----------
     samples
-        A sample sheet or a CLS file. By default, a ``samples.csv`` beside the table is used if it
-        names the table's samples.
+        A sample sheet, in a file or in memory, or a CLS file. By default, a ``samples.csv``
+        beside the table is used if it names the table's samples.
     orientation
         ``"samples-in-rows"`` or ``"samples-in-columns"``, for a plain table that does not show it.
     features
@@ -44,47 +47,51 @@ def read_table(
     annotations
         Names of the table's rows or columns that describe samples although they hold numbers.
     """
-    path, known = Path(path), dict.fromkeys(() if features is None else map(str, features))
-    if orientation not in (None, *get_args(Orientation)):
-        raise InputError(f"orientation must be one of {get_args(Orientation)}, not {orientation!r}")
+    if not isinstance(path, str | os.PathLike):
+        raise InputError(f"read_table takes a path; give a {type(path).__name__} to open_dataset")
+    path, known = Path(path), list(map(str, () if features is None else features))
     ours = is_feature_store(path)
-    sheet_path = Path(samples) if samples is not None else None if ours else find_sheet(path)
-    sheet, classes = None, None
-    if sheet_path is not None and suffix(sheet_path) == ".cls":
-        classes = read_cls(sheet_path)
-    elif sheet_path is not None and sheet_path.resolve() != path.resolve():
-        sheet = read_sheet(sheet_path)
-    hints = Hints(
-        orientation,
-        () if sheet is None else tuple(_folded(sheet[key]) for key in join.key_columns(sheet)),
-        None if classes is None else len(classes),
-        _folded(known),
-        _folded(annotations),
-    )
-    table = read_file(path, hints)
+    nearby = None if ours or samples is not None else find_sheet(path)
+    itself = isinstance(samples, str | Path) and Path(samples).resolve() == path.resolve()
+    itself |= nearby is not None and nearby.resolve() == path.resolve()
+    given = Annotations.of(None if itself else nearby or samples)
+    table = read_file(path, given.hints(Hints.of(orientation, known, annotations)))
+    notes = as_text(_not_empty(table, path).samples)
+    if nearby is None or given.names_any(notes):
+        notes = given.put_in(notes, strict=nearby is None or features is None, may_list_more=ours)
+    return _finished(table, notes, known, path)
+
+
+def table_from_memory(
+    value: Any,
+    samples: Samples | None = None,
+    *,
+    orientation: Orientation | None = None,
+    features: Iterable[str] | None = None,
+    annotations: Iterable[str] = (),
+) -> FeatureTable:
+    """The same for a data frame, an array or an AnnData. An array joins ``samples`` by position."""
+    known = list(map(str, () if features is None else features))
+    given = Annotations.of(samples, named_rows=isinstance(value, pd.DataFrame) or is_anndata(value))
+    table = table_in(value, given.hints(Hints.of(orientation, known, annotations)))
+    notes = given.put_in(as_text(_not_empty(table, _ARGUMENT).samples))
+    return _finished(table, notes, known, _ARGUMENT)
+
+
+def _not_empty(table: FeatureTable, path: Path) -> FeatureTable:
     if table.X.size == 0:
         raise InputError(f"{path}: the table has no samples or no features")
+    return table
 
-    notes = axes.as_text(table.samples)
-    if classes is not None:
-        if len(classes) != len(notes):
-            raise InputError(
-                f"{sheet_path} labels {len(classes)} samples, but {path} has {len(notes)}; "
-                "give the CLS file that belongs to this table"
-            )
-        notes["class"] = classes
-    elif sheet_path and sheet is not None and (samples or join.matches(notes, sheet)):
-        strict = samples is not None or features is None
-        notes = join.join(notes, sheet, sheet_path, strict=strict, may_list_more=ours)
+
+def _finished(
+    table: FeatureTable, notes: pd.DataFrame, known: list[str], path: Path
+) -> FeatureTable:
     notes = axes.name_samples(notes)
     if "class" in notes:
         notes["class"] = tidy_labels(notes["class"])
         refuse_two_classes(notes, path)
-
     X = np.ascontiguousarray(table.X)
     X[np.isinf(X)] = np.nan  # the logarithm of an undetected value
-    return FeatureTable(X, notes, axes.name_features(table.features, known), table.provenance)
-
-
-def _folded(names: Iterable[str] | pd.Series) -> frozenset[str]:
-    return frozenset(name.casefold() for name in names if name)
+    features = axes.name_features(table.features, dict.fromkeys(known))
+    return replace(table, X=X, samples=notes, features=features)

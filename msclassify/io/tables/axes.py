@@ -1,36 +1,21 @@
 """The names and annotations of a table's two axes, brought to one form whatever the file was."""
 
 from collections.abc import Collection
-from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from msclassify.io.sheet import header_names, numbers
+from msclassify.io.numerals import numbers, ungrouped
 from msclassify.io.tables import names
-from msclassify.io.tables.numerals import ungrouped
+from msclassify.phrases import unique_names
 
 _MOST_REPLICATES = 4
-
-
-def as_text(frame: pd.DataFrame) -> pd.DataFrame:
-    """Sample annotations as a sheet would hold them."""
-    headers = names.unique(header_names([str(name).strip() for name in frame.columns]), "column")
-    cells = [[_text(value) for value in frame.iloc[:, j]] for j in range(len(headers))]
-    index = pd.Index([str(name).strip() for name in frame.index], name=frame.index.name)
-    return pd.DataFrame(dict(zip(headers, cells, strict=True)), index=index, dtype=object)
-
-
-def _text(value: Any) -> str:
-    if isinstance(value, float) and value.is_integer():
-        return str(int(value))
-    return "" if pd.isna(value) else str(value).strip()
 
 
 def name_samples(samples: pd.DataFrame) -> pd.DataFrame:
     """Make names unique. Repeated ones are replicates or, if they are very few, the classes."""
     samples, given = samples.copy(), samples.index.to_numpy(dtype=object)
-    index = np.array(names.unique(given, "row"), dtype=object)
+    index = np.array(unique_names(given, "row"), dtype=object)
     if ((given != "") & (given != index)).any():
         few = len(given) > _MOST_REPLICATES * len(set(given))
         if few and "class" not in samples and str(samples.index.name).lower() != "sample":
@@ -48,7 +33,7 @@ def name_samples(samples: pd.DataFrame) -> pd.DataFrame:
 def name_features(features: pd.DataFrame, known: Collection[str]) -> pd.DataFrame:
     """Make names unique, and give peaks their m/z."""
     features, given = features.copy(), [str(name) for name in features.index]
-    features.columns = pd.Index(names.unique(map(str, features.columns), "column"), dtype=object)
+    features.columns = pd.Index(unique_names(map(str, features.columns), "column"), dtype=object)
     mz = names.mz_values(given, stated=bool(names.MZ.fullmatch(str(features.index.name))))
     if not np.isnan(mz).any():
         # A spreadsheet rewrites the header 2009.10 as 2009.1 or 2009,1.
@@ -58,12 +43,12 @@ def name_features(features: pd.DataFrame, known: Collection[str]) -> pd.DataFram
             for name, value in zip(given, mz, strict=True)
         ]
     for header in [header for header in features if names.MZ.fullmatch(header)]:
-        stated = numbers(features[header])
+        stated = numbers(features[header], f"the column {header!r}")
         if stated is not None and (stated > 0).all() and header.lower() != "mass":
             mz = stated
         elif header == "mz":
             features = features.rename(columns={"mz": "mz_as_given"})
     if not np.isnan(mz).any():
         features["mz"] = mz
-    features.index = pd.Index(names.unique(given, "feature"), name="feature")
+    features.index = pd.Index(unique_names(given, "feature"), name="feature")
     return features

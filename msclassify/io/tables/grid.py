@@ -11,8 +11,8 @@ import pandas as pd
 from msclassify.arrays import Array, Floats
 from msclassify.errors import InputError
 from msclassify.io import limits
+from msclassify.io.numerals import SEPARATOR, doubtful, parse_row, thousands_mark
 from msclassify.io.rows import Row, clean, lines
-from msclassify.io.tables.numerals import SEPARATOR, doubtful, parse_row, thousands_mark
 
 Positions: TypeAlias = Sequence[int] | Array
 

@@ -7,7 +7,8 @@ from typing import NamedTuple
 import pandas as pd
 
 from msclassify.errors import InputError
-from msclassify.io.sheet import listing, numbers
+from msclassify.io.numerals import is_numeric
+from msclassify.phrases import listing
 
 _KEYS = ("spectrum", "sample")
 
@@ -20,7 +21,7 @@ def key_columns(sheet: pd.DataFrame) -> list[str]:
         for name in sheet
         if name not in (*_KEYS, "class", "batch", "order")
         and sheet[name].is_unique
-        and not (ours and numbers(sheet[name]) is not None)
+        and not (ours and is_numeric(sheet[name]))
     ]
 
 

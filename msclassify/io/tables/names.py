@@ -1,12 +1,12 @@
 """What the names in a table tell: which are annotations, which are m/z values, which repeat."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 
 from msclassify.arrays import Floats
-from msclassify.io.tables.numerals import ungrouped
+from msclassify.io.numerals import ungrouped
 
 
 def _words(pattern: str) -> re.Pattern[str]:
@@ -54,19 +54,3 @@ def mz_values(names: Sequence[str], stated: bool = False) -> Floats:
     if not (bare.size and bare.min() >= _LOWEST_MZ and np.mean(bare % 1 > 0) >= 0.4):
         values[~marked] = np.nan
     return values
-
-
-def unique(names: Iterable[str], blank: str) -> list[str]:
-    """Repeats become ``name#2``, ``name#3``; an empty name becomes ``blank`` and its position."""
-    given = [name or f"{blank}_{position}" for position, name in enumerate(names, 1)]
-    taken, last, result = set(given), dict[str, int](), list[str]()
-    for name in given:
-        if name not in last:
-            last[name] = 1
-            result.append(name)
-            continue
-        last[name] += 1
-        while f"{name}#{last[name]}" in taken:
-            last[name] += 1
-        result.append(f"{name}#{last[name]}")
-    return result

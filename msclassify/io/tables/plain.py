@@ -9,11 +9,11 @@ import numpy as np
 import pandas as pd
 
 from msclassify.errors import InputError
+from msclassify.io.numerals import SEPARATOR, parse_row
 from msclassify.io.rows import Row
 from msclassify.io.tables import names, roles
 from msclassify.io.tables.grid import Grid, trimmed
 from msclassify.io.tables.hints import Hints
-from msclassify.io.tables.numerals import SEPARATOR, parse_row
 from msclassify.io.tables.orientation import samples_in_rows
 from msclassify.table import FeatureTable
 

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from msclassify.io.h5ad import read_h5ad
-from msclassify.io.rows import WORKBOOKS, find_delimiter, read_rows, split_rows
+from msclassify.io.rows import WORKBOOKS, read_rows, split_rows, table_delimiter
 from msclassify.io.tables.arff import read_arff
 from msclassify.io.tables.gct import read_gct
 from msclassify.io.tables.geo import read_series_matrix, read_soft
@@ -33,9 +33,6 @@ FORMATS = (
     Format(".series_matrix", r'"?!(Series|Sample)_', read_series_matrix),
 )
 
-#: Suffixes that only a table has; a .csv or .txt may as well be a spectrum or a sheet.
-TABLE_SUFFIXES = (".h5ad", *(format.suffix for format in FORMATS))
-
 
 def read_file(path: Path, hints: Hints) -> FeatureTable:
     """The table as the file has it: names may repeat or be empty."""
@@ -48,4 +45,4 @@ def read_file(path: Path, hints: Hints) -> FeatureTable:
     for format in FORMATS:
         if kind == format.suffix or re.match(format.beginning, text[:20_000].lstrip(), re.I):
             return format.read(text, path)
-    return read_plain(split_rows(text, path), path, hints, find_delimiter(text) == ";")
+    return read_plain(split_rows(text, path), path, hints, table_delimiter(text) == ";")

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from msclassify.io.sheet import numbers
+from msclassify.io.numerals import is_numeric
 from msclassify.io.spreadsheet import XLSX_COLUMNS, write_csv, write_xlsx
 from msclassify.io.tables.arff import write_arff
 from msclassify.io.tables.gct import write_gct
@@ -16,7 +16,7 @@ from msclassify.table import FeatureTable
 def _as_frame(table: FeatureTable) -> pd.DataFrame:
     """Samples in rows. Annotations that look like values go first, and the class closes them."""
     samples = table.samples
-    order = sorted(samples, key=lambda name: (name == "class", numbers(samples[name]) is None))
+    order = sorted(samples, key=lambda name: (name == "class", not is_numeric(samples[name])))
     values = pd.DataFrame(table.X, samples.index, table.features.index)
     return pd.concat([samples[order], values], axis=1)
 

@@ -224,7 +224,7 @@ class TestArchives:
             with closing(find_study(packed)) as study:
                 assert study.sheet.equals(find_study(folder).sheet)
                 assert study.sources[0].path.exists()
-            assert not study.root.exists()
+            assert not study.sources[0].path.exists()
             lay(folder, samples="file,class\nP1,p\nx/a.csv,q\n")
 
     def test_each_sample_may_be_packed_alone(self, tmp_path):

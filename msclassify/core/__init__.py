@@ -1,0 +1,1 @@
+"""The methods, on plain matrices. Nothing here knows of spectra or files."""

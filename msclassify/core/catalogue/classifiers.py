@@ -1,0 +1,116 @@
+"""Further classifiers."""
+
+from msclassify.core.catalogue.entry import Entry
+
+ENTRIES = (
+    Entry(
+        "lda",
+        "classifier",
+        "classification.lda:LDA",
+        "Linear discriminant analysis with a shrunk covariance",
+        "after Fisher 1936",
+    ),
+    Entry(
+        "dlda",
+        "classifier",
+        "classification.lda:DLDA",
+        "Linear discriminant analysis that ignores correlations",
+        "after Dudoit et al. 2002",
+    ),
+    Entry(
+        "qda",
+        "classifier",
+        "classification.qda:QDA",
+        "Quadratic discriminant analysis with shrunk covariances",
+    ),
+    Entry(
+        "nearest-centroid",
+        "classifier",
+        "classification.centroids:NearestCentroid",
+        "The class whose mean is nearest",
+    ),
+    Entry(
+        "pam",
+        "classifier",
+        "classification.centroids:PAM",
+        "Nearest shrunken centroids, which select features as they shrink",
+        "after Tibshirani et al. 2002",
+        scaled=False,
+    ),
+    Entry(
+        "naive-bayes",
+        "classifier",
+        "classification.qda:NaiveBayes",
+        "Independent normal features in each class",
+    ),
+    Entry(
+        "compound-covariate",
+        "classifier",
+        "classification.compound_covariate:CompoundCovariate",
+        "A sum of significant features, weighted by their t statistics",
+        "after Radmacher et al. 2002",
+        scaled=False,
+    ),
+    Entry(
+        "weighted-voting",
+        "classifier",
+        "classification.weighted_voting:WeightedVoting",
+        "Features vote by signal to noise; abstains on a close vote",
+        "after Golub et al. 1999",
+        scaled=False,
+    ),
+    Entry(
+        "knn",
+        "classifier",
+        "classification.knn:KNN",
+        "The majority among the nearest training samples",
+    ),
+    Entry(
+        "lvq",
+        "classifier",
+        "classification.lvq:LVQ",
+        "Learning vector quantization: a few trained prototypes a class",
+        "after Kohonen 1990",
+    ),
+    Entry(
+        "fuzzy-rules",
+        "classifier",
+        "classification.fuzzy_rules:FuzzyRules",
+        "If-then rules on low, medium and high levels of a few features",
+        "after Ressom et al. 2008",
+    ),
+    Entry(
+        "mlp",
+        "classifier",
+        "classification.mlp:MLP",
+        "A network of one hidden layer, with weight decay or early stopping",
+    ),
+    Entry(
+        "rbf-network",
+        "classifier",
+        "classification.rbf_network:RBFNetwork",
+        "Gaussian units on cluster centres, with a least-squares output",
+        "after Moody and Darken 1989",
+    ),
+    Entry(
+        "pnn",
+        "classifier",
+        "classification.pnn:PNN",
+        "Probabilistic neural network: a kernel density for each class",
+        "after Specht 1990",
+    ),
+    Entry(
+        "subsequent-ann",
+        "classifier",
+        "classification.subsequent_ann:SubsequentANN",
+        "One network names two classes and a second decides between them",
+        "after Linder et al. 2004",
+    ),
+    Entry(
+        "som-fcm",
+        "classifier",
+        "classification.som_fcm:SOMFCM",
+        "Fuzzy c-means on the units of a self-organizing map of the features",
+        "after Wang et al. 2003",
+    ),
+)

@@ -1,0 +1,119 @@
+"""Spectra and tables as validation sees them: samples whose features depend on a training set."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pandas as pd
+
+from msclassify.arrays import Floats, Ints
+from msclassify.config.microarray import Microarray
+from msclassify.errors import InputError
+from msclassify.microarray import fit_adapter
+from msclassify.model import PeakPreprocessor, TablePreprocessor
+from msclassify.preprocessing.cohort import fit_cohort
+from msclassify.preprocessing.instrument import Instrument
+from msclassify.store.spectra import SpectraStore
+from msclassify.validation.features import Features
+
+
+@dataclass(frozen=True, eq=False)
+class Replicates:
+    """Which sample each of the dataset's ``rows`` (ascending) belongs to."""
+
+    rows: Ints
+    sample: Ints
+
+    def of(self, samples: Ints) -> tuple[Ints, Ints, Ints]:
+        """These samples' rows, the rows' sample codes, and each sample's place once merged."""
+        mine = np.isin(self.sample, samples)
+        return self.rows[mine], self.sample[mine], np.searchsorted(np.unique(samples), samples)
+
+
+@dataclass(frozen=True, eq=False)
+class SpectraSource:
+    """Alignment, peak list and normalization are fitted on the training samples."""
+
+    store: SpectraStore
+    instrument: Instrument
+    replicates: Replicates
+    batch: Ints
+
+    def features(self, train: Ints, test: Ints) -> Features:
+        rows, sample, place = self.replicates.of(train)
+        cohort = fit_cohort(self.instrument, self.store, rows, sample, self.batch[sample])
+        measured = cohort.measure(self.instrument, self.store, rows, self.batch[sample])
+        fitted, X = (
+            PeakPreprocessor(self.instrument, cohort),
+            cohort.merge(measured.X, sample)[place],
+        )
+        if len(test) == 0:
+            return Features(fitted, fitted.columns(), X, X[:0], [])
+        rows, sample, place = self.replicates.of(test)
+        held, no_call_reasons = fitted.apply(self.store, rows, sample)
+        return Features(
+            fitted, fitted.columns(), X, held[place], [no_call_reasons[i] for i in place]
+        )
+
+
+@dataclass(frozen=True, eq=False)
+class TableSource:
+    """The adapter is fitted on the training samples. ``fixed`` columns are the only features."""
+
+    X: Floats
+    columns: pd.DataFrame
+    finished: bool
+    settings: Microarray
+    replicates: Replicates
+    fixed: Ints | None
+
+    def features(self, train: Ints, test: Ints) -> Features:
+        X = self.X[self.replicates.of(train)[0]]
+        adapter = fit_adapter(X, self.settings, peaks="mz" in self.columns, finished=self.finished)
+        chosen = np.arange(len(adapter.kept))
+        if self.fixed is not None:
+            chosen = chosen[np.isin(adapter.kept, self.fixed)]
+        if len(chosen) == 0:
+            raise InputError("none of the features varies among the training samples")
+        fitted = TablePreprocessor.of(adapter, self.columns.index.to_numpy(dtype=object), chosen, X)
+        rows, sample, place = self.replicates.of(np.r_[train, test])
+        values, no_call_reasons = fitted.apply(self.X, rows, sample)
+        seen, held = place[: len(train)], place[len(train) :]
+        columns = self.columns.iloc[adapter.kept[chosen]]
+        return Features(
+            fitted, columns, values[seen], values[held], [no_call_reasons[i] for i in held]
+        )
+
+
+def with_fixed_peaks(instrument: Instrument, names: Sequence[str]) -> Instrument:
+    """One that measures the panel given by ``--features``, if there is one, and nothing else."""
+    if not names:
+        return instrument
+    positions = tuple(
+        sorted(_position(name, instrument.mz[0], instrument.mz[-1]) for name in names)
+    )
+    return replace(instrument, settings=replace(instrument.settings, peaks_mz=positions))
+
+
+def fixed_columns(columns: pd.DataFrame, names: Sequence[str]) -> Ints | None:
+    """The same for a table."""
+    return np.array([_column(name, columns) for name in names]) if names else None
+
+
+def _position(name: str, low: float, high: float) -> float:
+    mz = float(pd.to_numeric(name.removeprefix("mz_"), errors="coerce"))
+    if not low < mz < high:
+        raise InputError(f"--features: {name!r} is not an m/z between {low:.0f} and {high:.0f}")
+    return mz
+
+
+def _column(name: str, columns: pd.DataFrame) -> int:
+    """By name; or for peaks by m/z, to within 0.1%."""
+    if name in columns.index:
+        return int(columns.index.get_loc(name))
+    if "mz" in columns:
+        mz = columns["mz"].to_numpy(dtype=float)
+        error = np.abs(mz / _position(name, 0, np.inf) - 1)
+        if error.min() <= 1e-3:
+            return int(error.argmin())
+    raise InputError(f"--features: the table has no feature {name!r}")

@@ -1,0 +1,213 @@
+"""From any input to a ``Dataset``."""
+
+import os
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any, Protocol, TypeAlias
+
+import numpy as np
+import pandas as pd
+
+from msclassify.arrays import Array, Mask
+from msclassify.config.file import Config, ConfigSource, load_config
+from msclassify.dataset.base import Dataset, Request
+from msclassify.dataset.ingest import RawInput
+from msclassify.dataset.measurements import JOINT, roles
+from msclassify.dataset.spectra import SpectraDataset
+from msclassify.dataset.table import TableDataset
+from msclassify.errors import InputError
+from msclassify.io.h5ad import is_feature_store
+from msclassify.io.hdf5 import format_of
+from msclassify.io.sheet import Samples, find_sheet, read_sheet
+from msclassify.io.study import holds_spectra
+from msclassify.io.tables import Orientation, read_table, table_from_memory
+from msclassify.io.tables.memory import is_anndata
+from msclassify.parallel import Workers
+from msclassify.spectrum import Spectrum
+from msclassify.store.spectra import SpectraStore
+from msclassify.table import FeatureTable
+
+
+class AnnDataLike(Protocol):
+    """An AnnData, without msclassify having to import it."""
+
+    @property
+    def obs(self) -> object: ...
+
+    @property
+    def var(self) -> object: ...
+
+
+#: What every function takes as its input.
+Input: TypeAlias = (
+    str
+    | os.PathLike[str]
+    | Dataset
+    | FeatureTable
+    | pd.DataFrame
+    | AnnDataLike
+    | Array
+    | Spectrum
+    | Iterable[Spectrum]
+    | Iterable[str | os.PathLike[str]]
+    | Iterable[Iterable[float]]
+)
+
+
+def open_dataset(
+    input: Input,
+    samples: Samples | None = None,
+    *,
+    config: ConfigSource | None = None,
+    orientation: Orientation | None = None,
+    annotations: Iterable[str] = (),
+    jobs: int | None = None,
+    scheduler: str | None = None,
+) -> Dataset:
+    """Open a study once, to give it to ``discover``, ``evaluate`` and the others.
+
+    Raw spectra are processed into a temporary store, which lasts as long as the dataset.
+
+    Parameters
+    ----------
+    input
+        A folder, archive or file of spectra; a sample sheet; an output folder, ``spectra.h5`` or
+        ``.h5ad``; a table's file; a ``FeatureTable``, data frame, array or AnnData; or a list of
+        ``Spectrum`` or of paths.
+    samples
+        A sheet's file, a data frame, or just the classes. A frame or series joins a frame by
+        index, and files by name. It joins an array or a list by position.
+    config
+        A TOML file or its tables, for the settings under ``[preprocessing]``.
+    orientation, annotations
+        As for ``read_table``.
+    jobs, scheduler
+        How many cores to use (by default all), or the address of a Dask cluster.
+    """
+    scratch = TemporaryDirectory(prefix="msclassify-")
+    request = Request(
+        Path(scratch.name),
+        Workers(jobs, scheduler),
+        load_config(config).preprocessing,
+        screen=of_the_study,
+        annotations=list(annotations),
+        orientation=orientation,
+    )
+    try:
+        data = open_for(input, samples, request)
+    except BaseException:
+        scratch.cleanup()
+        raise
+    if isinstance(data, SpectraDataset) and data.store.path.is_relative_to(scratch.name):
+        data.own(scratch)
+    else:
+        scratch.cleanup()
+    return data
+
+
+def open_for(input: Any, samples: Samples | None, request: Request) -> Dataset:
+    """Open any input as a command needs it."""
+    if isinstance(input, str | os.PathLike):
+        return _open_path(Path(input), samples, request)
+    if isinstance(input, FeatureTable):
+        input = TableDataset.of(input)
+    if isinstance(input, Dataset):
+        return (input if samples is None else input.with_samples(samples)).prepared(request)
+    if items := _listed(input := list(input) if isinstance(input, Iterator) else input):
+        return SpectraDataset.processed(RawInput(items, samples), request)
+    if is_anndata(input) and "msclassify" in input.uns:
+        return open_for(table_from_memory(input, **_hints(request)), samples, request)
+    return TableDataset.of(table_from_memory(input, samples, **_hints(request)))
+
+
+def is_matrix(input: Any) -> bool:
+    """Whether an input is nothing but rows of values."""
+    named = isinstance(input, str | os.PathLike | Dataset | FeatureTable | Iterator)
+    return not (named or is_anndata(input) or _listed(input))
+
+
+def of_the_study(sheet: pd.DataFrame) -> Mask:
+    """The rows that define the peak list: the samples, or failing any the pooled controls."""
+    role = roles(sheet)
+    return np.asarray(role == ("sample" if "sample" in role else "qc" if "qc" in role else "blank"))
+
+
+def _listed(input: Any) -> list[Any]:
+    """The spectra or paths that ``input`` lists; none if it is a table."""
+    if isinstance(input, Spectrum):
+        return [input]
+    if is_anndata(input) or getattr(input, "ndim", 1) != 1 or not isinstance(input, Iterable):
+        return []
+    if not (items := list(input)):
+        raise InputError("the input is an empty list; give at least one spectrum or path")
+    listed = any(isinstance(item, Spectrum | str | os.PathLike) for item in items)
+    return items if listed and not isinstance(input, dict) else []
+
+
+def _hints(request: Request) -> dict[str, Any]:
+    return {
+        "features": request.model.inputs if request.model else None,
+        "annotations": request.annotations,
+        "orientation": request.orientation,
+    }
+
+
+def _open_path(path: Path, samples: Samples | None, request: Request) -> Dataset:
+    if not path.exists():
+        raise InputError(f"{path}: no such file or folder")
+    stored = _store_in(path)
+    if stored is not None and stored.suffix == ".h5":
+        data = SpectraDataset(SpectraStore(stored))
+        model = request.model
+        if (
+            not model
+            or model.inputs is None
+            or (model.peaks and model.peaks.reads(data.store.instrument))
+        ):
+            unlabelled = samples is None and "class" not in data.measurements
+            return open_for(data, find_sheet(stored) if unlabelled else samples, request)
+        stored = stored.with_name("features.h5ad")
+    path = stored or path
+    if is_feature_store(path):
+        return open_for(read_feature_store(path), samples, request)
+    if holds_spectra(path, Path(samples) if isinstance(samples, str | os.PathLike) else None):
+        return SpectraDataset.processed(RawInput(path, samples, request.model is not None), request)
+    return TableDataset.of(read_table(path, samples, **_hints(request)))
+
+
+def _store_in(path: Path) -> Path | None:
+    """The store that ``path`` is or holds. Among its own raw files it is an earlier result."""
+    if not path.is_dir():
+        return path if path.suffix == ".h5" and format_of(path).startswith("msclassify") else None
+    spectra, features = path / "spectra.h5", path / "features.h5ad"
+    if spectra.is_file() and format_of(spectra).startswith("msclassify"):
+        files = SpectraStore(spectra).sheet["file"]
+        among_them = _lists_files_in(path) or any((path / file).exists() for file in files)
+        return None if among_them else spectra
+    alone = features.is_file() and (path / "results.json").is_file() and not _lists_files_in(path)
+    return features if alone else None
+
+
+def _lists_files_in(folder: Path) -> bool:
+    sheet = find_sheet(folder)
+    files = read_sheet(sheet).get("file", ()) if sheet and sheet.parent == folder else ()
+    return any(file and (folder / file).exists() for file in files)
+
+
+def read_feature_store(path: Path) -> FeatureTable:
+    """A features.h5ad. In format version 1, its origin is only in a spectra.h5 beside it."""
+    table = read_table(path)
+    if table.origin or "spectrum" not in table.samples:
+        return table
+    with suppress(InputError):
+        data = SpectraDataset(SpectraStore(path.with_name("spectra.h5")))
+        if data.stored_peaks.names == list(table.features.index):
+            # That version left the old sheet in spectra.h5 when it was given a new one.
+            listed = table.samples["spectrum"].str.split(JOINT).explode()
+            owner = data.measurements["spectrum"].map(dict(zip(listed, listed.index, strict=True)))
+            data.measurements["sample"] = owner.combine_first(data.measurements["sample"])
+            return replace(table, origin=data.measure(data.stored_peaks, Config()).table.origin)
+    return table

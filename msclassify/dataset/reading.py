@@ -1,0 +1,137 @@
+"""Reading a study's spectra as small tasks that can run anywhere."""
+
+import hashlib
+import os
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from itertools import islice
+from pathlib import Path
+
+import numpy as np
+
+from msclassify.errors import InputError
+from msclassify.io.spectra.reading import file_scans
+from msclassify.io.spectra.registry import checksum
+from msclassify.io.study.duplicates import content_hash
+from msclassify.io.study.sources import Source
+from msclassify.preprocessing.instrument import Instrument
+from msclassify.preprocessing.processed import PEAK_COLUMNS, QUALITY_COLUMNS, Processed
+from msclassify.spectrum import Spectrum
+from msclassify.store.unfinished import Row
+
+UNREADABLE = "unreadable"
+_TASK_SIZE = 8
+
+
+@dataclass(frozen=True)
+class Job:
+    """One row's spectrum. Once ``settled``, it has a spectrum or a problem, or is unchanged."""
+
+    row: int
+    source: Source
+    known_checksum: str = ""
+    settled: bool = False
+    checksum: str = ""
+    spectrum: Spectrum | None = None
+    problem: str = ""
+
+
+def tasks(
+    sources: Sequence[Source], rows: Iterable[int], known: Mapping[int, str]
+) -> Iterator[list[Job]]:
+    """Jobs in batches. A file of many spectra is read here, once; the others by the workers."""
+    by_file: dict[Path, list[Job]] = defaultdict(list)
+    for row in rows:
+        by_file[sources[row].path].append(Job(row, sources[row], known.get(row, "")))
+    jobs = (
+        job
+        for group in by_file.values()
+        for job in (_settle(group) if group[0].source.part else group)
+    )
+    while batch := list(islice(jobs, _TASK_SIZE)):
+        yield batch
+
+
+def read_task(task: list[Job]) -> list[Job]:
+    """The jobs, all settled."""
+    return [job if job.settled else next(_settle([job])) for job in task]
+
+
+def _settle(jobs: list[Job]) -> Iterator[Job]:
+    """Settle the jobs of one file, in the file's order."""
+    source, digest = jobs[0].source, ""
+    if source.spectrum is not None:
+        for job in jobs:
+            yield replace(
+                job, settled=True, checksum=checksum_of(job.source), spectrum=job.source.spectrum
+            )
+        return
+    waiting: dict[int, list[Job]] = defaultdict(list)
+    for job in jobs:
+        waiting[job.source.position].append(job)
+
+    def settle(position: int, spectrum: Spectrum | None = None, fault: str = "") -> list[Job]:
+        problem = f"{UNREADABLE}: {_relative(fault, source)}" if fault else ""
+        return [
+            replace(job, settled=True, checksum=digest, spectrum=spectrum, problem=problem)
+            for job in waiting.pop(position)
+        ]
+
+    fault = f"{source.path} changed while it was read"
+    try:
+        digest = checksum(source.path)
+        for position, same in list(waiting.items()):
+            if same[0].source.problem:
+                yield from settle(position, fault=same[0].source.problem)
+            elif all(job.known_checksum == digest for job in same):
+                yield from settle(position)
+        scans = file_scans(source.path) if waiting else iter(())
+        if not source.part:  # Reading to the end shows a file that is cut short.
+            scans = iter(list(scans))
+        for position, scan in enumerate(scans):
+            if position in waiting:
+                try:
+                    spectrum = scan.load()
+                except InputError as error:
+                    yield from settle(position, fault=str(error))
+                else:
+                    yield from settle(position, spectrum)
+            if not waiting:
+                break
+    except InputError as error:
+        fault = str(error)
+    for position in list(waiting):
+        yield from settle(position, fault=fault)
+
+
+def checksum_of(source: Source) -> str:
+    """Of the file, or of the spectrum itself if it is in memory."""
+    if (held := source.spectrum) is None:
+        return checksum(source.path)
+    return hashlib.sha256(held.mz.tobytes() + held.intensity.tobytes()).hexdigest()
+
+
+def _relative(message: str, source: Source) -> str:
+    """The message with paths as the study has them, since it may end up in a shared report."""
+    folder = source.file[: source.file.rfind("/") + 1]
+    return message.replace(f"{source.path.parent}{os.sep}", folder)
+
+
+def process_task(instrument: Instrument, task: list[Job]) -> list[tuple[int, Row | None]]:
+    """Each job's row number and result; None where the file is as it was."""
+    # Freeing one large block makes glibc keep smaller ones for reuse. Otherwise each file's
+    # buffers are mapped and unmapped anew, which takes a third of the time.
+    np.empty(30 * 2**20, np.uint8)
+    return [(job.row, _process(instrument, job)) for one in task for job in read_task([one])]
+
+
+def _process(instrument: Instrument, job: Job) -> Row | None:
+    if (raw := job.spectrum) is not None:
+        acquired, spot = str(raw.metadata.get("acquired", "")), str(raw.metadata.get("spot", ""))
+        return Row(instrument.process(raw), job.checksum, content_hash(raw), acquired, spot)
+    if not job.problem:
+        return None
+    nothing = np.zeros(len(instrument.mz), np.float32), np.empty((0, len(PEAK_COLUMNS)))
+    quality = dict.fromkeys(QUALITY_COLUMNS, np.nan)
+    return Row(Processed(*nothing, quality, job.problem), job.checksum)

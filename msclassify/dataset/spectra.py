@@ -1,0 +1,234 @@
+"""A study of spectra, processed one by one into a store."""
+
+import shutil
+import weakref
+from collections.abc import Iterator
+from copy import copy
+from dataclasses import replace
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from msclassify.arrays import Floats, Ints, Mask, means_by
+from msclassify.config.file import Config
+from msclassify.config.preprocessing import Preprocessing
+from msclassify.dataset.base import Dataset, FeatureStore, Request
+from msclassify.dataset.features import Replicates, SpectraSource, with_fixed_peaks
+from msclassify.dataset.ingest import RawInput, ingest
+from msclassify.dataset.measurements import FROM_FILES, by_sample, measurement_table, roles
+from msclassify.dataset.origin import Origin, source_frame, spread
+from msclassify.dataset.profiles import Profiles, gather_profiles
+from msclassify.dataset.relabelling import relabelled
+from msclassify.errors import InputError
+from msclassify.finding import Finding
+from msclassify.io.h5ad import write_h5ad
+from msclassify.io.hdf5_writing import create_hdf5
+from msclassify.io.sheet import Samples, as_text
+from msclassify.io.study.duplicates import mark_duplicates
+from msclassify.model import FrozenModel, PeakPreprocessor, Preprocessor
+from msclassify.preprocessing.cohort import fit_cohort
+from msclassify.preprocessing.repeatability import peak_cv, replicate_agreement
+from msclassify.progress import track
+from msclassify.provenance import made_now
+from msclassify.record import fingerprint
+from msclassify.spectrum import Spectrum
+from msclassify.store.cohort import read_cohort, write_cohort
+from msclassify.store.spectra import SpectraStore, write_sheet
+from msclassify.table import FeatureTable
+
+
+class SpectraDataset(Dataset):
+    """``raw`` is what was processed, if that is known."""
+
+    refitted = ("alignment", "the peak list", "normalization")
+
+    def __init__(self, store: SpectraStore, raw: RawInput | None = None) -> None:
+        own = store.quality
+        table = measurement_table(store.sheet, own["content"], own["problem"], own)
+        super().__init__(table, list(store.findings))
+        self.store, self.raw = store, raw
+
+    @classmethod
+    def processed(cls, raw: RawInput, request: Request) -> "SpectraDataset":
+        """From raw spectra."""
+        peaks = request.frozen_peaks
+        if request.model and not peaks:
+            raise InputError(
+                f"{raw.name} holds spectra, but the model was made from a table; give it a table "
+                "like that one"
+            )
+        store = ingest(
+            raw,
+            request.stage,
+            settings=request.settings,
+            workers=request.workers,
+            earlier=request.earlier,
+            instrument=peaks.instrument if peaks else None,
+            screen=request.screen,
+        )
+        return cls(store, raw)
+
+    def own(self, scratch: TemporaryDirectory[str]) -> None:
+        """Keep a temporary folder for as long as this dataset, or one made from it, is in use."""
+        weakref.finalize(self.store, scratch.cleanup)
+
+    def with_samples(self, samples: Samples) -> "SpectraDataset":
+        return self._with(
+            *relabelled(self.measurements, self.findings, self.store.sources, samples)
+        )
+
+    def prepared(self, request: Request) -> "SpectraDataset":
+        data = self._with(as_text(self.measurements).reset_index(drop=True), self.findings)
+        eligible = None if request.screen is None else request.screen(data.sheet)
+        instrument, settings = self.store.instrument, request.settings
+        if request.model or request.peaks:
+            suits = bool((peaks := request.frozen_peaks) and peaks.reads(instrument))
+            fault = "for another study; give the raw spectra"
+        else:
+            suits = settings in (Preprocessing(), instrument.settings)
+            fault = (
+                "with other settings than the config's [preprocessing]; start from the raw "
+                "spectra, or leave that table out"
+            )
+            settings = instrument.settings if suits else settings
+        if self.raw is None:
+            if not suits:
+                raise InputError(f"{self.store.path} was processed {fault}")
+            return data
+        if suits and (eligible is None or (eligible == self.store.quality["eligible"]).all()):
+            return data
+        screen = None if eligible is None else lambda _: eligible
+        again = self.processed(self.raw, replace(request, settings=settings, screen=screen))
+        if list(again.measurements["file"]) != list(self.store.sheet["file"]):
+            raise InputError(f"{self.raw.name} has changed since it was opened; open it again")
+        sheet = data.sheet
+        problems = mark_duplicates(sheet, list(again.content), list(again.problems))[0]
+        return again._with(measurement_table(sheet, again.content, problems), self.findings)
+
+    def _with(self, measurements: pd.DataFrame, findings: list[Finding]) -> "SpectraDataset":
+        data = copy(self)
+        data.measurements, data.findings = measurements, findings
+        return data
+
+    def source(self, replicates: Replicates, batch: Ints, config: Config) -> SpectraSource:
+        instrument = with_fixed_peaks(self.store.instrument, config.discover.features)
+        return SpectraSource(self.store, instrument, replicates, batch)
+
+    def features_for(
+        self, model: FrozenModel, rows: Ints, sample: Ints
+    ) -> tuple[Floats, list[str]]:
+        return model.on_spectra(self.store.instrument, self.store, rows, sample)
+
+    def peak_list(self, rows: Ints, given: PeakPreprocessor | None = None) -> PeakPreprocessor:
+        if given is not None:
+            return given
+        sheet, instrument = self.measurements.iloc[rows], self.store.instrument
+        sample, batch = (
+            np.unique(sheet.get(name, sheet["sample"].str[:0]), return_inverse=True)[1]
+            for name in ("sample", "batch")
+        )
+        return PeakPreprocessor(instrument, fit_cohort(instrument, self.store, rows, sample, batch))
+
+    @property
+    def stored_peaks(self) -> PeakPreprocessor:
+        """Those behind the features.h5ad that was written with the store."""
+        return PeakPreprocessor(self.store.instrument, read_cohort(self.store.path))
+
+    def measure(self, preprocessor: Preprocessor, config: Config) -> FeatureStore:
+        assert isinstance(preprocessor, PeakPreprocessor)
+        rows, cohort, sheet = np.flatnonzero(self.usable), preprocessor.cohort, self.sheet
+        sample = pd.factorize(sheet["sample"].iloc[rows])[0]
+        measured = cohort.measure(preprocessor.instrument, self.store, rows)
+        fit = measured.diagnostics.assign(
+            replicate_agreement=replicate_agreement(measured.X, sample)
+        )
+
+        features, role = preprocessor.columns(), roles(sheet)
+        if sample.max() + 1 < len(sample):
+            features["replicate_cv"] = peak_cv(measured.X, sample)
+        if (pooled := role[rows] == "qc").sum() > 1:
+            features["qc_cv"] = peak_cv(measured.X[pooled], np.zeros(pooled.sum(), dtype=np.intp))
+        if (role == "blank").any():
+            features["in_blank"] = self._in_blanks(np.flatnonzero(role == "blank"), features)
+
+        each = cohort.merge(measured.X, np.arange(len(rows)))
+        values, no_call = spread(each, self.usable), np.full(len(self), "", dtype=object)
+        no_call[rows] = np.array(cohort.no_call_reasons(measured, sample), dtype=object)[sample]
+        origin = Origin(
+            self.measurements,
+            self.findings,
+            pd.DataFrame(values, columns=features.index),
+            preprocessor,
+            source_frame(self.store.sources, list(no_call)),
+        )
+        provenance = made_now(config.as_dict())
+        provenance["front"], provenance["log_base"] = fingerprint(preprocessor), cohort.log_base
+        provenance["instrument"] = preprocessor.describe()
+        samples = by_sample(sheet.iloc[rows])
+        table = FeatureTable(
+            means_by(each, sample), samples, features, provenance, origin.as_plain()
+        )
+        return FeatureStore(
+            preprocessor, table, values, fit.astype(float).set_axis(rows).reindex(sheet.index)
+        )
+
+    def _in_blanks(self, rows: Ints, features: pd.DataFrame) -> Mask:
+        """The peaks detected in at least half of the blanks."""
+        mz, width = features["mz"].to_numpy(), features["width_da"].to_numpy()
+        hits = [
+            peaks[:, 0].searchsorted(mz + width / 2) > peaks[:, 0].searchsorted(mz - width / 2)
+            for block in self.store.blocks(rows)
+            for peaks in block.peaks
+        ]
+        return np.asarray(np.mean(hits, axis=0) >= 0.5)
+
+    def write(self, stage: Path, store: FeatureStore) -> None:
+        assert isinstance(store.preprocessor, PeakPreprocessor)
+        write_h5ad(stage / "features.h5ad", store.table)
+        if self.store.path != (path := (stage / "spectra.h5").absolute()):
+            shutil.copyfile(self.store.path, path)
+        sheet = self.sheet
+        as_read = [name for name in FROM_FILES if sheet[name].equals(self.store.quality[name])]
+        with create_hdf5(path, update=True) as file:
+            write_sheet(file, sheet.drop(columns=as_read), list(self.problems), self.findings)
+            write_cohort(file, store.preprocessor.cohort, store.fit)
+
+    def cautions(self, blind: Mask) -> Iterator[Finding]:
+        if (self.store.quality["measured"] & blind).any():
+            yield Finding(
+                kind="blind_set",
+                message="The spectra were processed earlier, so blind spectra helped to measure "
+                "the peak width and m/z range. No label was used. Start from the raw spectra to "
+                "keep them out.",
+            )
+
+    def settled(self, config: Config) -> Config:
+        return replace(config, preprocessing=self.store.instrument.settings)
+
+    @property
+    def quality(self) -> pd.DataFrame:
+        return self.store.quality
+
+    def profiles(
+        self,
+        store: FeatureStore,
+        rows: Ints,
+        group: Ints,
+        names: list[str],
+        weight: Floats,
+        most: int,
+    ) -> Profiles:
+        assert isinstance(store.preprocessor, PeakPreprocessor)
+        return gather_profiles(self.store, store.preprocessor, rows, group, names, weight, most)
+
+    def aligned(self, peaks: PeakPreprocessor) -> Iterator[Spectrum]:
+        """Each usable spectrum, aligned and normalized."""
+        store, rows = self.store, np.flatnonzero(self.usable)
+        blocks = (peaks.cohort.aligned(store.instrument, block) for block in store.blocks(rows))
+        known = self.measurements[["spectrum", "spot", "acquired"]].to_numpy()[rows]
+        intensities: Any = track((row for block in blocks for row in block), "Exporting", len(rows))
+        for (name, spot, acquired), intensity in zip(known, intensities, strict=True):
+            yield Spectrum(store.mz, intensity, {"name": name, "spot": spot, "acquired": acquired})

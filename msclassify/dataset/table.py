@@ -1,0 +1,177 @@
+"""A study that came as a table of features."""
+
+import hashlib
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from msclassify.arrays import Floats, Ints, Mask, means_by
+from msclassify.config.file import Config
+from msclassify.dataset.base import Dataset, FeatureStore, Request
+from msclassify.dataset.features import Replicates, TableSource, fixed_columns
+from msclassify.dataset.measurements import FROM_FILES, by_sample, measurement_table
+from msclassify.dataset.origin import Origin, spread
+from msclassify.dataset.relabelling import relabelled
+from msclassify.errors import InputError
+from msclassify.finding import Finding
+from msclassify.io.h5ad import write_h5ad
+from msclassify.io.sheet import Samples, as_text, names_files, refuse_two_classes, tidy_labels
+from msclassify.io.tables.annotations import Annotations
+from msclassify.model import FrozenModel, PeakPreprocessor, Preprocessor, TablePreprocessor
+from msclassify.model.frozen import either
+from msclassify.phrases import listing
+from msclassify.provenance import made_now
+from msclassify.record import fingerprint
+from msclassify.table import FeatureTable
+
+_NO_VALUES = "failed quality control: no values"
+_TWICE = "the same values are listed twice for this sample"
+
+
+class TableDataset(Dataset):
+    """``X`` has a row for each measurement.
+
+    ``made_by`` holds the fingerprints of the preprocessors that made the table, if msclassify did.
+    Then it is on its final scale, and ``origin`` may say more.
+    """
+
+    refitted = ("any scaling or imputation",)
+
+    def __init__(
+        self, X: Floats, features: pd.DataFrame, origin: Origin, made_by: set[str]
+    ) -> None:
+        super().__init__(origin.measurements, origin.findings)
+        self.X, self.features, self.origin, self.made_by = X, features, origin, made_by
+
+    @classmethod
+    def of(cls, table: FeatureTable) -> "TableDataset":
+        """With one row for each measurement behind the table, where those are known."""
+        if np.isinf(table.X).any():
+            raise InputError("the table holds infinite values; leave such cells empty")
+        features = table.features.set_axis(table.features.index.map(str))
+        if features.index.has_duplicates:
+            repeated = listing(features.index[features.index.duplicated()])
+            raise InputError(f"the table repeats the feature names {repeated}")
+        made_by = {table.provenance["front"]} if "front" in table.provenance else set()
+        if (origin := Origin.of(table)) is not None and origin.values is not None:
+            made_by |= {fingerprint(origin.peaks)} if origin.peaks else set()
+            return cls(origin.values.to_numpy(), features, origin, made_by)
+        sheet = as_text(table.samples)
+        sheet["spectrum"] = sheet.index
+        return cls(table.X, features, _of_rows(sheet.reset_index(drop=True), table.X), made_by)
+
+    def with_samples(self, samples: Samples) -> "TableDataset":
+        if (sources := self.origin.sources) and names_files(samples):
+            table, findings = relabelled(self.measurements, self.findings, sources, samples, True)
+        else:
+            table, findings = self._joined(samples), self.findings
+        origin = replace(self.origin, measurements=table, findings=findings)
+        return TableDataset(self.X, self.features, origin, self.made_by)
+
+    def _joined(self, samples: Samples) -> pd.DataFrame:
+        """Labels without names go by position among the samples, as the table showed them."""
+        given, old = Annotations.of(samples), self.measurements
+        if given.sheet is None and self.made_by:
+            named = pd.DataFrame(index=old["sample"][self.usable].unique())
+            given = Annotations.of(given.put_in(named).set_axis(named.index))
+        notes = self.sheet.set_index("spectrum")
+        notes = given.put_in(notes, may_list_more=bool(self.made_by)).reset_index(drop=True)
+        new = old.assign(**{name: notes[name] for name in notes})
+        new["sample"] = new["sample"].where(new["sample"] != "", old["sample"])
+        if "class" in new:
+            new["class"] = tidy_labels(new["class"])
+            refuse_two_classes(new, given.path)
+        return new
+
+    def prepared(self, request: Request) -> "TableDataset":
+        origin = replace(
+            self.origin, measurements=as_text(self.measurements).reset_index(drop=True)
+        )
+        return TableDataset(self.X, self.features, origin, self.made_by)
+
+    def source(self, replicates: Replicates, batch: Ints, config: Config) -> TableSource:
+        fixed = fixed_columns(self.features, config.discover.features)
+        finished = bool(self.made_by)
+        return TableSource(self.X, self.features, finished, config.microarray, replicates, fixed)
+
+    def features_for(
+        self, model: FrozenModel, rows: Ints, sample: Ints
+    ) -> tuple[Floats, list[str]]:
+        X, reasons = model.on_table(self.X, list(self.features.index), self.made_by, rows, sample)
+        if self.origin.spectra is None or not model.peaks:
+            return X, reasons
+        judged = self.origin.spectra["no_call"].iloc[rows].groupby(sample).max()
+        return X, either(list(judged), reasons)
+
+    def peak_list(self, rows: Ints, given: PeakPreprocessor | None = None) -> PeakPreprocessor:
+        raise InputError("the input is a table, which needs no processing; give it to discover")
+
+    def measure(self, preprocessor: Preprocessor, config: Config) -> FeatureStore:
+        assert isinstance(preprocessor, TablePreprocessor)
+        rows, kept = np.flatnonzero(self.usable), preprocessor.adapter.kept[preprocessor.chosen]
+        sheet, features = self.sheet.iloc[rows], self.features.iloc[kept]
+        sample = pd.factorize(sheet["sample"])[0]
+        each = preprocessor.adapter.apply(self.X[rows])[:, preprocessor.chosen]
+        values, peaks = spread(each, self.usable), self.table_peaks
+        if peaks and not np.array_equal(each, self.X[rows][:, kept]):
+            peaks = None  # These values are no longer what it makes of a spectrum.
+        stored = peaks or sample.max() + 1 < len(rows)
+        origin = Origin(
+            self.measurements,
+            self.findings,
+            pd.DataFrame(values, columns=features.index) if stored else None,
+            peaks,
+            self.origin.spectra,
+        )
+        provenance, base = made_now(config.as_dict()), preprocessor.log_base
+        provenance["front"] = fingerprint(preprocessor)
+        provenance["log_base"] = None if np.isnan(base) else base
+        X = means_by(each, sample) if stored else each
+        table = FeatureTable(X, by_sample(sheet), features, provenance, origin.as_plain())
+        return FeatureStore(preprocessor, table, values)
+
+    def as_table(self) -> FeatureTable:
+        """The usable measurements as they are, one a row."""
+        sheet = self.sheet[self.usable].set_index("spectrum")
+        sheet = sheet.drop(columns=[name for name in FROM_FILES if not sheet[name].any()])
+        return FeatureTable(self.X[self.usable], sheet, self.features)
+
+    def write(self, stage: Path, store: FeatureStore) -> None:
+        write_h5ad(stage / "features.h5ad", store.table)
+
+    def cautions(self, blind: Mask) -> Iterator[Finding]:
+        if "mz" in self.features:
+            yield Finding(
+                kind="peak_list",
+                message="The input is a finished table: its peak list was made outside the folds.",
+            )
+
+    @property
+    def table_peaks(self) -> PeakPreprocessor | None:
+        return self.origin.peaks
+
+
+def _of_rows(sheet: pd.DataFrame, X: Floats) -> Origin:
+    """Each row is a measurement, known by a hash of its values."""
+    named = sheet.get("sample", sheet["spectrum"])
+    sheet["sample"] = named.where(named != "", sheet["spectrum"])
+    hashes = np.array([hashlib.blake2b(row.tobytes(), digest_size=16).hexdigest() for row in X])
+    # Rows of a few small counts can be equal by chance; those of many values cannot.
+    plain = np.array([len(np.unique(row[:1000])) < 5 for row in X])
+    content = np.where(plain, "row " + sheet["spectrum"].to_numpy(dtype=object), hashes)
+    problems = np.where(np.isnan(X).all(axis=1), _NO_VALUES, "").astype(object)
+    repeated = pd.DataFrame({"sample": sheet["sample"], "content": content}).duplicated()
+    problems[repeated.to_numpy()] = _TWICE
+    owners = sheet["sample"][~repeated].groupby(content[~repeated]).agg(list)
+    findings = [
+        Finding(
+            kind="duplicate",
+            message=f"{' and '.join(names)} hold the same values, and count as one subject.",
+        )
+        for names in owners
+        if len(names) > 1
+    ]
+    return Origin(measurement_table(sheet, content, problems), findings)

@@ -1,0 +1,43 @@
+"""A file's content, gunzipped if need be: a block at a time, its beginning, or whole."""
+
+import gzip
+import zlib
+from collections.abc import Generator
+from contextlib import closing
+from pathlib import Path
+
+from msclassify.errors import InputError
+from msclassify.io import limits
+
+HEAD_BYTES = 2**14
+
+
+def blocks(
+    path: Path, size_bytes: int = 2**20, limit_bytes: int | None = None
+) -> Generator[bytes, None, None]:
+    """The content of ``path``. By default it may be as large as an archive."""
+    try:
+        with path.open("rb") as file:
+            stream = gzip.open(file) if file.peek(2).startswith(b"\x1f\x8b") else file  # noqa: SIM115
+            total = 0
+            while block := stream.read(size_bytes):
+                total += len(block)
+                limits.check_unpacked(total, path, limit_bytes or limits.MAX_ARCHIVE_BYTES)
+                yield block
+    except FileNotFoundError:
+        raise InputError(f"{path}: no such file") from None
+    except (gzip.BadGzipFile, EOFError, zlib.error) as error:
+        raise InputError(f"{path} is damaged or cut short ({error}); copy it again") from error
+    except OSError as error:
+        raise InputError(f"{path} cannot be read ({error.strerror})") from error
+
+
+def head(path: Path, size_bytes: int = HEAD_BYTES) -> bytes:
+    """The beginning of the content."""
+    with closing(blocks(path, size_bytes)) as content:
+        return next(content, b"")
+
+
+def read_bytes(path: Path) -> bytes:
+    """All of the content, within the limit on what is read whole."""
+    return b"".join(blocks(path, limit_bytes=limits.MAX_UNPACKED_BYTES))

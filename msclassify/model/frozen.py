@@ -1,0 +1,128 @@
+"""A model as model.h5 holds it, and its features for new spectra or a new table."""
+
+import hashlib
+import json
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, field
+from typing import Any, TypeAlias
+
+import numpy as np
+import pandas as pd
+
+from msclassify.arrays import Array, Floats, Ints, means_by
+from msclassify.core.forms.rule import Rule
+from msclassify.errors import InputError
+from msclassify.model.peaks import PeakPreprocessor
+from msclassify.model.table import TablePreprocessor
+from msclassify.preprocessing.instrument import Instrument
+from msclassify.preprocessing.processed import ProcessedSpectra
+from msclassify.record import Record, fingerprint
+
+Preprocessor: TypeAlias = PeakPreprocessor | TablePreprocessor
+_OWN_PEAKS = "give the raw spectra, or process them with --peaks-from MODEL"
+
+
+@dataclass(frozen=True, eq=False)
+class FrozenModel(Record, kind="model"):
+    """``preprocessor`` makes features and ``rule`` classifies them. No sample is named.
+
+    ``seen`` holds a short hash of each training measurement, so that none passes for new data.
+    ``summary`` is JSON: the settings, and the figures that validation gave. A model that was found
+    from a table of msclassify's own keeps in ``table_peaks`` how spectra became that table.
+    """
+
+    preprocessor: Preprocessor = field(metadata={"stored_as": "front"})
+    rule: Rule
+    classes: Array
+    positive: str | None
+    method: str
+    panel: Array
+    verdict: str
+    seen: Array
+    summary: str
+    table_peaks: PeakPreprocessor | None = None
+
+    @property
+    def validation(self) -> dict[str, Any]:
+        """``summary``, parsed."""
+        return dict(json.loads(self.summary))
+
+    @property
+    def peaks(self) -> PeakPreprocessor | None:
+        """How the model measures raw spectra, if it can."""
+        own = self.preprocessor
+        return own if isinstance(own, PeakPreprocessor) else self.table_peaks
+
+    @property
+    def inputs(self) -> Array | None:
+        """The names of the features that it reads from a table, if it was found from one."""
+        own = self.preprocessor
+        return own.inputs if isinstance(own, TablePreprocessor) else None
+
+    def on_spectra(
+        self, instrument: Instrument, spectra: ProcessedSpectra, rows: Ints, sample: Ints
+    ) -> tuple[Floats, list[str]]:
+        """For each distinct ``sample`` code, its features and any reason to make no call."""
+        if (peaks := self.peaks) is None:
+            raise InputError("the model was made from a table; give it a table like that one")
+        if not peaks.reads(instrument):
+            raise InputError("these spectra were processed for another study; give the raw spectra")
+        if isinstance(self.preprocessor, PeakPreprocessor):
+            return peaks.apply(spectra, rows, sample)
+        measured = peaks.cohort.measure(peaks.instrument, spectra, rows)
+        each = np.arange(len(rows))
+        X = self.preprocessor.arrange(peaks.cohort.merge(measured.X, each), peaks.names, self.panel)
+        X, reasons = self.preprocessor.apply(X, each, sample, self.panel)
+        return X, either(peaks.cohort.no_call_reasons(measured, sample), reasons)
+
+    def on_table(
+        self, X: Floats, names: Sequence[str], made_by: Collection[str], rows: Ints, sample: Ints
+    ) -> tuple[Floats, list[str]]:
+        """The same for a table. ``made_by`` has the fingerprints of the preprocessors behind it."""
+        own, peaks = self.preprocessor, self.peaks
+        if fingerprint(own) in made_by and set(own.names) <= set(names):
+            X = means_by(X[rows][:, pd.Index(names).get_indexer(own.names)], sample)
+            return X, [""] * len(X)
+        if isinstance(own, PeakPreprocessor):
+            raise InputError(
+                f"the model was made from raw spectra, and this table is not on its peak list; "
+                f"{_OWN_PEAKS}"
+            )
+        if made_by and own.adapter.scale != "finished":
+            raise InputError("this feature store is already transformed; give the original table")
+        if made_by and peaks and not set(self.panel) <= set(names):
+            raise InputError(f"this table has a peak list of its own; {_OWN_PEAKS}")
+        return own.apply(own.arrange(X, names, self.panel), rows, sample, self.panel)
+
+    def describe(self) -> dict[str, Any]:
+        """The facts that ``inspect`` shows."""
+        known = self.validation
+        figures = {
+            name: "{estimate:.3f} ({low:.3f} to {high:.3f})".format(**figure)
+            for name, figure in (known["performance"] or {}).items()
+            if figure and name in ("auc", "balanced_accuracy")
+        }
+        takes = ["spectra"] * (self.peaks is not None) + ["table"] * (self.inputs is not None)
+        return {
+            "input": " or ".join(takes),
+            "classes": ", ".join(self.classes),
+            "positive": self.positive or "none",
+            "method": self.method,
+            "panel": ", ".join(self.panel)
+            if len(self.panel) <= 50
+            else f"{len(self.panel):,} features",
+            "verdict": self.verdict,
+            "training samples": known["n_samples"],
+            **figures,
+        }
+
+
+def either(first: Sequence[str], second: Sequence[str]) -> list[str]:
+    """For each sample, the first of two reasons that is not empty."""
+    return [one or other for one, other in zip(first, second, strict=True)]
+
+
+def short_hashes(contents: Array) -> Ints:
+    """Numbers by which a model recognizes the measurements that it was trained on."""
+    digests = (hashlib.blake2b(str(text).encode(), digest_size=7).digest() for text in contents)
+    return np.array([int.from_bytes(digest) for digest in digests], dtype=np.int64)

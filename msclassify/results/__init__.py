@@ -1,0 +1,1 @@
+"""What the commands find: typed, saved and loaded."""

@@ -1,0 +1,97 @@
+"""A result as the files of an output folder, and back."""
+
+import json
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+from pydantic import ConfigDict, TypeAdapter
+
+from msclassify.config.file import load_config
+from msclassify.errors import InputError
+from msclassify.io.elements import read_element, write_element
+from msclassify.io.h5ad import read_h5ad
+from msclassify.io.hdf5 import check_stamp, open_hdf5, stamp
+from msclassify.io.hdf5_writing import create_hdf5
+from msclassify.io.spreadsheet import read_csv, write_csv
+from msclassify.record import is_storable
+from msclassify.results.model import Model
+from msclassify.results.plots import Plots
+from msclassify.results.result import Discovered, DiscoveryResult, EvaluationResult, Illustrator
+from msclassify.results.summary import DiscoverySummary, EvaluationSummary, checked
+from msclassify.store.model import read_model
+
+FORMAT, VERSION = "msclassify-results", 1
+_TEXT_COLUMNS = ("sample", "class", "prediction", "status", "set", "feature", "compared")
+# The keys that a results.json of 0.1.0 lacks.
+_SCORES_SINCE = {"confounded_performance": None}
+_DISCOVERY_SINCE: dict[str, Any] = {**_SCORES_SINCE, "steps": []}
+
+
+def write_result(folder: Path, result: DiscoveryResult | EvaluationResult) -> None:
+    """Write all but the report and the stores into a folder that is being staged."""
+    text = json.dumps(result.summary, indent=1, ensure_ascii=False)
+    (folder / "results.json").write_text(text + "\n", encoding="utf-8")
+    write_csv(folder / "predictions.csv", result.predictions)
+    with create_hdf5(folder / "results.h5") as file:
+        stamp(file, FORMAT, VERSION)
+        write_element(file, "plots", asdict(result.plots))
+        if isinstance(result, DiscoveryResult):
+            write_element(file, "held_out", result.held_out)
+    if isinstance(result, DiscoveryResult):
+        write_csv(folder / "panel.csv", result.panel)
+        write_csv(folder / "statistics.csv", result.statistics)
+        (folder / "config.toml").write_text(result.config.as_toml(), encoding="utf-8")
+        if is_storable(result.model.frozen):
+            result.model.save(folder / "model.h5")
+
+
+def read_result(folder: Path, illustrator: Illustrator) -> DiscoveryResult | EvaluationResult:
+    """The inverse of ``write_result``."""
+    if not (path := folder / "results.json").is_file():
+        raise InputError(f"{folder} holds no results.json; give the output of discover or evaluate")
+    try:
+        known = json.loads(path.read_text(encoding="utf-8"))
+        if "verdict" not in known:
+            evaluation = checked(EvaluationSummary, _SCORES_SINCE | known)
+        else:
+            known["test"] = known["test"] and _SCORES_SINCE | known["test"]
+            summary = checked(DiscoverySummary, _DISCOVERY_SINCE | known)
+    except (ValueError, TypeError, KeyError) as error:
+        cause = " ".join(str(error).splitlines()[:3])
+        raise InputError(
+            f"{path} is damaged, or is from a newer msclassify ({cause}); copy it again, or upgrade"
+        ) from error
+    predictions, (plots, held_out) = (
+        _table(folder / "predictions.csv"),
+        _details(folder / "results.h5"),
+    )
+    if "verdict" not in known:
+        return EvaluationResult(evaluation, predictions, plots, illustrator)
+    found = Discovered(
+        _table(folder / "panel.csv"),
+        _table(folder / "statistics.csv"),
+        read_h5ad(folder / "features.h5ad"),
+        load_config(summary["provenance"]["settings"]),
+        Model(read_model(folder / "model.h5")) if (folder / "model.h5").exists() else None,
+        held_out,
+    )
+    return DiscoveryResult(summary, predictions, plots, illustrator, found)
+
+
+def _table(path: Path) -> pd.DataFrame:
+    return read_csv(path, _TEXT_COLUMNS)
+
+
+def _details(path: Path) -> tuple[Plots, pd.DataFrame | None]:
+    if not path.exists():
+        return Plots(), None
+    with open_hdf5(path) as file:
+        check_stamp(file, FORMAT, VERSION)
+        reader = TypeAdapter(tuple[Plots], config=ConfigDict(arbitrary_types_allowed=True))
+        (plots,) = reader.validate_python([read_element(file["plots"])])
+        held_out = (
+            read_element(file["held_out"]).reset_index(drop=True) if "held_out" in file else None
+        )
+    return plots, held_out

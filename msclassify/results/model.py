@@ -1,0 +1,122 @@
+"""A model as users hold it."""
+
+import os
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+from threadpoolctl import threadpool_limits
+
+from msclassify.arrays import Array, Floats, Ints
+from msclassify.dataset import Dataset, Input, Request, open_for
+from msclassify.errors import InputError
+from msclassify.io.atomic import refuse_to_replace
+from msclassify.io.sheet import Samples
+from msclassify.io.spreadsheet import write_csv
+from msclassify.model import FrozenModel
+from msclassify.parallel import Workers
+from msclassify.record import is_storable
+from msclassify.results.calls import calls_frame
+from msclassify.store.folder import staging
+from msclassify.store.model import write_model
+
+NOT_STORABLE = (
+    "This scikit-learn estimator cannot be saved without a pickle, which msclassify never writes, "
+    "so there is no model.h5. The validation holds, and in Python result.model predicts."
+)
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Model:
+    """Classifies new samples just as the validated procedure did."""
+
+    frozen: FrozenModel
+
+    def __repr__(self) -> str:
+        return f"<Model: {self.method}, {len(self.panel)} features, {self.verdict}>"
+
+    @property
+    def classes(self) -> NDArray[np.object_]:
+        """Their names."""
+        return self.frozen.classes
+
+    @property
+    def positive(self) -> str | None:
+        """The class that sensitivity refers to, if there is one."""
+        return self.frozen.positive
+
+    @property
+    def panel(self) -> NDArray[np.object_]:
+        """The names of the features that it reads."""
+        return self.frozen.panel
+
+    @property
+    def method(self) -> str:
+        """The chain that was chosen."""
+        return self.frozen.method
+
+    @property
+    def verdict(self) -> str:
+        """That of the study that it comes from."""
+        return self.frozen.verdict
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Write model.h5."""
+        if not is_storable(self.frozen):
+            raise InputError(NOT_STORABLE)
+        write_model(Path(path), self.frozen)
+
+    def predict(
+        self,
+        input: Input,
+        out: str | os.PathLike[str] | None = None,
+        *,
+        samples: Samples | None = None,
+        jobs: int | None = None,
+        scheduler: str | None = None,
+        force: bool = False,
+    ) -> pd.DataFrame:
+        """One row a sample: ``prediction``, each class's probability, and ``status``.
+
+        Where the status is not "ok" it is the reason for giving no prediction.
+
+        Parameters
+        ----------
+        input, samples, jobs, scheduler
+            As for ``open_dataset``.
+        out, force
+            A CSV file to write the rows to, and whether it may replace one.
+        """
+        if out is not None:
+            refuse_to_replace([Path(out)], force)
+        with staging(None, force) as stage:
+            data = open_for(
+                input, samples, Request(stage, Workers(jobs, scheduler), model=self.frozen)
+            )
+            sample, names = pd.factorize(data.measurements["sample"])
+            rows = np.flatnonzero(data.usable)
+            probabilities = np.full((len(names), len(self.classes)), np.nan)
+            calls = np.zeros(len(names), dtype=np.intp)
+            status = data.problems[np.unique(sample, return_index=True)[1]]
+            if len(rows):
+                scored = np.unique(sample[rows])
+                probabilities[scored], calls[scored], status[scored] = score(
+                    self.frozen, data, rows, sample[rows]
+                )
+        probabilities[status != "ok"] = np.nan
+        frame = calls_frame(np.asarray(names), self.classes, probabilities, calls, status)
+        frame["prediction"] = frame["prediction"].where(status == "ok")
+        if out is not None:
+            write_csv(Path(out), frame)
+        return frame
+
+
+def score(
+    model: FrozenModel, data: Dataset, rows: Ints, sample: Ints
+) -> tuple[Floats, Ints, Array]:
+    """Probabilities, call and status for each distinct ``sample`` code, whatever its status."""
+    with threadpool_limits(1):
+        X, reasons = data.features_for(model, rows, sample)
+        return *model.rule.decide(X), model.rule.statuses(X, reasons)

@@ -1,0 +1,44 @@
+"""From what a user gives as ``method`` to the recipes that compete."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
+from typing import Any, TypeAlias
+
+from msclassify.config.discovery import Discovery
+from msclassify.estimator.protocol import Fittable
+from msclassify.phrases import unique_names
+from msclassify.validation.own_estimator import OwnRecipe
+from msclassify.validation.recipe import DEFAULT_CHAINS, Recipe
+
+#: A chain's name, a scikit-learn classifier or pipeline, or several of these to compare.
+Method: TypeAlias = str | Fittable | Sequence[str | Fittable]
+
+
+def listed_methods(method: Any) -> list[Any]:
+    """Names and estimators, in the order given."""
+    if method is None:
+        return []
+    several = (
+        isinstance(method, Iterable) and not isinstance(method, str) and not hasattr(method, "fit")
+    )
+    return [
+        one
+        for each in (method if several else [method])
+        for one in (filter(str.strip, each.split(",")) if isinstance(each, str) else [each])
+    ]
+
+
+def recipes_for(
+    method: Method | None, k: int, settings: Discovery, parameters: Mapping[str, Mapping[str, Any]]
+) -> tuple[Recipe, ...]:
+    """Failing a ``method``, that of the settings; failing that, the default."""
+    default = ("logistic",) if settings.features else DEFAULT_CHAINS
+    recipes = [
+        Recipe.of(each, k, settings.max_panel, parameters, settings.seed, not settings.features)
+        if isinstance(each, str)
+        else OwnRecipe.wrapping(each, settings.seed)
+        for each in listed_methods(method) or settings.method or default
+    ]
+    distinct = list({r if isinstance(r, OwnRecipe) else r.name: r for r in recipes}.values())
+    names = unique_names(recipe.name for recipe in distinct)
+    return tuple(replace(recipe, name=name) for recipe, name in zip(distinct, names, strict=True))
