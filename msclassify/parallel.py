@@ -1,10 +1,10 @@
 """One ordered, memory-bounded map over threads, processes or a Dask cluster."""
 
+import signal
 from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass
-from itertools import islice
 from typing import Any, TypeVar
 
 from threadpoolctl import threadpool_limits
@@ -14,6 +14,9 @@ from msclassify.errors import InputError
 
 T = TypeVar("T")
 R = TypeVar("R")
+_ONE_THREAD = {f"{library}_NUM_THREADS": "1" for library in ("OMP", "OPENBLAS", "MKL")}
+_IDLE_SECONDS = 60
+"""After this a process ends, so that none outlives a parent that was killed."""
 
 
 @dataclass(frozen=True)
@@ -34,6 +37,12 @@ class Workers:
 
         return self.jobs or int(joblib.cpu_count())
 
+    def start(self, prepare: Callable[[], object]) -> None:
+        """Start the processes ahead of a map, and let them ``prepare`` for it meanwhile."""
+        if self.scheduler is None and self.cores > 1:
+            for _ in range(self.cores - 1):
+                _pool(self.cores - 1).submit(prepare)
+
     def map(
         self, function: Callable[[T], R], items: Iterable[T], *, threads: bool = False
     ) -> Generator[R, None, None]:
@@ -48,15 +57,12 @@ class Workers:
         cores = self.cores
         with threadpool_limits(1):
             if cores == 1:
-                for item in items:
-                    with progress.listening(None):
-                        result = function(item)
-                    yield result
+                yield from (_here(function, item) for item in items)
             elif threads:
                 with ThreadPoolExecutor(cores) as pool:
                     yield from _in_order(lambda item: pool.submit(function, item), items, 2 * cores)
             else:
-                yield from _in_processes(cores, function, iter(items))
+                yield from _in_processes(cores, function, items)
 
 
 def _in_order(submit: Callable[[T], Any], items: Iterable[T], window: int) -> Iterator[Any]:
@@ -73,14 +79,36 @@ def _in_order(submit: Callable[[T], Any], items: Iterable[T], window: int) -> It
             future.cancel()
 
 
-def _in_processes(cores: int, function: Callable[[T], R], items: Iterator[T]) -> Iterator[R]:
-    import joblib
+def _here(function: Callable[[T], R], item: T) -> R:
+    with progress.listening(None):
+        return function(item)
 
-    # joblib shares large arrays through memory maps, but only batches bound what it holds.
-    backend = joblib.parallel.LokyBackend(inner_max_num_threads=1)
-    with joblib.Parallel(cores, backend=backend, batch_size=1, mmap_mode="c") as pool:
-        while batch := list(islice(items, 5 * cores)):
-            yield from pool(joblib.delayed(function)(item) for item in batch)
+
+def _pool(size: int) -> Any:
+    from joblib.externals.loky import get_reusable_executor
+
+    # Ctrl-C is for the caller to handle.
+    deaf = {"initializer": signal.signal, "initargs": (signal.SIGINT, signal.SIG_IGN)}
+    return get_reusable_executor(size, timeout=_IDLE_SECONDS, env=_ONE_THREAD, **deaf)
+
+
+def _in_processes(cores: int, function: Callable[[T], R], items: Iterable[T]) -> Iterator[R]:
+    """The caller is one of the workers, so no core is idle while the others start."""
+    pool, pending = _pool(cores - 1), deque[Future[R]]()
+    try:
+        for item in items:
+            if sum(not future.done() for future in pending) < 2 * (cores - 1):
+                pending.append(pool.submit(function, item))
+            else:
+                pending.append(Future())
+                pending[-1].set_result(_here(function, item))
+            while pending and (pending[0].done() or len(pending) > 16 * cores):
+                yield pending.popleft().result()
+        while pending:
+            yield pending.popleft().result()
+    except (Exception, KeyboardInterrupt):
+        pool.shutdown(kill_workers=True)
+        raise
 
 
 def _on_cluster(address: str, function: Callable[[T], R], items: Iterable[T]) -> Iterator[R]:

@@ -28,7 +28,7 @@ from msclassify.store.spectra import SpectraStore
 from msclassify.store.unfinished import Plan, Row, Unfinished
 from msclassify.version import __version__
 
-SPECTRA_FOR_PROCESSES = 1000
+SPECTRA_FOR_PROCESSES = 500
 """A spectrum takes many short steps, between which threads queue for the GIL. Processes do not,
 but need a second to start, which fewer spectra than this would not repay."""
 
@@ -72,6 +72,8 @@ def ingest(
     stage.mkdir(parents=True, exist_ok=True)
     resume, path = stage / "resume", stage / "spectra.h5"
     with closing(raw.find(stage)) as study:
+        if len(study.sources) >= SPECTRA_FOR_PROCESSES:
+            workers.start(reading.load_kernels)
         everyone = np.ones(len(study.sources), bool)
         eligible = everyone if screen is None else np.array(screen(study.sheet.copy()), bool)
         if instrument is not None:

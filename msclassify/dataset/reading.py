@@ -17,11 +17,12 @@ from msclassify.io.study.duplicates import content_hash
 from msclassify.io.study.sources import Source
 from msclassify.preprocessing.instrument import Instrument
 from msclassify.preprocessing.processed import PEAK_COLUMNS, QUALITY_COLUMNS, Processed
+from msclassify.preprocessing.resampling import is_centroided
 from msclassify.spectrum import Spectrum
 from msclassify.store.unfinished import Row
 
 UNREADABLE = "unreadable"
-_TASK_SIZE = 8
+_TASK_SIZE = 16
 
 
 @dataclass(frozen=True)
@@ -116,6 +117,11 @@ def _relative(message: str, source: Source) -> str:
     """The message with paths as the study has them, since it may end up in a shared report."""
     folder = source.file[: source.file.rfind("/") + 1]
     return message.replace(f"{source.path.parent}{os.sep}", folder)
+
+
+def load_kernels() -> None:
+    """The first kernel to run also starts numba, which takes a while."""
+    is_centroided(np.arange(16.0), np.ones(16))
 
 
 def process_task(instrument: Instrument, task: list[Job]) -> list[tuple[int, Row | None]]:

@@ -3,7 +3,6 @@
 import json
 from dataclasses import asdict
 from pathlib import Path
-from typing import Any
 
 import pandas as pd
 from pydantic import ConfigDict, TypeAdapter
@@ -19,14 +18,11 @@ from msclassify.record import is_storable
 from msclassify.results.model import Model
 from msclassify.results.plots import Plots
 from msclassify.results.result import Discovered, DiscoveryResult, EvaluationResult, Illustrator
-from msclassify.results.summary import DiscoverySummary, EvaluationSummary, checked
+from msclassify.results.summary import DiscoverySummary, EvaluationSummary, checked, completed
 from msclassify.store.model import read_model
 
 FORMAT, VERSION = "msclassify-results", 1
 _TEXT_COLUMNS = ("sample", "class", "prediction", "status", "set", "feature", "compared")
-# The keys that a results.json of 0.1.0 lacks.
-_SCORES_SINCE = {"confounded_performance": None}
-_DISCOVERY_SINCE: dict[str, Any] = {**_SCORES_SINCE, "steps": []}
 
 
 def write_result(folder: Path, result: DiscoveryResult | EvaluationResult) -> None:
@@ -54,10 +50,9 @@ def read_result(folder: Path, illustrator: Illustrator) -> DiscoveryResult | Eva
     try:
         known = json.loads(path.read_text(encoding="utf-8"))
         if "verdict" not in known:
-            evaluation = checked(EvaluationSummary, _SCORES_SINCE | known)
+            evaluation = checked(EvaluationSummary, completed(known))
         else:
-            known["test"] = known["test"] and _SCORES_SINCE | known["test"]
-            summary = checked(DiscoverySummary, _DISCOVERY_SINCE | known)
+            summary = checked(DiscoverySummary, completed(known))
     except (ValueError, TypeError, KeyError) as error:
         cause = " ".join(str(error).splitlines()[:3])
         raise InputError(

@@ -268,6 +268,14 @@ class EvaluationSummary(Summary):
     model: ModelSummary
 
 
+def completed(saved: dict[str, Any]) -> dict[str, Any]:
+    """A results.json of any release, with the keys that came later."""
+    scores = {"confounded_performance": None}
+    if "verdict" not in saved:
+        return scores | saved
+    return scores | {"steps": []} | saved | {"test": saved["test"] and scores | saved["test"]}
+
+
 def as_json_data(value: Any) -> Any:
     """Without numpy's types, and with None for what is not a number."""
     text = json.dumps(value, default=lambda each: each.tolist())

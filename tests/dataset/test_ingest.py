@@ -96,10 +96,13 @@ def test_format_and_workers_change_nothing(study):
     np.testing.assert_array_equal(from_text.example.intensity, raw(1).intensity)
 
 
-def test_a_large_study_goes_to_other_processes(study, processed, monkeypatch):
+def test_a_large_study_is_shared_between_the_caller_and_another_process(
+    study, processed, monkeypatch
+):
     monkeypatch.setattr(module, "SPECTRA_FOR_PROCESSES", 5)
+    monkeypatch.setattr(reading, "_TASK_SIZE", 1)
     assert_holds(run(study, workers=Workers(2)), ALL)
-    assert processed == []
+    assert 0 < len(processed) < COUNT
 
 
 def test_tasks_and_results_can_travel_to_other_processes(study):
