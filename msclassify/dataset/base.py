@@ -133,6 +133,10 @@ class Dataset(ABC):
         """The same measurements, with a sheet's columns in place of those of the same name."""
 
     @abstractmethod
+    def take(self, rows: Ints) -> "Dataset":
+        """Only these measurements, which ascend, numbered from 0."""
+
+    @abstractmethod
     def prepared(self, request: Request) -> "Dataset":
         """The same study as the request needs it. Raw spectra are processed again if need be."""
 

@@ -36,6 +36,7 @@ from msclassify.provenance import made_now
 from msclassify.record import fingerprint
 from msclassify.spectrum import Spectrum
 from msclassify.store.cohort import read_cohort, write_cohort
+from msclassify.store.part import StorePart
 from msclassify.store.spectra import SpectraStore, write_sheet
 from msclassify.table import FeatureTable
 
@@ -79,6 +80,9 @@ class SpectraDataset(Dataset):
         return self._with(
             *relabelled(self.measurements, self.findings, self.store.sources, samples)
         )
+
+    def take(self, rows: Ints) -> "SpectraDataset":
+        return SpectraPart(self, rows)
 
     def prepared(self, request: Request) -> "SpectraDataset":
         data = self._with(as_text(self.measurements).reset_index(drop=True), self.findings)
@@ -232,3 +236,43 @@ class SpectraDataset(Dataset):
         intensities: Any = track((row for block in blocks for row in block), "Exporting", len(rows))
         for (name, spot, acquired), intensity in zip(known, intensities, strict=True):
             yield Spectrum(store.mz, intensity, {"name": name, "spot": spot, "acquired": acquired})
+
+
+class SpectraPart(SpectraDataset):
+    """Some of a study's spectra. The spectra.h5 that it writes holds them all, to lose no work."""
+
+    def __init__(self, whole: SpectraDataset, rows: Ints) -> None:
+        table = whole.measurements.iloc[rows].reset_index(drop=True)
+        Dataset.__init__(self, table, whole.findings)
+        self.store, self.raw = StorePart(whole.store, rows), whole.raw
+        self._whole, self._rows = whole, rows
+
+    @property
+    def whole(self) -> SpectraDataset:
+        """With any changes that were made to this part's measurements."""
+        table = self._whole.measurements.reindex(columns=self.measurements.columns, fill_value="")
+        table = table.astype(object)
+        table.iloc[self._rows] = self.measurements.to_numpy()
+        return self._whole._with(table, self.findings)
+
+    def with_samples(self, samples: Samples) -> SpectraDataset:
+        return self.whole.with_samples(samples).take(self._rows)
+
+    def take(self, rows: Ints) -> SpectraDataset:
+        return self.whole.take(self._rows[rows])
+
+    def prepared(self, request: Request) -> SpectraDataset:
+        if (of_part := request.screen) is not None:
+
+            def screen(sheet: pd.DataFrame) -> Mask:
+                eligible = np.zeros(len(sheet), dtype=bool)
+                eligible[self._rows] = of_part(sheet.iloc[self._rows].reset_index(drop=True))
+                return eligible
+
+            request = replace(request, screen=screen)
+        return self.whole.prepared(request).take(self._rows)
+
+    def write(self, stage: Path, store: FeatureStore) -> None:
+        assert store.fit is not None
+        fit = store.fit.set_axis(self._rows).reindex(range(len(self._whole)))
+        self.whole.write(stage, replace(store, fit=fit))

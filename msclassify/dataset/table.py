@@ -86,6 +86,10 @@ class TableDataset(Dataset):
             refuse_two_classes(new, given.path)
         return new
 
+    def take(self, rows: Ints) -> "TableDataset":
+        origin = self.origin.take(np.isin(np.arange(len(self)), rows))
+        return TableDataset(self.X[rows], self.features, origin, self.made_by)
+
     def prepared(self, request: Request) -> "TableDataset":
         origin = replace(
             self.origin, measurements=as_text(self.measurements).reset_index(drop=True)
