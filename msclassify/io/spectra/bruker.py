@@ -17,9 +17,9 @@ from msclassify.io import limits
 from msclassify.io.spectra.scan import Scan, damaged, local_time
 from msclassify.io.stream import head
 
-#: A spot's folder, such as 0_A1, or 0_R00X012Y034 in an imaging run.
-SPOT_FOLDER = re.compile(r"\d+_([A-Z]{1,2}\d+|R\d+X\d+Y\d+)(?:_\d+)?")
-_MODE_FOLDER = re.compile(r"\d+S?(Lin|Ref)")
+#: A spot's folder, such as 0_A1, or 0_R00X012Y034 in an imaging run. Copying may change the case.
+SPOT_FOLDER = re.compile(r"\d+_([A-Z]{1,2}\d+|R\d+X\d+Y\d+)(?:_\d+)?", re.IGNORECASE)
+_MODE_FOLDER = re.compile(r"\d+S?(Lin|Ref)", re.IGNORECASE)
 _KEYS = "AQ_DATE BYTORDA DELAY DW HPCStr HPClBHi HPClBLo HPClUse ML1 ML2 ML3 NTBCal SPOTNO TD"
 # A text in angle brackets may run over several lines.
 _PARAMETER = re.compile(rf"##\$({_KEYS.replace(' ', '|')})=[ \t]*(<[^>#]*>|[^\r\n]*(?=[\r\n]))")
@@ -30,7 +30,7 @@ _ACQU_BYTES = 2**18
 def spot_in(location: str) -> str:
     """The spot that the path of a Bruker acquisition names, or ""."""
     folders = map(SPOT_FOLDER.fullmatch, reversed(re.split(r"[\\/]", location)))
-    return next((found[1] for found in folders if found), "")
+    return next((found[1].upper() for found in folders if found), "")
 
 
 def split_path(parts: tuple[str, ...]) -> tuple[tuple[str, ...], tuple[str, ...]]:
