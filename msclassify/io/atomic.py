@@ -1,11 +1,9 @@
 """Files appear under their final names whole, or not at all."""
 
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-
-from msclassify.errors import InputError
 
 
 @contextmanager
@@ -20,10 +18,3 @@ def replacing(path: Path) -> Iterator[Path]:
         partial.replace(path)
     finally:
         partial.unlink(missing_ok=True)
-
-
-def refuse_to_replace(paths: Iterable[Path], force: bool) -> None:
-    """Stop before any work if results are in the way."""
-    for path in paths:
-        if path.exists() and not force:
-            raise InputError(f"{path} exists already; choose another output, or add --force")

@@ -22,6 +22,9 @@ from msclassify.results.summary import DiscoverySummary, EvaluationSummary, chec
 from msclassify.store.model import read_model
 
 FORMAT, VERSION = "msclassify-results", 1
+#: The files of an evaluation and of a discovery, besides the report and the stores.
+EVALUATION_FILES = ("results.json", "results.h5", "predictions.csv")
+DISCOVERY_FILES = (*EVALUATION_FILES, "panel.csv", "statistics.csv", "config.toml", "model.h5")
 _TEXT_COLUMNS = ("sample", "class", "prediction", "status", "set", "feature", "compared")
 
 

@@ -1,6 +1,7 @@
 """A model as users hold it."""
 
 import os
+import re
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -12,7 +13,6 @@ from threadpoolctl import threadpool_limits
 from msclassify.arrays import Array, Floats, Ints
 from msclassify.dataset import Dataset, Input, Request, open_for
 from msclassify.errors import InputError
-from msclassify.io.atomic import refuse_to_replace
 from msclassify.io.sheet import Samples
 from msclassify.io.spreadsheet import write_csv
 from msclassify.model import FrozenModel
@@ -20,7 +20,8 @@ from msclassify.parallel import Workers
 from msclassify.record import is_storable
 from msclassify.results.calls import calls_frame
 from msclassify.store.folder import staging
-from msclassify.store.model import write_model
+from msclassify.store.model import FORMAT, write_model
+from msclassify.store.single import guarding
 
 NOT_STORABLE = (
     "This scikit-learn estimator cannot be saved without a pickle, which msclassify never writes, "
@@ -63,10 +64,11 @@ class Model:
         return self.frozen.verdict
 
     def save(self, path: str | os.PathLike[str]) -> None:
-        """Write model.h5."""
+        """Write model.h5. It may replace another model, but no other file."""
         if not is_storable(self.frozen):
             raise InputError(NOT_STORABLE)
-        write_model(Path(path), self.frozen)
+        with guarding(path, force=True, kind=FORMAT):
+            write_model(Path(path), self.frozen)
 
     def predict(
         self,
@@ -87,14 +89,17 @@ class Model:
         input, samples, jobs, scheduler
             As for ``open_dataset``.
         out, force
-            A CSV file to write the rows to, and whether it may replace one.
+            A CSV file to write the rows to, and whether it may replace earlier predictions.
         """
-        if out is not None:
-            refuse_to_replace([Path(out)], force)
-        with staging(None, force) as stage:
-            data = open_for(
-                input, samples, Request(stage, Workers(jobs, scheduler), model=self.frozen)
-            )
+        with guarding(out, force, [input, samples], _holds_predictions):
+            frame = self._calls(input, samples, Workers(jobs, scheduler))
+            if out is not None:
+                write_csv(Path(out), frame)
+        return frame
+
+    def _calls(self, input: Input, samples: Samples | None, workers: Workers) -> pd.DataFrame:
+        with staging(None, force=False) as stage:
+            data = open_for(input, samples, Request(stage, workers, model=self.frozen))
             sample, names = pd.factorize(data.measurements["sample"])
             rows = np.flatnonzero(data.usable)
             probabilities = np.full((len(names), len(self.classes)), np.nan)
@@ -108,9 +113,13 @@ class Model:
         probabilities[status != "ok"] = np.nan
         frame = calls_frame(np.asarray(names), self.classes, probabilities, calls, status)
         frame["prediction"] = frame["prediction"].where(status == "ok")
-        if out is not None:
-            write_csv(Path(out), frame)
         return frame
+
+
+def _holds_predictions(path: Path) -> bool:
+    with path.open("rb") as stream:
+        start = stream.read(2**20).replace(b'"', b"")
+    return bool(re.match(rb"sample,prediction,probability_.*,status\n", start))
 
 
 def score(

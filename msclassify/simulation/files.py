@@ -10,14 +10,19 @@ import numpy as np
 
 from msclassify import progress
 from msclassify.errors import InputError
-from msclassify.io.atomic import refuse_to_replace
 from msclassify.simulation.design import Design, DesignKeywords
 from msclassify.simulation.population import draw_population
 from msclassify.simulation.spectrometer import peak_width_da
 from msclassify.simulation.study import SimulatedStudy, draw_study
 from msclassify.spectrum import Spectrum
+from msclassify.store.folder import Listing, staging
 
 _SUFFIXES = {"csv": ".csv", "csv.gz": ".csv.gz", "mzml": ".mzML"}
+_NOTES: dict[str, bytes | tuple[bytes, ...]] = {
+    "truth.json": b"{",
+    "README.md": b"# A simulated study\n",
+    "samples.csv": (b"file,sample,class\n", b"file,sample,class,batch\n"),
+}
 _README = """# A simulated study
 
 These spectra are simulated by `msclassify simulate`. They come from no person and no instrument.
@@ -48,12 +53,18 @@ def simulate(
         raise InputError("seed and cohort must be 0 or more")
     design, out = Design().updated(settings), Path(out)
     study = draw_study(draw_population(design, seed), seed=(seed << 20) + cohort)
-    _clear(out, force)
-    (out / "spectra").mkdir(parents=True, exist_ok=True)
     files = [
         f"spectra/{study.spectrum_name(r)}{_SUFFIXES[format.lower()]}" for r in range(len(study))
     ]
     truth = {"simulated": True, "seed": seed, "cohort": cohort, **_truth(study), "files": files}
+    with staging(out, force, writes=[*_NOTES, *files], listing=_LISTING) as stage:
+        _write_study(stage, study, files, truth)
+    return study
+
+
+def _write_study(out: Path, study: SimulatedStudy, files: list[str], truth: dict[str, Any]) -> None:
+    design = study.population.design
+    (out / "spectra").mkdir()
     _write_text(out / "truth.json", json.dumps(truth, indent=1) + "\n")
     _write_text(
         out / "README.md", _README.format(design=design, classes=", ".join(design.class_names))
@@ -66,26 +77,26 @@ def simulate(
             f"{file},{study.sample_name(row)},{design.class_names[study.labels[row]]}{batch}"
         )
     _write_text(out / "samples.csv", "\n".join(lines) + "\n")
-    return study
 
 
-def _clear(out: Path, force: bool) -> None:
-    """Remove an earlier simulation's spectra. A folder of real ones is never touched."""
-    if out.is_file():
-        raise InputError(f"{out} is a file; the output must be a folder")
-    ours = [out / name for name in ("truth.json", "samples.csv", "README.md", "spectra")]
-    if not any(path.exists() for path in ours):
-        return
+def _unlisted(out: Path) -> list[str]:
+    """The files of a simulation that has only its truth.json to show for them."""
     try:
-        earlier = set(json.loads(ours[0].read_bytes())["files"])
+        truth = json.loads((out / "truth.json").read_bytes())
+        files = list(truth["files"]) if truth["simulated"] else []
     except (OSError, ValueError, KeyError, TypeError):
-        raise InputError(
-            f"{out} holds files that were not simulated; choose a new folder"
-        ) from None
-    refuse_to_replace(ours, force)
-    for path in out.glob("spectra/*"):
-        if f"spectra/{path.name}" in earlier:
-            path.unlink()
+        return []
+    spectra = [f"spectra/{path.name}" for path in out.glob("spectra/*")]
+    notes = [name for name, start in _NOTES.items() if _starts(out / name, start)]
+    return notes + [name for name in spectra if name in files]
+
+
+def _starts(path: Path, start: bytes | tuple[bytes, ...]) -> bool:
+    return path.is_file() and path.read_bytes().startswith(start)
+
+
+# A list of its own, since the study may share its folder with the results of analysing it.
+_LISTING = Listing(".msclassify-simulated", _unlisted)
 
 
 def _truth(study: SimulatedStudy) -> dict[str, Any]:

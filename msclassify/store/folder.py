@@ -2,80 +2,138 @@
 
 import os
 import shutil
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from msclassify.errors import InputError
-from msclassify.io.atomic import refuse_to_replace
+from msclassify import progress
+from msclassify.store import ownership
+from msclassify.store.lock import sole_use
+from msclassify.store.ownership import Inputs, mark, read_listing, unchanged, write_listing
+from msclassify.store.unlisted import unlisted_results
 
-#: Every file that a command may leave in an output folder.
-RESULTS = (
-    "spectra.h5",
-    "features.h5ad",
-    "model.h5",
-    "panel.csv",
-    "predictions.csv",
-    "statistics.csv",
-    "config.toml",
-    "results.json",
-    "results.h5",
-    "report.html",
-    "report_figures",
-)
-_UNFINISHED = ".unfinished"
+_UNFINISHED, _RESUME = ".unfinished", "resume"
+# The next list of files. It is left only by a run that died while moving them into place.
+_PUBLISHING = ".publishing"
+# Where the run's settings go if the folder's own were its input.
+_SECOND_NAMES = {"config.toml": "config_used.toml"}
+
+
+@dataclass(frozen=True)
+class Listing:
+    """The name of a folder's list of its files, and how to tell them where there is no list."""
+
+    name: str
+    unlisted: Callable[[Path], Iterable[str]]
+
+
+RESULTS = Listing("msclassify_files.json", unlisted_results)
 
 
 @contextmanager
-def staging(out: Path | None, force: bool, keep: Iterable[Path] = ()) -> Iterator[Path]:
-    """Yield a folder to write results in. On success they take the place of those in ``out``.
+def staging(
+    out: Path | None,
+    force: bool,
+    inputs: Iterable[object] = (),
+    writes: Iterable[str] = (),
+    listing: Listing = RESULTS,
+) -> Iterator[Path]:
+    """Yield a folder to write in. On success its files and subfolders move to ``out``.
 
-    Earlier results go even if nothing replaces them, so that a folder never mixes two runs. Those
-    in ``keep`` are the run's own input, and stay. After a failure the subfolder ``resume`` is left
-    for the next attempt. With no ``out``, the folder is temporary.
+    The earlier run's files go even if nothing replaces them, so that a folder never mixes two
+    runs. Other files are never touched, nor are those that ``inputs`` name: the command's
+    arguments, of any type. If one is in the way the run is refused, before any work for the names
+    in ``writes``. Hidden names at the top are not published, and nor is the subfolder ``resume``,
+    which is left for the next attempt after a failure. With no ``out``, the folder is temporary.
     """
     if out is None:
         with TemporaryDirectory(prefix="msclassify-") as scratch:
             yield Path(scratch)
         return
-    if out.exists() and not out.is_dir():
-        raise InputError(f"{out} is a file; the output must be a folder")
-    stage, kept = out / _UNFINISHED, {path.resolve() for path in keep}
-    earlier = [out / name for name in RESULTS if (out / name).resolve() not in kept]
-    # Left only by a run that died between its renames, after it had been allowed to replace.
-    publishing = stage / "publishing"
-    refuse_to_replace(earlier, force or publishing.exists())
-    made = not out.exists()
-    stage.mkdir(parents=True, exist_ok=True)
-    _remove(stage / name for name in RESULTS)
-    try:
-        yield stage
-    except BaseException:
-        _remove(stage / name for name in RESULTS)
-        for folder in (stage, out) if made else (stage,):
-            if not any(folder.iterdir()):
-                folder.rmdir()
-        raise
-    publishing.touch()
-    _remove(path for path in earlier if path.is_dir() or not (stage / path.name).exists())
-    for name in RESULTS:
-        if (stage / name).exists():
-            (stage / name).replace(out / name)
-    shutil.rmtree(stage)
+    stage, read = out / _UNFINISHED, Inputs(inputs)
+    with sole_use(out):
+        ours = _ours(out, listing)
+        for name in writes:
+            _check(out, _name_for(name, out, read), ours, read)
+        earlier = [name for name in ours if out / name not in read]
+        if earlier and not (force or (stage / _PUBLISHING).exists()):
+            raise ownership.force_error(out / earlier[0])
+        stage.mkdir(exist_ok=True)
+        _clear(stage)
+        try:
+            yield stage
+            _publish(stage, out, read, listing)
+        except BaseException:
+            with suppress(OSError):
+                _clear(stage)
+                stage.rmdir()
+            raise
+        shutil.rmtree(stage, ignore_errors=True)
 
 
-def own_stores(input: object, out: Path | None) -> list[Path]:
-    """The output folder's feature store stays if it is the input, and so do its spectra."""
-    if out is None or not isinstance(input, str | os.PathLike):
-        return []
-    stores = [out / "features.h5ad", out / "spectra.h5"]
-    return stores if Path(input).resolve() == stores[0].resolve() else []
+def _ours(out: Path, listing: Listing) -> dict[str, str]:
+    if (out / listing.name).exists():
+        ours = unchanged(out, read_listing(out / listing.name))
+    else:
+        ours = {name: mark(out / name) for name in listing.unlisted(out)}
+    return ours | unchanged(out, read_listing(out / _UNFINISHED / _PUBLISHING))
 
 
-def _remove(paths: Iterable[Path]) -> None:
-    for path in paths:
+def _name_for(name: str, out: Path, read: Inputs) -> str:
+    return _SECOND_NAMES.get(name, name) if out / name in read else name
+
+
+def _check(out: Path, name: str, ours: dict[str, str], read: Inputs) -> None:
+    if (path := out / name) in read:
+        raise ownership.input_error(path)
+    if os.path.lexists(path) and name not in ours:
+        raise ownership.foreign_error(path)
+    for parent in Path(name).parents[:-1]:
+        if (out / parent).is_file() and parent.as_posix() not in ours:
+            raise ownership.foreign_error(out / parent)
+
+
+def _publish(stage: Path, out: Path, read: Inputs, listing: Listing) -> None:
+    # The folder is looked at again, since files may have been put there during the run.
+    ours, staged, marks = _ours(out, listing), dict[str, Path](), dict[str, str]()
+    for name, path in _staged(stage).items():
+        if out / name in read and ownership.digest(out / name) == ownership.digest(path):
+            marks |= {name: ours[name]} if name in ours else {}
+            continue
+        _check(out, target := _name_for(name, out, read), ours, read)
+        staged[target], marks[target] = path, mark(path)
+        if target != name:
+            progress.note(f"{out / name} is left as it is; this run's is {target}")
+    marks |= {name: known for name, known in ours.items() if out / name in read}
+    if ours:
+        write_listing(out / listing.name, ours)
+    write_listing(stage / _PUBLISHING, marks)
+    for name in ours.keys() - marks.keys():
+        (out / name).unlink()
+        with suppress(OSError):
+            for parent in Path(name).parents[:-1]:
+                (out / parent).rmdir()
+    for name, path in staged.items():
+        (out / name).parent.mkdir(parents=True, exist_ok=True)
+        path.replace(out / name)
+    (stage / _PUBLISHING).replace(out / listing.name)
+
+
+def _staged(stage: Path) -> dict[str, Path]:
+    tops = [path for path in stage.iterdir() if path.name != _RESUME and path.name[0] != "."]
+    files = [path for top in tops for path in (top, *top.rglob("*")) if path.is_file()]
+    # Spectra cost the most to make again, and scripts take results.json for the end of a run.
+    files.sort(key=lambda path: (path.name == "results.json", path.name != "spectra.h5", path))
+    return {path.relative_to(stage).as_posix(): path for path in files}
+
+
+def _clear(stage: Path) -> None:
+    for path in stage.iterdir():
+        if path.name in (_RESUME, _PUBLISHING):
+            continue
         if path.is_dir():
             shutil.rmtree(path)
         else:
-            path.unlink(missing_ok=True)
+            path.unlink()

@@ -11,16 +11,17 @@ from msclassify.config.discovery import Estimator, Scheme
 from msclassify.config.file import ConfigSource, load_config
 from msclassify.core.catalogue import entries
 from msclassify.dataset import Input, Request, open_for
+from msclassify.dataset.own_stores import own_stores
 from msclassify.dataset.setup import screen, set_up
 from msclassify.io.feature_list import listed_features
 from msclassify.io.sheet import Samples
 from msclassify.io.tables import Orientation
 from msclassify.parallel import Workers
 from msclassify.results.discovery import discovery_result
-from msclassify.results.files import write_result
+from msclassify.results.files import DISCOVERY_FILES, write_result
 from msclassify.results.result import DiscoveryResult
 from msclassify.results.run import Run
-from msclassify.store.folder import own_stores, staging
+from msclassify.store.folder import staging
 from msclassify.validation.methods import Method
 
 _NOT_SETTINGS = (
@@ -107,8 +108,9 @@ def discover(
     for name in settings.methods:
         entries(name)
     folder = None if out is None else Path(out)
-    own = own_stores(input, folder)
-    with staging(folder, force, own) as stage:
+    read, stores = own_stores(input, folder)
+    writes = [*DISCOVERY_FILES, *["report.html"] * report, *["features.h5ad"] * stores]
+    with staging(folder, force, [*read, samples, config, features], writes) as stage:
         request = Request(
             stage,
             workers,
@@ -124,6 +126,6 @@ def discover(
             write_result(stage, result)
             if report:
                 reporting.write(stage, "discover", result.summary, result.plots)
-            if not own:
+            if stores:
                 run.setup.data.write(stage, run.store)
     return result

@@ -11,7 +11,7 @@ from msclassify.errors import InputError
 from msclassify.io.sheet import Samples
 from msclassify.parallel import Workers
 from msclassify.results.evaluation import evaluation_result
-from msclassify.results.files import write_result
+from msclassify.results.files import EVALUATION_FILES, write_result
 from msclassify.results.model import Model
 from msclassify.results.result import EvaluationResult
 from msclassify.store.folder import staging
@@ -59,7 +59,8 @@ def evaluate(
         prevalence=prevalence,
         positive=frozen.positive,
     )
-    with staging(folder, force) as stage:
+    writes = [*EVALUATION_FILES, *["report.html"] * report]
+    with staging(folder, force, [model, input, samples], writes) as stage:
         workers, columns = Workers(jobs, scheduler), config.discover.columns
         data = open_for(input, samples, Request(stage, workers, model=frozen, annotations=columns))
         result = evaluation_result(frozen, data, config, reporting.illustrate)

@@ -6,9 +6,9 @@ from pathlib import Path
 from msclassify.dataset import Input
 from msclassify.dataset.exports import features_of, spectra_of
 from msclassify.errors import InputError
-from msclassify.io.atomic import refuse_to_replace
 from msclassify.io.spectra.mzml_writer import write_mzml
 from msclassify.io.tables.writing import WRITERS
+from msclassify.store.single import guarding
 
 
 def export(
@@ -26,20 +26,13 @@ def export(
     per_spectrum
         Keep replicates apart; otherwise a sample is the mean of its replicates.
     force
-        Replace ``out`` if it exists.
+        Replace an earlier export.
     """
     out = Path(out)
     if (kind := out.suffix.lower()) not in (*WRITERS, ".mzml"):
         raise InputError(f"{out}: end the name with {', '.join(WRITERS)} or .mzML")
-    if out.is_dir() or (
-        isinstance(store, str | os.PathLike)
-        and Path(store).exists()
-        and out.exists()
-        and out.samefile(store)
-    ):
-        raise InputError(f"{out} is a folder or the input itself; choose another output")
-    refuse_to_replace([out], force)
-    if kind == ".mzml":
-        write_mzml(out, *spectra_of(store))
-    else:
-        WRITERS[kind](out, features_of(store, per_spectrum))
+    with guarding(out, force, [store]):
+        if kind == ".mzml":
+            write_mzml(out, *spectra_of(store))
+        else:
+            WRITERS[kind](out, features_of(store, per_spectrum))

@@ -5,8 +5,8 @@ from pathlib import Path
 
 from msclassify.dataset import Input
 from msclassify.dataset.overview import overview_of
-from msclassify.io.atomic import refuse_to_replace
 from msclassify.results.model import Model
+from msclassify.store.single import guarding
 
 
 def inspect(
@@ -19,12 +19,12 @@ def inspect(
     path
         Any of those, in a file or in memory.
     plot, force
-        An image to write as well, and whether it may replace a file.
+        An image to write as well, and whether it may replace an earlier one.
     """
-    refuse_to_replace([] if plot is None else [Path(plot)], force)
-    facts, picture = overview_of(path.frozen if isinstance(path, Model) else path)
-    if plot is not None:
-        from msclassify.report.overview import draw, save_figure
+    with guarding(plot, force, [path]):
+        facts, picture = overview_of(path.frozen if isinstance(path, Model) else path)
+        if plot is not None:
+            from msclassify.report.overview import draw, save_figure
 
-        save_figure(draw(picture()), Path(plot))
+            save_figure(draw(picture()), Path(plot))
     return facts

@@ -10,6 +10,7 @@ from msclassify.config.file import ConfigSource, load_config
 from msclassify.dataset import Input, Request, open_for
 from msclassify.dataset.exports import peaks_in
 from msclassify.dataset.opening import of_the_study
+from msclassify.dataset.own_stores import own_stores
 from msclassify.errors import InputError
 from msclassify.io.sheet import Samples
 from msclassify.parallel import Workers
@@ -49,7 +50,9 @@ def process(
     settings, folder = load_config(config), None if out is None else Path(out)
     source = peaks_from.frozen if isinstance(peaks_from, Model) else peaks_from
     peaks = None if source is None else peaks_in(source, settings.preprocessing)
-    with staging(folder, force) as stage:
+    read, stores = own_stores(input, folder)
+    writes = ["config.toml", *["report.html"] * report, *["features.h5ad"] * stores]
+    with staging(folder, force, [*read, samples, config, peaks_from], writes) as stage:
         workers, earlier = Workers(jobs, scheduler), folder and folder / "spectra.h5"
         request = Request(stage, workers, settings.preprocessing, of_the_study, earlier, peaks)
         data = open_for(input, samples, request)
@@ -61,7 +64,8 @@ def process(
         store = data.measure(data.peak_list(rows, peaks), settings)
         store.table.provenance.update({"excluded": data.excluded, "findings": data.findings})
         if folder is not None:
-            data.write(stage, store)
+            if stores:
+                data.write(stage, store)
             (stage / "config.toml").write_text(settings.as_toml(), encoding="utf-8")
             if report:
                 summary, plots = processing_summary(data, store), processing_plots(data, store)

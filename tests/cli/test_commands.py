@@ -150,7 +150,7 @@ def test_after_a_kill_between_renames_the_same_command_works(tmp_path):
         pathlib.Path.replace = replace
         main()"""
     assert python(code, "process", DEMO, "-o", tmp_path).returncode == 9
-    assert set(contents(tmp_path)) == {"spectra.h5"}
+    assert OUTPUTS & set(contents(tmp_path)) == {"spectra.h5", "config.toml"}
     assert run("process", DEMO, "-o", tmp_path).exit_code == 0
     assert ms.read_table(tmp_path / "features.h5ad").X.shape[0] == 60
     assert not list(tmp_path.glob(".*"))
