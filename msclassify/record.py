@@ -9,6 +9,10 @@ import numpy as np
 
 from msclassify.errors import InputError
 
+ADDED = {"added": True}
+"""The ``metadata`` of a field that released files lack. Its default is None, and while it is None
+the record has the fingerprint that it had without the field."""
+
 
 class Record:
     """Base of the frozen dataclasses that go into files.
@@ -65,7 +69,8 @@ def from_tree(tree: Any) -> Any:
 def fingerprint(value: Any) -> str:
     """A hash of a record's content, which survives writing and reading."""
     if isinstance(value, Record):
-        value = (value.kind, *(getattr(value, field.name) for field in fields(value)))
+        members = [(getattr(value, f.name), f.metadata.get("added")) for f in fields(value)]
+        value = (value.kind, *(one for one, added in members if not (added and one is None)))
     if isinstance(value, tuple):
         content = " ".join(map(fingerprint, value)).encode()
     elif (array := np.asarray(value)).dtype.kind in "UO":

@@ -21,14 +21,16 @@ class Microarray(Section):
         Take logarithms to base 2. By default they are taken of intensities and ratios, and not of
         values that look logged or centred.
     normalize
-        Make arrays comparable by their ``median``, by their mean and deviation (``standardize``)
-        or by their whole distribution (``quantile``). Choose one if the source did not normalize.
-        New samples then need every feature, not only the panel's.
+        ``gain`` divides each row by its typical ratio to the features' usual levels. That is the
+        default for peak tables; in others, only a gain beyond those of training is corrected.
+        Arrays may also be made comparable by their ``median``, by their mean and deviation
+        (``standardize``) or by their whole distribution (``quantile``). With these three, new
+        samples need every feature, not only the panel's.
     impute
         What replaces a missing value: the feature's ``median``, or a ``low`` value where missing
-        means undetected, as is assumed for peak tables.
+        means undetected. That is assumed for peak tables, and in others where the gaps show it.
     max_missing
-        Drop features missing in more than this share of samples: 0.5, or 0.9 with ``low``.
+        Drop features missing in more than this share of samples: 0.5, or none with ``low``.
     min_fold, min_difference
         The variation filter: keep features whose largest value is at least ``min_fold`` times, and
         ``min_difference`` above, their smallest, after the floor and ceiling.
@@ -39,7 +41,7 @@ class Microarray(Section):
     floor: float | None = None
     ceiling: float | None = None
     log: bool | None = None
-    normalize: Literal["none", "median", "standardize", "quantile"] = "none"
+    normalize: Literal["none", "gain", "median", "standardize", "quantile"] | None = None
     impute: Literal["median", "low"] | None = None
     max_missing: float | None = None
     min_fold: float = 1.0

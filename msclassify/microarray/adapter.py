@@ -1,14 +1,15 @@
 """The fitted adapter, as a model stores it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
-from msclassify.arrays import Floats, Ints
+from msclassify.arrays import Floats, Ints, Mask
 from msclassify.errors import InputError
 from msclassify.microarray import normalization
+from msclassify.microarray.gain import Gain
 from msclassify.microarray.scale import generalized_log2
-from msclassify.record import Record
+from msclassify.record import ADDED, Record
 
 _NORMALIZED = {
     "median": "Each array was brought to the median level of the training arrays.",
@@ -24,6 +25,8 @@ class Adapter(Record, kind="adapter"):
     ``scale`` says what the input was taken for: "linear", "logged" or "finished". ``reference`` is
     the level or the quantiles that arrays are normalized to, and ``fill`` replaces missing values
     of the ``kept`` columns. A plain logarithm (``noise`` 0) is taken of at least ``smallest``.
+    ``gain`` is taken out first of all. In the kept columns that are ``low``, a gap or a zero means
+    "not detected".
     """
 
     n_inputs: int
@@ -40,10 +43,12 @@ class Adapter(Record, kind="adapter"):
     n_too_sparse: int
     kept: Ints
     fill: Floats
+    gain: Gain | None = field(default=None, metadata=ADDED)
+    low: Mask | None = field(default=None, metadata=ADDED)
 
     @property
     def needs_all(self) -> bool:
-        """Whether an output depends on the other columns of its row."""
+        """Whether a row must come with all its columns."""
         return self.normalize != "none"
 
     @property
@@ -53,13 +58,25 @@ class Adapter(Record, kind="adapter"):
             return np.nan
         return 2.0 if self.log else 0.0 if self.scale == "linear" else np.nan
 
-    def apply(self, X: Floats) -> Floats:
-        """The kept columns on the final scale, all finite. No row affects another."""
+    def apply(self, X: Floats, gains: Floats | None = None) -> Floats:
+        """The kept columns on the final scale, all finite. No row affects another.
+
+        ``gains`` stand in for those that the rows themselves show.
+        """
         X = np.asarray(X, dtype=np.float64)
         if X.ndim != 2 or X.shape[1] != self.n_inputs:
             raise InputError(f"expected rows of {self.n_inputs} values, not the shape {X.shape}")
+        X = self.without_gain(X, gains)
         values = self.rescale(X)[:, self.kept] if self.needs_all else self.rescale(X[:, self.kept])
+        if self.low is not None and self.log and not self.noise and not self.floor > 0:
+            values[self.low & (X[:, self.kept] == 0)] = np.nan
         return np.ascontiguousarray(np.where(np.isfinite(values), values, self.fill))
+
+    def without_gain(self, X: Floats, gains: Floats | None = None) -> Floats:
+        """Each row at the gain that was usual in training."""
+        if self.gain is None:
+            return X
+        return self.gain.removed(X, self.gain.of(X) if gains is None else gains)
 
     def clip(self, X: Floats) -> Floats:
         """Within the floor and ceiling, with infinite values counted as missing."""
@@ -88,6 +105,16 @@ class Adapter(Record, kind="adapter"):
         said.append(self._describe_scale())
         if self.needs_all:
             said.append(_NORMALIZED[self.normalize])
+        elif self.gain and not self.gain.tolerance:
+            said.append(
+                "Each sample's gain, its typical ratio to the features' levels in training, was "
+                "taken out."
+            )
+        elif self.gain and np.isfinite(self.gain.tolerance):
+            said.append(
+                "Samples were not normalized against each other, unless their overall level lay "
+                "beyond those of the training samples."
+            )
         elif self.scale != "finished":
             said.append("Samples were not normalized against each other.")
         if self.n_too_sparse:
@@ -98,6 +125,11 @@ class Adapter(Record, kind="adapter"):
             )
         if self.missing_share:
             by = "its median" if self.impute == "median" else "a value below its lowest"
+            if self.impute == "median" and self.low is not None and self.low.any():
+                said.append(
+                    "Features whose gaps were taken as not detected, and given a low value: "
+                    f"{self.low.sum():,}."
+                )
             said.append(
                 f"Where a feature was missing ({100 * self.missing_share:.2g}% of values), "
                 f"{by} among the training samples stood in."

@@ -8,7 +8,11 @@ from msclassify.arrays import Floats, Mask
 from msclassify.config.microarray import Microarray
 from msclassify.errors import InputError
 from msclassify.microarray import normalization, scale
+from msclassify.microarray.absence import undetected
 from msclassify.microarray.adapter import Adapter
+from msclassify.microarray.gain import fit_gain
+
+_SMALLEST_ARRAY = 1000  # a table of fewer intensities is treated as peaks, whatever their names
 
 
 def fit_adapter(
@@ -19,7 +23,8 @@ def fit_adapter(
     Parameters
     ----------
     peaks
-        The table is a peak table, in which a missing value means that the peak was not detected.
+        The table is a peak table, in which a missing value means that the peak was not detected,
+        and every row's gain is taken out.
     finished
         The table is on its final scale, so that by default missing values are only imputed.
     """
@@ -27,21 +32,23 @@ def fit_adapter(
     if not np.isfinite(X).any():
         raise InputError("the training samples have no values; check the table")
     adapter = _fit_scale(X, settings, peaks, finished)
+    X = adapter.without_gain(X)
     # Features are in rows from here on, as sorting along the last axis is much faster.
     values = np.ascontiguousarray(adapter.rescale(X).T)
     missing = np.isnan(values).mean(axis=1)
     lowest = np.fmin.reduce(values, axis=1)
 
-    impute = settings.impute or ("low" if peaks and not finished else "median")
-    if impute == "median":
-        fill = normalization.row_medians(values)
+    zeros = (X == 0).any(axis=0) & ~(X < 0).any(axis=0) & (adapter.scale == "linear")
+    if settings.impute or finished or peaks:
+        low = np.full(len(values), settings.impute == "low" if settings.impute else not finished)
     else:
-        # Half the lowest detected intensity, which is one step down on a log2 scale.
-        step = 1.0 if adapter.log or adapter.scale == "logged" else np.abs(lowest) / 2
-        fill = lowest - step
-    max_missing = settings.max_missing
+        low = undetected(values) | zeros
+    # Half the lowest detected intensity, which is one step down on a log2 scale; or else a zero.
+    step = 1.0 if adapter.log or adapter.scale == "logged" else np.abs(lowest) / 2
+    fill = np.where(low, lowest - step * ~zeros, normalization.row_medians(values))
+    max_missing: float | Floats | None = settings.max_missing
     if max_missing is None:
-        max_missing = 1.0 if finished else 0.9 if impute == "low" else 0.5
+        max_missing = np.where(low | finished, 1.0, 0.5)
     present = (missing <= max_missing) & (missing < 1)
     values = np.where(np.isnan(values), fill[:, None], values)
     keep = present & _passes_variation_filter(X, adapter, settings)
@@ -58,11 +65,12 @@ def fit_adapter(
         )
     return replace(
         adapter,
-        impute=impute,
+        impute="low" if low[kept].all() else "median",
         missing_share=float(missing[kept].mean()),
         n_too_sparse=int((~present).sum()),
         kept=kept,
         fill=fill[kept],
+        low=low[kept],
     )
 
 
@@ -96,6 +104,17 @@ def _fit_scale(X: Floats, settings: Microarray, peaks: bool, finished: bool) -> 
         kept=np.empty(0, dtype=np.intp),
         fill=np.empty(0),
     )
+    if settings.normalize == "none" or (settings.normalize is None and finished):
+        return adapter
+    if settings.normalize is None or settings.normalize == "gain":
+        gain = fit_gain(X, linear, always=peaks or settings.normalize == "gain")
+        # With so wide a tolerance, twice the gain could go uncorrected.
+        if gain and linear and gain.tolerance > 0.6 and X.shape[1] < _SMALLEST_ARRAY:
+            gain = fit_gain(X, linear, always=True)
+        if gain and log and not gain.tolerance:  # the noise level is that of the corrected rows
+            plain = replace(settings, log=True, normalize="none")
+            adapter = _fit_scale(gain.removed(X, gain.of(X)), plain, peaks, finished)
+        return replace(adapter, gain=gain)
     reference = adapter.reference
     if settings.normalize == "median":
         reference = normalization.row_medians(

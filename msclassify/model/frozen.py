@@ -92,7 +92,7 @@ class FrozenModel(Record, kind="model"):
             raise InputError("this feature store is already transformed; give the original table")
         if made_by and peaks and not set(self.panel) <= set(names):
             raise InputError(f"this table has a peak list of its own; {_OWN_PEAKS}")
-        return own.apply(own.arrange(X, names, self.panel), rows, sample, self.panel)
+        return own.read(X, names, rows, sample, self.panel, self.rule)
 
     def describe(self) -> dict[str, Any]:
         """The facts that ``inspect`` shows."""

@@ -6,14 +6,18 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from msclassify.arrays import Array, Floats, Ints, means_by
+from msclassify.arrays import Array, Floats, Ints, Mask, means_by
 from msclassify.core.forms.base import Standardize
+from msclassify.core.forms.rule import Rule
 from msclassify.errors import InputError
 from msclassify.microarray import Adapter
+from msclassify.model.doubt import could_differ
 from msclassify.phrases import listing
 from msclassify.preprocessing.cohort import UNLIKE
 from msclassify.preprocessing.processed import FAILED
 from msclassify.record import Record
+
+_NEEDS_GAIN = f"{FAILED}: the call depends on the sample's gain; give all the features to show it"
 
 
 @dataclass(frozen=True, eq=False)
@@ -78,24 +82,59 @@ class TablePreprocessor(Record, kind="table-front"):
         return np.where(found >= 0, X[:, found], np.nan)
 
     def apply(
-        self, X: Floats, rows: Ints, sample: Ints, panel: Array | None = None
+        self,
+        X: Floats,
+        rows: Ints,
+        sample: Ints,
+        panel: Array | None = None,
+        given: Mask | None = None,
+        gains: Floats | None = None,
     ) -> tuple[Floats, list[str]]:
-        """For each distinct ``sample`` code, its features and any reason to make no call."""
-        X = X[rows]
-        values = self.adapter.apply(X)
-        known = ~np.isnan(X[:, self.adapter.kept])
-        if self.adapter.impute == "low":  # where a gap means "not detected", it is a measurement
-            known[:] = True
+        """For each distinct ``sample`` code, its features and any reason to make no call.
+
+        ``given`` marks the inputs that the table has, and ``gains`` stand in for the rows' own.
+        """
+        X, adapter = X[rows], self.adapter
+        values = adapter.apply(X, gains)
+        known = ~np.isnan(X[:, adapter.kept])
+        # Where a gap means "not detected", it is a measurement.
+        if adapter.low is None:
+            known |= adapter.impute == "low"
+        else:
+            known |= adapter.low & (True if given is None else given[adapter.kept])
+        odd = np.zeros((len(X), 1))
+        if adapter.gain and (given is None or given.mean() > 0.8):
+            odd[:, 0] = adapter.gain.on_another_scale(X)
         merged, known = means_by(values, sample), means_by(known.astype(float), sample) > 0
-        distances = np.abs(self.usual.apply(merged))
-        needed = slice(None) if panel is None else np.isin(self.inputs[self.adapter.kept], panel)
+        distances, rescaled = np.abs(self.usual.apply(merged)), means_by(odd, sample)[:, 0] > 0.5
+        needed = slice(None) if panel is None else np.isin(self.inputs[adapter.kept], panel)
         no_call_reasons = []
-        for distance, present in zip(distances, known, strict=True):
+        for distance, present, far in zip(distances, known, rescaled, strict=True):
             if present[needed].size and present[needed].mean() < 0.5:
                 no_call_reasons.append(f"{FAILED}: most of the model's features are missing")
+            elif far or (present.any() and np.median(distance[present]) > self.limit):
+                no_call_reasons.append(f"{UNLIKE}: check the table's units and scale")
             else:
-                far = present.any() and np.median(distance[present]) > self.limit
-                no_call_reasons.append(
-                    f"{UNLIKE}: check the table's units and scale" if far else ""
-                )
+                no_call_reasons.append("")
         return merged[:, self.chosen], no_call_reasons
+
+    def read(
+        self, X: Floats, names: Sequence[str], rows: Ints, sample: Ints, panel: Array, rule: Rule
+    ) -> tuple[Floats, list[str]]:
+        """``apply`` to a new table, which may have too few features to show each row's gain."""
+        X, given = self.arrange(X[rows], names, panel), pd.Index(self.inputs).isin(names)
+        rows, gain = np.arange(len(X)), self.adapter.gain
+        if gain is None or gain.shown_by(given, pd.Index(self.inputs).isin(panel)):
+            return self.apply(X, rows, sample, panel, given)
+        gains, error = gain.guessed(X)
+        values, reasons = self.apply(X, rows, sample, panel, given, gains)
+        if gain.is_off(X, len(values)):
+            remedy = "" if given.all() else ", or give all the features"
+            off = f"{UNLIKE}: the table's overall level differs; check its units{remedy}"
+            return values, [reason or off for reason in reasons]
+        # A call that one SD does not turn is less at risk from the gain than from the classifier.
+        others = (self.apply(X, rows, sample, panel, given, gains + z * error)[0] for z in (-1, 1))
+        return values, [
+            reason or (_NEEDS_GAIN if open_ else "")
+            for reason, open_ in zip(reasons, could_differ(rule, values, others), strict=True)
+        ]

@@ -1,0 +1,145 @@
+"""A row's gain: the factor by which all its intensities differ from their usual levels."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from msclassify.arrays import Floats, Mask
+from msclassify.microarray.normalization import row_medians
+from msclassify.record import Record
+
+LEAST_FEATURES = 8
+"""With fewer, a change of gain cannot be told from a change of markers."""
+_PLENTY = 20  # among this many, a few markers hardly move the estimate
+_SLIGHT = 0.3  # a factor of 1.23
+_SHARED = 0.25  # the share of their variance that the features of a panel are taken to share
+
+
+@dataclass(frozen=True, eq=False)
+class Gain(Record, kind="gain"):
+    """Each feature's usual level and spread, as logarithms. A NaN level is a feature with no say.
+
+    ``linear`` values are intensities, and others logarithms already. A gain within ``tolerance``
+    is left as it is. ``between`` is the SD of the gains that were corrected in training, and
+    ``contrast`` the range of the training rows' SDs over their features.
+    """
+
+    linear: bool
+    levels: Floats
+    spreads: Floats
+    tolerance: float
+    between: float
+    contrast: Floats
+
+    def of(self, X: Floats) -> Floats:
+        """The logarithm of the gain to take out of each row."""
+        gains = _centres(self._excess(X), self.spreads)
+        return np.where(np.abs(gains) > self.tolerance, gains, 0.0)
+
+    def removed(self, X: Floats, gains: Floats) -> Floats:
+        """The rows without these gains."""
+        return np.asarray(X / np.exp2(gains)[:, None] if self.linear else X - gains[:, None])
+
+    def shown_by(self, columns: Mask, panel: Mask) -> bool:
+        """Whether a table of these ``columns`` has enough beside the ``panel`` to show its gain."""
+        others = ~np.isnan(self.levels) & ~panel
+        enough = (others & columns).sum() >= min(_PLENTY, 0.8 * others.sum())
+        return bool(enough and np.isfinite(self.tolerance))
+
+    def guessed(self, X: Floats) -> tuple[Floats, Floats]:
+        """For rows cut to a panel: the likeliest gains, given those of training, and their SDs."""
+        excess = self._excess(X)
+        weight = ~np.isnan(excess) / self.spreads**2
+        count = np.maximum((weight > 0).sum(axis=1), 1)
+        weight /= (1 + _SHARED * (count - 1))[:, None]
+        variance = self.between**2 / (1 + self.between**2 * weight.sum(axis=1))
+        return variance * np.nansum(weight * excess, axis=1), np.sqrt(variance)
+
+    def is_off(self, X: Floats, n_samples: int) -> bool:
+        """Whether rows cut to a panel lie higher or lower, as a whole, than their classes explain.
+
+        One row cannot show it, as a control at twice the gain may look just like a case.
+        """
+        z = self._excess(X) / np.hypot(self.spreads, self.between)
+        allowance = (1.0 if self.tolerance else 0.5) + 2.5 / np.sqrt(n_samples)
+        return bool((~np.isnan(z)).any() and abs(np.nanmean(z)) > allowance)
+
+    def on_another_scale(self, X: Floats) -> Mask:
+        """The whole rows that are far flatter or steeper than any in training, as logged ones are.
+
+        Taking out a gain could otherwise make them pass for ordinary rows.
+        """
+        own = _contrasts(self._excess(X) + self.levels)
+        return np.asarray((own < self.contrast[0] / 2) | (own > 2.5 * self.contrast[1]))
+
+    def _excess(self, X: Floats) -> Floats:
+        return np.ascontiguousarray(_logarithms(X, self.linear) - self.levels)
+
+
+def fit_gain(X: Floats, linear: bool, always: bool) -> Gain | None:
+    """Learn from the training rows. None if they have no gain, being centred, ranks or counts.
+
+    Unless ``always``, only a gain beyond those of training will be corrected.
+    """
+    logs = _logarithms(X, linear)
+    usable = (~np.isnan(logs)).sum(axis=0) >= max(3, 0.1 * len(X))
+    if not usable.any():
+        return None
+    logs = np.ascontiguousarray(logs[:, usable])
+    levels, spreads = np.nanmean(logs, axis=0), np.nanstd(logs, axis=0)
+    if not np.median(spreads) > 1e-9 or not (linear or _has_levels(logs, levels, spreads)):
+        return None
+    for _ in range(2):
+        # No feature may rule the estimate because it happened to vary little.
+        spreads = np.maximum(spreads, 0.7 * np.median(spreads) + 1e-9)
+        gains = _centres(logs - levels, spreads)
+        even = logs - gains[:, None] if always else logs
+        levels, spreads = np.nanmean(even, axis=0), np.nanstd(even, axis=0)
+    spreads = np.maximum(spreads, 0.7 * np.median(spreads) + 1e-9)
+    contrasts = _contrasts(logs)
+    gain = Gain(
+        linear,
+        np.full(X.shape[1], np.nan),
+        np.ones(X.shape[1]),
+        tolerance=0.0,
+        between=0.0,
+        contrast=np.array([np.fmin.reduce(contrasts), np.fmax.reduce(contrasts)]),
+    )
+    gain.levels[usable], gain.spreads[usable] = levels, spreads
+    if always and usable.sum() >= _PLENTY:
+        # What two halves of the features agree on is gain, and not the estimate's own noise.
+        halves = [_centres((logs - levels)[:, k::2], spreads[k::2]) for k in (0, 1)]
+        return replace(gain, between=float(np.sqrt(max(np.cov(halves)[0, 1], 0))))
+    if always:
+        return fit_gain(X, linear, always=False)
+    widest = max(3 * gains.std(), 1.1 * np.abs(gains).max(), _SLIGHT)
+    return replace(gain, tolerance=float(widest) if usable.sum() >= LEAST_FEATURES else np.inf)
+
+
+def _has_levels(logs: Floats, levels: Floats, spreads: Floats) -> bool:
+    """Whether these are logged intensities, rather than centred values, scores or presence."""
+    varied = len(np.unique(logs[:50, :50])) > min(20, logs.size / 2)
+    return bool(varied and np.mean(logs == 0) < 0.01 and np.mean(np.abs(levels) > spreads) > 0.5)
+
+
+def _logarithms(X: Floats, linear: bool) -> Floats:
+    """NaN for what was not detected."""
+    known = np.where(np.isfinite(X) & (X > 0 if linear else True), X, np.nan)
+    return np.log2(known) if linear else known
+
+
+def _centres(excess: Floats, spreads: Floats) -> Floats:
+    """Each row's robust mean, in which steady features weigh most; 0 if it has too few values."""
+    known = ~np.isnan(excess)
+    centre = np.nan_to_num(row_medians(excess))
+    excess, precision = np.where(known, excess, 0), known / spreads**2
+    for _ in range(2):
+        weight = precision / (1 + precision * (excess - centre[:, None]) ** 2 / 4)
+        centre = (weight * excess).sum(axis=1) / np.maximum(weight.sum(axis=1), 1e-300)
+    return np.where(known.sum(axis=1) >= LEAST_FEATURES, centre, 0.0)
+
+
+def _contrasts(logs: Floats) -> Floats:
+    contrasts, enough = np.full(len(logs), np.nan), (~np.isnan(logs)).sum(axis=1) >= LEAST_FEATURES
+    contrasts[enough] = np.nanstd(logs[enough], axis=1)
+    return contrasts
