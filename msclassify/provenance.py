@@ -8,7 +8,7 @@ from typing_extensions import TypedDict
 from msclassify.finding import Finding
 from msclassify.version import __version__
 
-_LIBRARIES = ("numpy", "scipy", "numba", "scikit-learn", "pandas", "h5py", "pyopenms")
+_LIBRARIES = ("numpy", "scipy", "numba", "scikit-learn", "pandas", "h5py")
 
 
 class Exclusion(TypedDict):

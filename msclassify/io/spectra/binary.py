@@ -7,7 +7,6 @@ from pathlib import Path
 import numpy as np
 
 from msclassify.arrays import Floats
-from msclassify.errors import InputError
 from msclassify.io import limits
 from msclassify.io.spectra.scan import damaged
 
@@ -18,11 +17,6 @@ def stated_count(text: str | None, path: Path) -> int:
         raise damaged(path, f"the number of points is given as {text!r}")
     limits.check_points(int(text), path)
     return int(text)
-
-
-def miscounted(path: Path, count: int) -> InputError:
-    """The error for an array of another length than its file states."""
-    return damaged(path, f"an array does not hold the {count:,} values stated")
 
 
 def from_base64(text: str | None, path: Path) -> bytes:
@@ -41,13 +35,14 @@ def inflate(data: bytes, count: int, path: Path) -> bytes:
     except zlib.error as error:
         raise damaged(path, error) from error
     if data and not inflater.eof:
-        raise damaged(path, f"a compressed array does not hold the {count:,} values stated")
+        limits.check_points(len(plain) // 8, path)
+        raise damaged(path, "a compressed array does not end where it is stated to")
     return plain
 
 
 def as_numbers(data: bytes, dtype: str, count: int, path: Path) -> Floats:
     """Exactly ``count`` numbers of the type ``dtype``."""
     if len(data) != count * np.dtype(dtype).itemsize:
-        raise miscounted(path, count)
+        raise damaged(path, f"an array does not hold the {count:,} values stated")
     with np.errstate(invalid="ignore"):
         return np.frombuffer(data, dtype).astype(np.float64)

@@ -1,55 +1,69 @@
-"""imzML through pyopenms: one spectrum a pixel, read from the ``.ibd`` file on request."""
+"""imzML: one spectrum a pixel, read from the ``.ibd`` file on request."""
 
 import re
 from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
-from typing import Any
+from xml.etree.ElementTree import Element
 
-from msclassify.arrays import Array
+from msclassify.arrays import Floats
 from msclassify.errors import InputError
 from msclassify.io import limits
-from msclassify.io.spectra.binary import miscounted
-from msclassify.io.spectra.markup import elements
-from msclassify.io.spectra.openms import NESTED, check_nesting, openms, parsing
+from msclassify.io.spectra import binary, mzml_arrays
+from msclassify.io.spectra.mzml import Run, value
+from msclassify.io.spectra.mzml_arrays import Terms
 from msclassify.io.spectra.scan import Scan, damaged
 
 
 def companions(path: Path) -> list[Path]:
     """The file that holds the numbers, if there is one."""
-    return [p for p in (path.with_suffix(".ibd"), path.with_suffix(".IBD")) if p.is_file()][:1]
+    plain = path.with_suffix("") if path.suffix.lower() == ".gz" else path
+    return [p for p in (plain.with_suffix(".ibd"), plain.with_suffix(".IBD")) if p.is_file()][:1]
 
 
 def scans(path: Path) -> Iterator[Scan]:
-    """The pixels, named x1y1 and so on."""
-    is_mzml = False
-    # This pass also refuses a DOCTYPE, which OpenMS would follow.
-    for element in elements(path, {"spectrum", "chromatogram"}, {"mzML", *NESTED}):
-        check_nesting(element, path)
-        is_mzml |= element.tag == "mzML"
-    if not is_mzml:
-        raise InputError(f"{path} is XML but not imzML; export the spectra again")
-    if not (found := companions(path)):
-        raise InputError(f"{path} needs {path.with_suffix('.ibd').name} beside it")
-    image = openms().OnDiscImzMLExperiment()
-    with parsing(path, "imzML"):
-        image.open(str(path), str(found[0]))
-        uuid = bytes.fromhex(re.sub("[{}-]", "", image.getImzMLMeta().uuid))
+    """The pixels, named x1y1 and so on, and x1y1z2 from the second layer on."""
+    run, ibd = Run(path), None
+    for spectrum, terms in run.spectra():
+        ibd = ibd or _own_ibd(run)
+        x, y, z = (value(terms, f"IMS:100005{axis}").strip() for axis in range(3))
+        spot = f"x{x}y{y}" + (f"z{z}" if z not in ("", "0", "1") else "") if x and y else ""
+        decode = partial(run.arrays, spectrum, partial(_external, path, ibd))
+        yield Scan(path, decode, {"spot": spot, "id": None if spot else spectrum.get("id")})
+
+
+def _own_ibd(run: Run) -> Path:
+    if not (found := companions(run.path)):
+        raise InputError(f"{run.path} needs {run.path.with_suffix('.ibd').name} beside it")
+    uuid = re.sub(r"[{}\s-]", "", value(run.content, "IMS:1000080"))
+    start = _read(found[0], 0, 16)
     # The two files of a pair share a UUID; some writers swap its first bytes.
-    with found[0].open("rb") as file:
-        if uuid and sorted(uuid) != sorted(file.read(16)):
-            raise damaged(found[0], f"it does not belong to {path.name}")
-    for position in range(image.size()):
-        pixel = image.getIndex(position)
-        decode = partial(_decode, found[0], image, position)
-        yield Scan(path, decode, {"spot": f"x{pixel.x}y{pixel.y}"})
+    if re.fullmatch("[0-9a-fA-F]{32}", uuid) and sorted(bytes.fromhex(uuid)) != sorted(start):
+        raise InputError(f"{found[0]} does not belong to {run.path.name}; copy the pair again")
+    return found[0]
 
 
-def _decode(ibd: Path, image: Any, position: int) -> tuple[Array, Array]:
-    pixel = image.getIndex(position)
-    limits.check_points(max(pixel.mz_length, pixel.int_length), ibd)
-    with parsing(ibd, "the numbers of its imzML file"):
-        mz, intensity = image.getSpectrum(position).get_peaks()
-    if not len(mz) == pixel.mz_length == pixel.int_length:
-        raise miscounted(ibd, pixel.mz_length)
-    return mz, intensity
+def _external(path: Path, ibd: Path, _: Element, terms: Terms) -> Floats:
+    count = binary.stated_count(value(terms, "IMS:1000103"), path)
+    offset, size = value(terms, "IMS:1000102").strip(), value(terms, "IMS:1000104").strip()
+    if not re.fullmatch(r"-?\d{1,18}", offset) or not re.fullmatch(r"\d{0,18}", size):
+        raise damaged(path, "an array has no place in the .ibd file")
+    # Some writers let an offset past 2 GiB overflow 32 bits.
+    start = int(offset) % 2**32 if offset.startswith("-") else int(offset)
+    size_bytes = mzml_arrays.plain_size(terms, count) or int(size or 0)
+    limits.check_unpacked(size_bytes, ibd)
+    values = mzml_arrays.decode(_read(ibd, start, size_bytes), terms, count, ibd)
+    if len(values) != count:
+        raise damaged(ibd, f"an array does not hold the {count:,} values stated")
+    return values
+
+
+def _read(ibd: Path, offset: int, size_bytes: int) -> bytes:
+    try:
+        if size_bytes and offset + size_bytes > ibd.stat().st_size:
+            raise damaged(ibd, "it ends before its last spectrum")
+        with ibd.open("rb") as file:
+            file.seek(offset)
+            return file.read(size_bytes)
+    except OSError as error:
+        raise InputError(f"{ibd} cannot be read ({error.strerror})") from error

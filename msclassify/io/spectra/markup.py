@@ -1,5 +1,6 @@
 """XML as a stream of the few elements that a reader wants."""
 
+import codecs
 import re
 from collections.abc import Container, Iterator
 from pathlib import Path
@@ -11,12 +12,46 @@ from msclassify.io import limits
 from msclassify.io.spectra.scan import damaged
 from msclassify.io.stream import blocks, head
 
+_DECLARED = re.compile(rb"""\s*<\?xml[^>]*\sencoding\s*=\s*["']([\w.:-]+)""")
+
 
 def root_tag(path: Path) -> str:
     """The name of the outermost element, or "" if there is none."""
-    text = re.sub(rb"(?s)<!--.*?-->|\x00", b"", head(path))
-    found = re.search(rb"<(?:\w+:)?([A-Za-z]\w*)", text)
-    return found[1].decode() if found else ""
+    found = re.search(r"<(?:\w+:)?([A-Za-z]\w*)", re.sub(r"(?s)<!--.*?-->", "", beginning(path)))
+    return found[1] if found else ""
+
+
+def beginning(path: Path) -> str:
+    """The first lines, as text."""
+    data = head(path)
+    return data.decode(_encoding(data, path), "replace")
+
+
+def _encoding(start: bytes, path: Path) -> str:
+    """As appendix F of the XML standard finds it: by the first bytes, then by the declaration."""
+    for wide in ("utf-32-le", "utf-32-be", "utf-16-le", "utf-16-be"):
+        if start.startswith(("\ufeff".encode(wide), "<".encode(wide))):
+            return wide
+    if not (declared := _DECLARED.match(start)):
+        return "utf-8"
+    try:
+        name = declared[1].decode()
+        # .NET programs declare UTF-16 and then write UTF-8.
+        return name if b"<?xml".decode(name, "replace") == "<?xml" else "utf-8"
+    except (LookupError, ValueError):
+        raise InputError(f"{path} is in the unknown encoding {name!r}; save it as UTF-8") from None
+
+
+def _text(path: Path) -> Iterator[str]:
+    """expat itself knows no encoding with several bytes a letter but Unicode's, and gives up on
+    one stray byte in a name."""
+    decoder = None
+    for block in blocks(path):
+        if decoder is None:
+            decoder = codecs.getincrementaldecoder(_encoding(block, path))("replace")
+            yield decoder.decode(block).lstrip("\ufeff \t\r\n")
+        else:
+            yield decoder.decode(block)
 
 
 def elements(path: Path, whole: Container[str], opening: Container[str] = ()) -> Iterator[Element]:
@@ -33,17 +68,17 @@ def elements(path: Path, whole: Container[str], opening: Container[str] = ()) ->
     parser.buffer_text, parser.buffer_size = True, 2**18
     held_bytes = 0
     try:
-        for block in blocks(path):
+        for block in _text(path):
             parser.Parse(block)
             held_bytes = 0 if collector.found else held_bytes + len(block)
             limits.check_unpacked(held_bytes, path)
             yield from collector.found
             collector.found.clear()
-        parser.Parse(b"", True)
+        parser.Parse("", True)
         yield from collector.found
     except InputError:
         raise
-    except (expat.ExpatError, LookupError, ValueError) as error:
+    except (expat.ExpatError, ValueError) as error:
         raise damaged(path, error) from error
 
 

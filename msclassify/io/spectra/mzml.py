@@ -1,131 +1,160 @@
-"""mzML through pyopenms: the MS1 spectra, streamed, whether or not the file has an index.
+"""mzML: the MS1 spectra, streamed, whether or not the file has an index.
 
-OpenMS is handed one spectrum at a time, as a document of its own. So it never sees a DOCTYPE or a
-size over the limits, and a damaged spot does not cost the rest of its plate.
+Only what a spectrum needs is looked at, so a flaw elsewhere in the file costs nothing, and a
+damaged spot does not cost the rest of its plate.
 """
 
 import re
 from collections.abc import Callable, Iterator
-from functools import cache, partial
+from contextlib import suppress
+from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 from typing import Any
-from xml.etree.ElementTree import Element, SubElement, tostring
+from xml.etree.ElementTree import Element
 
-from msclassify.arrays import Array
+import numpy as np
+
+from msclassify.arrays import Floats
 from msclassify.errors import InputError
-from msclassify.io.spectra import binary
+from msclassify.io.spectra import binary, mzml_arrays
 from msclassify.io.spectra.bruker import spot_in
-from msclassify.io.spectra.markup import elements
-from msclassify.io.spectra.openms import check_nesting, openms, parsing
+from msclassify.io.spectra.markup import beginning, elements
+from msclassify.io.spectra.mzml_arrays import Terms
 from msclassify.io.spectra.scan import Scan, damaged, local_time
-from msclassify.io.stream import head
 
-META_VALUES = {"name": "spectrum title", "spot": "maldi_spot_id", "acquired": "acquired"}
-"""OpenMS's names for a spectrum's metadata."""
+_WHOLE = {"spectrum", "referenceableParamGroup", "instrumentConfiguration", "fileContent"}
+_OPENING = {"mzML", "sourceFile", "run", "chromatogram"}
+_ARRAYS = {"m/z array": "MS:1000514", "intensity array": "MS:1000515"}
+_WAVELENGTHS = "MS:1000617"  # Of a UV detector.
+_LASER_DESORPTION = {f"MS:1000{n}" for n in ("075", "239", "278", "279", "393", "405")}
+_SECONDS = {"UO:0000031": 60, "MS:1000038": 60, "minute": 60, "UO:0000028": 1e-3}
 
-_HEADER = ("referenceableParamGroupList", "instrumentConfigurationList")
-_OPENING = ("mzML", "sourceFile", "run", "spectrumList", "chromatogram")
-_WAVELENGTHS = ".//cvParam[@accession='MS:1000617']"  # Of a UV detector.
-_LASER_DESORPTION = {"MALDI", "AP_MALDI", "SALDI", "SELDI", "SEND", "LD"}
-_ZLIB = {"MS:1000574", "MS:1002746", "MS:1002747", "MS:1002748"}
-_NUMPRESS = {"MS:1002312", "MS:1002313", "MS:1002314", "MS:1002746", "MS:1002747", "MS:1002748"}
-_UNCOMPRESSED = "MS:1000576"
+
+@dataclass
+class Run:
+    """What a file says ahead of its spectra."""
+
+    path: Path
+    groups: dict[str | None, Element] = field(default_factory=dict)
+    spots: dict[str | None, str] = field(default_factory=dict)
+    content: Terms = field(default_factory=dict)
+    started: str = ""
+    maldi: bool = False
+
+    def terms(self, *parents: Element) -> Terms:
+        """The parameters of these elements, with those of the groups that they refer to."""
+        found = {}
+        for parent in parents:
+            references = parent.findall("referenceableParamGroupRef")
+            for part in (*(self.groups.get(r.get("ref"), ()) for r in references), parent):
+                for term in part:
+                    if term.tag in ("cvParam", "userParam"):
+                        found[term.get("accession", "")] = found[term.get("name", "")] = term
+        found.pop("", None)
+        return found
+
+    def spectra(self) -> Iterator[tuple[Element, Terms]]:
+        """Each MS1 spectrum, with its own parameters and those of its scans."""
+        is_mzml = False
+        for element in elements(self.path, _WHOLE, _OPENING):
+            if not (is_mzml := is_mzml or element.tag == "mzML"):
+                break
+            if element.tag == "spectrum":
+                # Before version 1.1, most parameters were in a description.
+                inner = (*element.findall("spectrumDescription"), *element.iter("scan"))
+                if self._is_ms1(element, terms := self.terms(*inner, element)):
+                    yield element, terms
+            else:
+                self._note(element)
+        if not is_mzml:
+            raise InputError(f"{self.path} is XML but not mzML; export the spectra again")
+
+    def _note(self, element: Element) -> None:
+        if element.tag == "referenceableParamGroup":
+            self.groups[element.get("id")] = element
+        elif element.tag == "sourceFile":
+            self.spots[element.get("id")] = spot_in(element.get("location", ""))
+        elif element.tag == "instrumentConfiguration":
+            self.maldi |= bool(self.terms(*element.iter("source")).keys() & _LASER_DESORPTION)
+        elif element.tag == "fileContent":
+            self.content = self.terms(element)
+        elif element.tag == "run":
+            self.started = local_time(element.get("startTimeStamp", ""))
+
+    def _is_ms1(self, spectrum: Element, terms: Terms) -> bool:
+        if _WAVELENGTHS in self.terms(*spectrum.iter("binaryDataArray")):
+            return False
+        if (level := value(terms, "MS:1000511", "ms level").strip()).isdecimal():
+            return level.lstrip("0") in ("", "1")
+        return spectrum.find(".//precursor") is None
+
+    def arrays(
+        self, spectrum: Element, read: Callable[[Element, Terms], Floats]
+    ) -> tuple[Floats, Floats]:
+        """The m/z and the intensities, each from ``read``."""
+        found: dict[str, Floats] = {}
+        for array in spectrum.iter("binaryDataArray"):
+            terms = self.terms(array)
+            for name, accession in _ARRAYS.items():
+                if name not in found and terms.keys() & {name, accession}:
+                    found[name] = read(array, terms)
+        mz, intensity = (found.get(name, np.empty(0)) for name in _ARRAYS)
+        expected = len(mz) or len(intensity) or _count(spectrum.get("defaultArrayLength"))
+        if expected and (lacking := [name for name in _ARRAYS if name not in found]):
+            raise InputError(f"{self.path}: a spectrum has no {lacking[0]}; export it again")
+        # Some writers state a wrong count. Two arrays of one length are the better witness.
+        if not len(mz) == len(intensity) == expected:
+            raise damaged(self.path, f"an array does not hold the {expected:,} values expected")
+        return mz, intensity
+
+
+def value(terms: Terms, *keys: str) -> str:
+    """The value of the first of these parameters that is there, or ""."""
+    return next((terms[key].get("value", "") for key in keys if key in terms), "")
 
 
 def single(path: Path) -> bool:
     """Whether the file says that it holds one spectrum."""
-    return re.search(rb"""<spectrumList[^>]*\scount=["']1["']""", head(path)) is not None
+    stated = re.search(r"""<(\w+:)?spectrumList[^>]*\scount=["']1["']""", beginning(path))
+    return stated is not None
 
 
 def scans(path: Path) -> Iterator[Scan]:
     """The MS1 spectra of an mzML file."""
-    found: dict[str, Element] = {}
-    spots: dict[str | None, str] = {}
-    for element in elements(path, {"spectrum", *_HEADER}, _OPENING):
-        found[element.tag] = element
-        if "mzML" not in found:
-            break
-        if element.tag == "sourceFile":
-            spots[element.get("id")] = spot_in(element.get("location", ""))
-        elif element.tag == "spectrum" and element.find(_WAVELENGTHS) is None:
-            decoded: Callable[[], Any] = partial(_decoded, path, dict(found), element)
-            if found.get("spectrumList", element).get("count") == "1":
-                experiment = (decoded := cache(decoded))()
-            else:  # A plate is listed without decoding it.
-                experiment = _load(path, found, _without_arrays(element))
-            if experiment[0].getMSLevel() <= 1:
-                source = element.get("sourceFileRef", *list(spots) if len(spots) == 1 else ())
-                metadata = _describe(experiment, spots.get(source, ""))
-                yield Scan(path, partial(_arrays, decoded), metadata)
-    if "mzML" not in found:
-        raise InputError(f"{path} is XML but not mzML; export the spectra again")
+    run = Run(path)
+    for spectrum, terms in run.spectra():
+        decode = partial(run.arrays, spectrum, partial(_embedded, path, spectrum))
+        yield Scan(path, decode, _describe(run, spectrum, terms))
 
 
-def _without_arrays(spectrum: Element) -> Element:
-    bare = Element("spectrum", spectrum.attrib | {"defaultArrayLength": "0"})
-    bare.extend(child for child in spectrum if child.tag != "binaryDataArrayList")
-    return bare
-
-
-def _load(path: Path, around: dict[str, Element], spectrum: Element) -> Any:
-    """The experiment that holds just this spectrum."""
-    if not around.keys() >= {"run", "spectrumList"}:
-        raise damaged(path, "a spectrum lies outside the list of spectra")
-    root = Element("mzML", version=around["mzML"].get("version", ""))
-    root.extend(around[tag] for tag in _HEADER if tag in around)
-    run = SubElement(root, "run", around["run"].attrib)
-    SubElement(run, "spectrumList", around["spectrumList"].attrib, count="1").append(spectrum)
-    check_nesting(root, path)
-    experiment = openms().MSExperiment()
-    with parsing(path, "mzML 1.1"):
-        openms().MzMLFile().loadBuffer(tostring(root, "unicode"), experiment)
-    if experiment.size() != 1:
-        raise damaged(path, "one spectrum lies inside another")
-    return experiment
-
-
-def _describe(experiment: Any, spot_of_source: str) -> dict[str, Any]:
-    spectrum = experiment[0]
-    known: dict[str, Any] = {
-        key: str(spectrum.getMetaValue(name)) if spectrum.metaValueExists(name) else ""
-        for key, name in META_VALUES.items()
+def _describe(run: Run, spectrum: Element, terms: Terms) -> dict[str, Any]:
+    source = spectrum.get("sourceFileRef", next(iter(run.spots)) if len(run.spots) == 1 else None)
+    spot = spectrum.get("spotID") or value(terms, "maldi_spot_id") or run.spots.get(source)
+    metadata: dict[str, Any] = {
+        "name": value(terms, "MS:1000796", "spectrum title"),
+        "spot": spot,
+        "acquired": local_time(value(terms, "acquired")) or run.started,
+        "id": spectrum.get("id"),
+        "centroided": True if "MS:1000127" in terms else False if "MS:1000128" in terms else None,
+        "maldi": run.maldi or None,
     }
-    ionizations = {s.getIonizationMethod().name for s in experiment.getInstrument().getIonSources()}
-    return known | {
-        "spot": known["spot"] or spot_of_source,
-        # An absent date is all zeros, which is no time.
-        "acquired": local_time(known["acquired"]) or local_time(experiment.getDateTime().get()),
-        "id": spectrum.getNativeID(),
-        "centroided": {"CENTROID": True, "PROFILE": False}.get(spectrum.getType().name),
-        "retention_time": spectrum.getRT() if spectrum.getRT() >= 0 else None,
-        "maldi": bool(ionizations & _LASER_DESORPTION) or None,
-    }
+    with suppress(KeyError, ValueError):
+        time = terms["MS:1000016"]
+        unit = _SECONDS.get(time.get("unitAccession") or time.get("unitName", ""), 1)
+        if (seconds := unit * float(time.get("value", ""))) >= 0:
+            metadata["retention_time"] = seconds
+    return metadata
 
 
-def _arrays(decoded: Callable[[], Any]) -> tuple[Array, Array]:
-    mz, intensity = decoded()[0].get_peaks()
-    return mz, intensity
+def _count(text: str | None) -> int:
+    return int(text) if text and text.strip().isdecimal() and len(text) < 20 else 0
 
 
-def _decoded(path: Path, around: dict[str, Element], spectrum: Element) -> Any:
-    count = binary.stated_count(spectrum.get("defaultArrayLength"), path)
-    groups = {group.get("id"): group for group in around.get(_HEADER[0], ())}
-    for array in spectrum.iter("binaryDataArray"):
-        shared = [groups.get(child.get("ref"), ()) for child in array if "ref" in child.attrib]
-        terms = {term.get("accession", "") for part in (array, *shared) for term in part}
-        _check_size(path, array, terms, count)
-    if (experiment := _load(path, around, spectrum))[0].size() != count:
-        raise binary.miscounted(path, count)
-    return experiment
-
-
-def _check_size(path: Path, array: Element, terms: set[str], count: int) -> None:
-    """OpenMS inflates without limit, and complains of a faulty array on standard error."""
-    count = binary.stated_count(array.get("arrayLength", str(count)), path)
-    if not terms & {_UNCOMPRESSED, *_ZLIB, *_NUMPRESS}:
-        raise InputError(f"{path} has an unknown compression; export it with zlib compression")
-    data = binary.from_base64("".join(array.itertext()), path)
-    if terms & _ZLIB:
-        data = binary.inflate(data, count, path)
-    if not terms & _NUMPRESS and len(data) not in (4 * count, 8 * count):
-        raise binary.miscounted(path, count)
+def _embedded(path: Path, spectrum: Element, array: Element, terms: Terms) -> Floats:
+    if "IMS:1000102" in terms:
+        raise InputError(f"{path} is imzML; give it that suffix, and keep its .ibd file beside it")
+    stated = _count(array.get("arrayLength") or spectrum.get("defaultArrayLength"))
+    return mzml_arrays.decode(
+        binary.from_base64(array.findtext("binary"), path), terms, stated, path
+    )

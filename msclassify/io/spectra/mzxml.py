@@ -1,7 +1,4 @@
-"""mzXML: the MS1 scans, streamed.
-
-pyopenms trusts ``peaksCount``, and crashes where it is wrong. To check it is to decode the peaks.
-"""
+"""mzXML: the MS1 scans, streamed."""
 
 import re
 from collections.abc import Iterator
@@ -16,9 +13,8 @@ from msclassify.arrays import Array
 from msclassify.errors import InputError
 from msclassify.io.spectra import binary
 from msclassify.io.spectra.bruker import spot_in
-from msclassify.io.spectra.markup import elements
+from msclassify.io.spectra.markup import beginning, elements
 from msclassify.io.spectra.scan import Scan, damaged
-from msclassify.io.stream import head
 
 _DURATION = re.compile(r"PT(?:(\d+\.?\d*)H)?(?:(\d+\.?\d*)M)?(?:(\d+\.?\d*)S)?")
 _OPENING = {"mzXML", "msRun", "parentFile", "msIonisation", "dataProcessing", "scan", "maldi"}
@@ -26,7 +22,7 @@ _OPENING = {"mzXML", "msRun", "parentFile", "msIonisation", "dataProcessing", "s
 
 def single(path: Path) -> bool:
     """Whether the file says that it holds one scan."""
-    return re.search(rb"""<msRun[^>]*\sscanCount=["']1["']""", head(path)) is not None
+    return re.search(r"""<(\w+:)?msRun[^>]*\sscanCount=["']1["']""", beginning(path)) is not None
 
 
 def scans(path: Path) -> Iterator[Scan]:

@@ -100,16 +100,15 @@ def imzml(path, spectra, **options):
     return path
 
 
-def numpress(path, mz, intensity):
-    import pyopenms
-
+def numpress(path, mz, intensity, code="pic"):
+    pyopenms = pytest.importorskip("pyopenms")
     spectrum, experiment = pyopenms.MSSpectrum(), pyopenms.MSExperiment()
     spectrum.set_peaks((mz, np.asarray(intensity, np.float32)))
     experiment.addSpectrum(spectrum)
     file = pyopenms.MzMLFile()
     options, for_mz, for_intensity = file.getOptions(), *(pyopenms.NumpressConfig() for _ in "ab")
     for_mz.setCompression("linear")
-    for_intensity.setCompression("pic")
+    for_intensity.setCompression(code)
     options.setNumpressConfigurationMassTime(for_mz)
     options.setNumpressConfigurationIntensity(for_intensity)
     file.setOptions(options)

@@ -1,22 +1,18 @@
 """Real files against the values that independent readers found in them."""
 
-import re
-
 import numpy as np
 import pandas as pd
 import pytest
 
-from msclassify import InputError, read_spectra
+from msclassify import read_spectra
 
 
 def test_every_file_gives_its_expected_values(public_data):
     folder = public_data / "formats/spectra"
     expected = pd.read_csv(folder / "expected.csv")
     for file, rows in expected.groupby("file"):
-        if re.search(r"tiny1.*\.mzML$|imzML$|0\.99\.10", file):  # Not valid mzML 1.1.
-            with pytest.raises(InputError, match="OpenMS does not accept it"):
-                list(read_spectra(folder / file))
-            continue
+        if "0.99.10" in file:  # That reader also gave the second spectrum, which is MS2.
+            rows = rows[:1]
         found = [
             (len(s), s.mz[0], s.mz[-1], s.intensity.sum()) for s in read_spectra(folder / file)
         ]

@@ -50,17 +50,14 @@ def test_mzxml(tmp_path, write, precision, compressed):
 
 @pytest.mark.parametrize(("count", "cause"), [(2, "stated"), (4, "stated"), (10**12, "limit")])
 def test_a_wrong_count_of_points_is_refused(tmp_path, write, count, cause):
-    for path in (
-        write.mzxml(tmp_path / "a.mzXML", MZ, INTENSITY, count),
-        write.mzml(tmp_path / "a.mzML", write.mzml_spectrum(MZ, INTENSITY, count=count)),
-    ):
-        with pytest.raises(InputError, match=cause):
-            values(path)
+    with pytest.raises(InputError, match=cause):
+        values(write.mzxml(tmp_path / "a.mzXML", MZ, INTENSITY, count))
 
 
-def test_an_array_is_not_inflated_past_its_stated_size(tmp_path, write):
+def test_an_array_is_not_inflated_past_the_limit(tmp_path, write, monkeypatch):
+    monkeypatch.setattr("msclassify.io.limits.MAX_POINTS", 100)
     zeros = np.zeros(100_000)
-    with pytest.raises(InputError, match="compressed array does not hold the 3 values"):
+    with pytest.raises(InputError, match="108 points is over the limit"):
         values(write.mzml(tmp_path / "a.mzML", write.mzml_spectrum(zeros, zeros, count=3)))
 
 
@@ -78,15 +75,6 @@ def test_imzml_needs_its_own_ibd(tmp_path, write):
         values(first)
     with pytest.raises(InputError, match=r"needs b\.ibd"):
         values(second)
-
-
-@pytest.mark.parametrize("name", ["a.mzML", "a.imzML"])
-def test_a_stray_array_does_not_crash_openms(tmp_path, write, name):
-    path = tmp_path / name
-    write.numpress(path, MZ, INTENSITY) if name == "a.mzML" else write.imzml(path, SAME)
-    path.write_text(path.read_text().replace("</scan>", "<binary>AAAA</binary></scan>"))
-    with pytest.raises(InputError, match="<binary> lies outside"):
-        values(path)
 
 
 def test_ciphergen_xml_by_hand(tmp_path, write):
