@@ -2,10 +2,11 @@
 
 python benchmarks/preprocessing.py [steps] [peaks] [novelty]
 
-Needs Rscript with MALDIquant, and the public data in $MSCLASSIFY_DATA.
+Needs the public data in $MSCLASSIFY_DATA. MALDIquant's columns stay empty without Rscript.
 """
 
 import os
+import shutil
 import subprocess
 import sys
 from dataclasses import replace
@@ -46,11 +47,16 @@ COHORTS = {
         **{"resolution": 12000, "points": 100000, "mz_min": 1000, "mz_max": 3500},
         **{"isotopes": True, "drift": 40, "subjects": 10},
     },
+    "A fifth of the peaks five times as broad": {"broad": 0.2},
+    "The same, 20 spectra": {"broad": 0.2, "subjects": 10},
+    "The same, noise × 3": {"broad": 0.2, "noise": 3},
 }
 
 
 def maldiquant(task, spectra, *arguments):
     """The lines of numbers that the R script prints for spectra on one m/z axis."""
+    if not shutil.which("Rscript"):
+        return []
     with TemporaryDirectory() as folder:
         path = Path(folder) / "spectra.bin"
         np.array([spectra[0].mz, *(s.intensity for s in spectra)]).tofile(path)
@@ -137,11 +143,11 @@ def peaks():
         # Without calibrants, no method can see the error that all spectra share.
         shift = np.mean([study.error_ppm(r)[0] for r in range(len(study))])
         true = study.population.mz * (1 + 1e-6 * shift)
-        tolerance = peak_width_da(design, true) / 2
+        tolerance = study.population.breadth * peak_width_da(design, true) / 2
         scores = ["", ""]  # the tutorial's windows are not meant for resolved isotopes
         if not design.isotopes:
             lists = maldiquant("peaks", spectra, *THRESHOLDS)
-            scores = [f1(found, true, tolerance) for found in lists]
+            scores = [f1(found, true, tolerance) for found in lists] or scores
         row(title, f1(cohort.mz, true, tolerance), scores[0], max(scores))
     results = []
     for number in (7, 22):
@@ -153,7 +159,11 @@ def peaks():
         ]
         results.append([f1(found, true, 0.003 * true) for found in lists])
     ours, *scores = np.mean(results, axis=0)
-    row("Two spectra of Morris et al. 2005", ours, scores[0], max(scores))
+    row(
+        "Two spectra of Morris et al. 2005",
+        ours,
+        *((scores and (scores[0], max(scores))) or ("", "")),
+    )
 
 
 def novelty():

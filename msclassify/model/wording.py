@@ -48,6 +48,8 @@ def spectra_wording(instrument: Instrument, fixed_panel: bool) -> Iterator[str]:
         f"m/z {measured['mz_min']:g} to {measured['mz_max']:g}, spaced by the peak width "
         f"({measured['peak_width_ppm']:.0f} ppm at mid-range)."
     )
+    if instrument.range_caution:
+        yield instrument.range_caution
     if used["exclude_mz"]:
         ranges = joined(f"{low:g} to {high:g}" for low, high in used["exclude_mz"])
         yield f"Peaks at m/z {ranges} were left out."

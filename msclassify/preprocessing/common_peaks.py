@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from msclassify.arrays import Floats
+from msclassify.preprocessing.broad_peaks import broad_peaks
 from msclassify.preprocessing.detection import curvature, noise_between_peaks, significant_maxima
 from msclassify.preprocessing.resampling import POINTS_PER_WIDTH, draw_centroids
 
@@ -13,8 +14,10 @@ _MOST_AVERAGED = 20
 
 def mean_spectrum_peaks(
     sums: Floats, counts: Floats, grid: Floats, noise: Floats, snr: float
-) -> Floats:
-    """The m/z of the peaks in the mean spectrum (after Morris 2005).
+) -> tuple[Floats, Floats, Floats]:
+    """The m/z of the mean spectrum's sharp peaks (after Morris 2005), and of its broad ones.
+
+    The third array has the breadths of the latter, in peak widths.
 
     ``sums`` has the summed aligned spectra of two halves of the cohort, of ``counts`` spectra.
     Their difference shows the mean's noise without its peaks. A peak must also be visible in the
@@ -29,10 +32,12 @@ def mean_spectrum_peaks(
     # The filter that matches the peaks finds the weakest. A narrower one parts close neighbours,
     # but lets more noise through, and rings beside a peak.
     weak = _filtered_peaks(mean, scatter, POINTS_PER_WIDTH, least, snr)
-    least = np.maximum(1.5 * least, 0.02 / snr * _nearby_maximum(mean))
-    sharp = _filtered_peaks(mean, scatter, 0.55 * POINTS_PER_WIDTH, least, snr)
+    ringing = np.maximum(1.5 * least, 0.02 / snr * _nearby_maximum(mean))
+    sharp = _filtered_peaks(mean, scatter, 0.55 * POINTS_PER_WIDTH, ringing, snr)
     position = with_distinct(sharp, weak, 0.8 * POINTS_PER_WIDTH)
-    return np.interp(position, np.arange(len(grid)), grid)
+    broad, breadth = broad_peaks(mean, scatter, least, snr, position)
+    points = np.arange(len(grid))
+    return np.interp(position, points, grid), np.interp(broad, points, grid), breadth
 
 
 def with_distinct(peaks: Floats, others: Floats, reach: Floats | float) -> Floats:

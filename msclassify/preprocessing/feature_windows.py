@@ -6,7 +6,7 @@ from msclassify.arrays import Floats, Ints
 from msclassify.errors import InputError
 from msclassify.preprocessing import steps
 from msclassify.preprocessing.aligner import Aligner
-from msclassify.preprocessing.alignment import KNOTS, warp_peaks, warp_spectra
+from msclassify.preprocessing.alignment import KNOTS, nearest, warp_peaks, warp_spectra
 from msclassify.preprocessing.common_peaks import (
     frequent_peaks,
     mean_spectrum_peaks,
@@ -46,30 +46,43 @@ def common_windows(
             block.peaks if by_frequency else [t[t[:, 2] > 3 * settings.snr] for t in block.peaks]
         )
         counts += peak_counts(warp_peaks(tables, warps.error, grid), grid)
+    broad: Floats = np.empty(0)
+    breadths: Floats = np.empty(0)
     if by_frequency:
         mz, _ = frequent_peaks(
             counts, grid, max(settings.min_frequency * len(rows), min(2, len(rows)))
         )
     else:
         sizes = np.bincount(half, minlength=2).astype(float)
-        mz = mean_spectrum_peaks(sums, sizes, grid, instrument.noise, settings.snr)
+        mz, broad, breadths = mean_spectrum_peaks(sums, sizes, grid, instrument.noise, settings.snr)
         # The mean dilutes the peaks of a rare class. Strong ones in two samples or more are added.
         rare, _ = frequent_peaks(counts, grid, max(2 * len(rows) / len(codes), 0.005 * len(rows)))
         mz = with_distinct(mz, rare, 1.5 * width_at(rare, grid))
-    mz = mz[~steps.excluded(mz, settings)]
-    if not len(mz):
+        reach = breadths * width_at(broad, grid) / 2
+        alone = mz.searchsorted(broad - reach) == mz.searchsorted(broad + reach)
+        alone &= not settings.monoisotopic  # a broad peak is then a blurred isotope envelope
+        broad, breadths = broad[alone], breadths[alone]
+    mz, breadths = np.r_[mz, broad], np.r_[np.ones(len(mz)), breadths]
+    kept = np.unique(mz, return_index=True)[1]
+    kept = kept[~steps.excluded(mz[kept], settings)]
+    if not len(kept):
         raise InputError(
             "the spectra have no peak in common: look at a few with `msclassify inspect --plot`, "
             "or lower the setting snr"
         )
-    return peak_windows(mz, grid, instrument.noise), error
+    return peak_windows(mz[kept], grid, instrument.noise, breadths[kept]), error
 
 
 def feature_windows(instrument: Instrument, common: Windows, heights: Floats) -> Windows:
     """The features: the user's list, bins, or the ``common`` peaks with these mean ``heights``."""
     settings, grid = instrument.settings, instrument.mz
     if settings.peaks_mz:
-        return peak_windows(np.unique(settings.peaks_mz), grid, instrument.noise)
+        mz = np.unique(settings.peaks_mz)
+        # A mass that names one of the cohort's broad peaks gets that peak's breadth.
+        own = nearest(common.mz, mz)
+        within = np.abs(mz - common.mz[own]) < common.width_da[own] / 4
+        breadths = np.where(within, (common.width_da / width_at(common.mz, grid))[own], 1)
+        return peak_windows(mz, grid, instrument.noise, breadths)
     if settings.peak_list == "bins":
         windows = bin_windows(grid, instrument.noise, settings.bin_da)
         kept = ~steps.excluded(windows.mz, settings)

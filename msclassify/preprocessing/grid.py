@@ -7,7 +7,7 @@ from msclassify.config.preprocessing import Preprocessing
 from msclassify.errors import InputError
 from msclassify.preprocessing.peak_width import centroid_widths, profile_widths
 from msclassify.preprocessing.resampling import restore_gaps, width_grid
-from msclassify.preprocessing.trimming import matrix_end, shared_range
+from msclassify.preprocessing.trimming import matrix_end, narrowing, shared_range
 from msclassify.spectrum import Spectrum
 
 
@@ -49,6 +49,18 @@ def common_grid(
             "check the settings for the range and the peak width"
         )
     return width_grid(mz, widths), start - first
+
+
+def narrowed_from(
+    spectra: list[Spectrum], settings: Preprocessing, grid: Floats, cut: float
+) -> Floats | None:
+    """What ``narrowing`` says of profiles. What settings or the matrix ``cut`` take is no loss."""
+    whole = [s for s in spectra if len(restore_gaps(s.mz, s.intensity)[0]) == len(s)]
+    if not whole:
+        return None
+    starts, ends = np.array([(s.mz[0], s.mz[-1]) for s in whole]).T
+    low, high = grid[0] if cut else settings.mz_min or 1, settings.mz_max or np.inf
+    return narrowing(starts.clip(low, high), ends.clip(low, high), grid)
 
 
 def _recorded_range(

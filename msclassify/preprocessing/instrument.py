@@ -1,7 +1,7 @@
 """The constants of an instrument, and the steps that treat each spectrum alone."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -11,7 +11,7 @@ from msclassify.errors import InputError
 from msclassify.preprocessing import steps
 from msclassify.preprocessing.alignment import landmarks
 from msclassify.preprocessing.alignment_reference import consensus_reference
-from msclassify.preprocessing.grid import common_grid
+from msclassify.preprocessing.grid import common_grid, narrowed_from
 from msclassify.preprocessing.noise import least_noise
 from msclassify.preprocessing.normalization import total_ion_current
 from msclassify.preprocessing.processed import (
@@ -29,7 +29,7 @@ from msclassify.preprocessing.resampling import (
     restore_gaps,
     width_at,
 )
-from msclassify.record import Record
+from msclassify.record import ADDED, Record
 from msclassify.spectrum import Spectrum
 
 SAMPLE_SIZE = 48
@@ -43,6 +43,8 @@ class Instrument(Record, kind="instrument"):
 
     ``mz`` is the common grid. Its spacing follows the peak width, so a window of so many points
     is the same number of peak widths everywhere. ``noise`` is that of a usual processed spectrum.
+    If many short spectra narrowed the grid, ``narrowed`` has the range of the others and the share
+    of short ones.
     """
 
     settings: Preprocessing
@@ -52,6 +54,18 @@ class Instrument(Record, kind="instrument"):
     matrix_cut_da: float
     drift_ppm: float
     max_shift_ppm: float
+    narrowed: Floats | None = field(default=None, metadata=ADDED)
+
+    @property
+    def range_caution(self) -> str:
+        """What a reader should know if short spectra narrowed the range, or ""."""
+        if self.narrowed is None:
+            return ""
+        low, high, share = self.narrowed
+        return (
+            f"About {share:.0%} of the spectra stop short of the m/z {low:.0f} to {high:.0f} that "
+            f"the others span, so only {self.mz[0]:.0f} to {self.mz[-1]:.0f} was analysed."
+        )
 
     def describe(self) -> dict[str, str | float]:
         """The measured values, for people."""
@@ -185,6 +199,7 @@ def measure_instrument(spectra: Sequence[Spectrum], settings: Preprocessing) -> 
         instrument,
         noise=np.median(noises, axis=0).astype(float),
         drift_ppm=drift,
+        narrowed=None if centroided else narrowed_from(spectra, settings, grid, cut),
         max_shift_ppm=settings.max_shift_ppm or min(search, 2 * _WIDEST_SEARCH_PPM),
     )
 

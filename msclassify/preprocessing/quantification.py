@@ -44,9 +44,9 @@ class Windows(Record, kind="windows"):
         return _summarize(values, np.ascontiguousarray(starts), high - low, maximum)
 
 
-def peak_windows(mz: Floats, grid: Floats, noise: Floats) -> Windows:
-    """Windows one peak width wide."""
-    return Windows(mz, width_at(mz, grid), np.interp(mz, grid, noise))
+def peak_windows(mz: Floats, grid: Floats, noise: Floats, breadths: Floats | float = 1) -> Windows:
+    """Windows that are ``breadths`` peak widths wide."""
+    return Windows(mz, breadths * width_at(mz, grid), np.interp(mz, grid, noise))
 
 
 def bin_windows(grid: Floats, noise: Floats, bin_da: float | None) -> Windows:

@@ -12,10 +12,21 @@ _TRIMERS_MZ = 700.0  # three of sinapinic acid, the heaviest of them, with a cat
 
 
 def shared_range(starts: Floats, ends: Floats) -> tuple[float, float]:
-    """The range that the spectra share, leaving aside the odd one that is much shorter."""
+    """The range that the spectra share, leaving aside a few that are much shorter."""
     first, last = np.sqrt(starts), np.sqrt(ends)  # flight time, in which points are evenly spaced
-    slack = 0.02 * float(np.median(last - first))
-    return float(starts[_usual(-first, slack)].max()), float(ends[_usual(last, slack)].min())
+    span = float(np.median(last) - np.median(first))
+    return float(starts[_usual(-first, span)].max()), float(ends[_usual(last, span)].min())
+
+
+def narrowing(starts: Floats, ends: Floats, grid: Floats) -> Floats | None:
+    """If short spectra cost the grid over 5% of the range that a quarter of them have: that range,
+    and the share of the spectra that are short of it."""
+    low, high = np.quantile(starts, 0.25, method="higher"), np.quantile(ends, 0.75, method="lower")
+    slack = 0.05 * (np.sqrt(high) - np.sqrt(low))
+    late, early = np.sqrt(starts) - np.sqrt(low), np.sqrt(high) - np.sqrt(ends)
+    lost = max(np.sqrt(grid[0]) - np.sqrt(low), 0) + max(np.sqrt(high) - np.sqrt(grid[-1]), 0)
+    short = (late > slack / 2) | (early > slack / 2)
+    return np.array([low, high, short.mean()]) if lost > slack and short.any() else None
 
 
 def matrix_end(spectra: Sequence[Spectrum], low: float, high: float) -> float:
@@ -37,14 +48,16 @@ def matrix_end(spectra: Sequence[Spectrum], low: float, high: float) -> float:
     return max(float(edges[swamped[-1] + 3]), _TRIMERS_MZ)
 
 
-def _usual(reach: Floats, slack: float) -> Mask:
-    """All but the lowest few, if a clear gap sets those apart."""
-    ordered = np.sort(reach)
-    spare = max(len(reach) // 10, 1) if len(reach) > 2 else 0
-    for k in range(spare, 0, -1):
-        if ordered[k] - ordered[k - 1] > max(slack, (np.median(reach) - ordered[k]) / 2):
+def _usual(reach: Floats, span: float) -> Mask:
+    """All but the lowest few: a tenth if a clear gap sets them apart, or less than a quarter if
+    they would cost a larger share of the usual ``span`` than they are of the spectra."""
+    ordered, n, middle = np.sort(reach), len(reach), np.median(reach)
+    counts = np.arange(-(-n // 4))
+    dropped = int(np.argmax((n - counts) * (span - (middle - ordered[counts]))))
+    for k in range(max(n // 10, 1) if n > 2 else 0, dropped, -1):
+        if ordered[k] - ordered[k - 1] > max(0.02 * span, (middle - ordered[k]) / 2):
             return np.asarray(reach >= ordered[k])
-    return np.ones(len(reach), dtype=bool)
+    return np.asarray(reach >= ordered[dropped])
 
 
 def _roughness(spectrum: Spectrum, edges: Floats) -> list[float]:

@@ -7,7 +7,15 @@ from typing import TypedDict
 from msclassify.config.section import Section
 from msclassify.errors import InputError
 
-_LEAST = {"subjects": 1, "classes": 1, "replicates": 1, "batches": 1, "peaks": 1, "points": 100}
+_LEAST = {
+    "subjects": 1,
+    "classes": 1,
+    "replicates": 1,
+    "batches": 1,
+    "peaks": 1,
+    "points": 100,
+    "breadth": 1,
+}
 
 
 @dataclass(frozen=True)
@@ -43,6 +51,9 @@ class Design(Section):
     points: int = 12000
     #: Give each peak its isotope envelope, which a high ``resolution`` resolves.
     isotopes: bool = False
+    #: The share of peaks that are ``breadth`` times as wide as the others.
+    broad: float = 0.0
+    breadth: float = 5.0
 
     def __post_init__(self) -> None:
         for field in fields(self):
@@ -53,8 +64,9 @@ class Design(Section):
             raise InputError("there must be at least as many subjects as classes and as batches")
         if self.markers > self.peaks:
             raise InputError(f"{self.markers} markers need as many peaks, not {self.peaks}")
-        if self.confounding > 1:
-            raise InputError("confounding is a share: give a number from 0 to 1")
+        for name in ("confounding", "broad"):
+            if getattr(self, name) > 1:
+                raise InputError(f"{name} is a share: give a number from 0 to 1")
         if not (0 < 1.2 * self.mz_min <= self.mz_max and self.resolution >= 10):
             raise InputError("mz_max must be well above mz_min, and resolution 10 or more")
 
@@ -88,3 +100,5 @@ class DesignKeywords(TypedDict, total=False):
     mz_max: float
     points: int
     isotopes: bool
+    broad: float
+    breadth: float

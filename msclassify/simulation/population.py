@@ -26,6 +26,8 @@ class Population:
     #: The indices of the markers, and each class's change of log height at each peak.
     markers: Ints
     log_changes: Floats
+    #: How many times as wide as the instrument's peaks each one is.
+    breadth: Floats | float = 1.0
 
     def subject_heights(self, label: int, rng: np.random.Generator) -> Floats:
         """The peak heights of a new subject of that class."""
@@ -51,7 +53,9 @@ def draw_population(design: Design, seed: int = 0) -> Population:
         turn = rng.permutation(design.markers)
         lap, label = np.divmod(turn, design.classes - 1)
         log_changes[1 + label, markers] = (-1) ** lap * design.effect * design.biological_spread
-    return Population(design, mz, height, prevalence, loadings, markers, log_changes)
+    broad = rng.permutation(design.peaks) < round(design.broad * design.peaks)
+    breadth = np.where(broad, design.breadth, 1.0)
+    return Population(design, mz, height, prevalence, loadings, markers, log_changes, breadth)
 
 
 def _positions(design: Design, rng: np.random.Generator) -> Floats:

@@ -21,11 +21,16 @@ def peak_width_da(design: Design, mz: Mass) -> Mass:
 
 
 def acquire(
-    design: Design, mz: Floats, heights: Floats, error_ppm: Floats, rng: np.random.Generator
+    design: Design,
+    mz: Floats,
+    heights: Floats,
+    error_ppm: Floats,
+    rng: np.random.Generator,
+    breadth: Floats | float = 1.0,
 ) -> Spectrum:
     """One spectrum. ``error_ppm`` has the mass error and its tilt, as from a wrong delay."""
     axis = np.linspace(design.mz_min**0.5, design.mz_max**0.5, design.points) ** 2
-    width = peak_width_da(design, mz) * rng.lognormal(0, 0.05)
+    width = breadth * peak_width_da(design, mz) * rng.lognormal(0, 0.05)
     if design.isotopes:
         mz, heights, width = _with_isotopes(mz, heights, width)
     middle = (design.mz_min * design.mz_max) ** 0.5

@@ -28,9 +28,9 @@ class SimulatedStudy:
         return (self[row] for row in range(len(self)))
 
     def __getitem__(self, row: int) -> Spectrum:
-        design = self.population.design
-        rng = self._rng(4, row)
-        spectrum = acquire(design, self.population.mz, self.heights(row), self.error_ppm(row), rng)
+        truth, rng = self.population, self._rng(4, row)
+        heights, error = self.heights(row), self.error_ppm(row)
+        spectrum = acquire(truth.design, truth.mz, heights, error, rng, truth.breadth)
         spectrum.metadata.update({"name": self.spectrum_name(row), "sample": self.sample_name(row)})
         return spectrum
 

@@ -220,3 +220,15 @@ def test_normalizing_to_a_peak_makes_it_constant_and_needs_it(fit, spectra, stud
     without = Spectrum(s.mz, np.interp(s.mz, s.mz[away], s.intensity[away]))
     no_call_reasons = result.cohort.no_call_reasons(result.measure([s, without]), np.arange(2))
     assert no_call_reasons == ["", "failed quality control: the reference peak is missing"]
+
+
+def test_weak_broad_peaks_are_found_and_measured_in_wide_windows(fit, simulated):
+    study = simulated(seed=2, broad=0.2, noise=3, drift=0)
+    truth, windows = study.population, fit(list(study)).cohort.windows
+    width = truth.breadth * truth.mz / truth.design.resolution
+    near = np.abs(windows.mz[:, None] - truth.mz) < width / 2
+    assert near.any(axis=1).all()
+    assert near.any(axis=0)[truth.breadth > 1].sum() >= 7
+    wide = windows.width_da > 2.5 * windows.mz / truth.design.resolution
+    assert wide.sum() >= 2
+    assert near[wide][:, truth.breadth > 1].any(axis=1).all()

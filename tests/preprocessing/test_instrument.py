@@ -213,3 +213,23 @@ def test_a_real_reflector_spectrum_is_not_ruled_by_single_ions(public_data, fit)
 def test_a_dense_real_peak_list_is_recognized(public_data):
     spectrum = next(iter(read_spectra(public_data / "formats/spectra/pyteomics/test.mzXML")))
     assert is_centroided(spectrum.mz, spectrum.intensity)
+
+
+@pytest.mark.parametrize("ends", [(1500, 1500), (1200, 2600, 3500)])
+def test_a_few_short_spectra_are_excluded_and_do_not_cut_the_study(fit, spectra, ends):
+    cut = [Spectrum(s.mz[:end], s.intensity[:end]) for s, end in zip(spectra, ends, strict=False)]
+    result = fit(cut + spectra[len(cut) : 16])
+    problems = [p.problem.partition(":")[0] for p in result.processed]
+    assert problems == ["m/z range not covered"] * len(cut) + [""] * (16 - len(cut))
+    assert len(result.cohort.mz) >= 38
+    assert not result.instrument.range_caution
+
+
+def test_a_range_that_many_short_spectra_narrow_is_said(fit, spectra):
+    cut = [Spectrum(s.mz[s.mz < 5000], s.intensity[s.mz < 5000]) for s in spectra[:8]]
+    result = fit(cut + spectra[8:16])
+    assert len(result.rows) == 16
+    assert result.instrument.range_caution.startswith(
+        "About 50% of the spectra stop short of the m/z 2000 to 9000"
+    )
+    assert not fit(cut + spectra[8:16], mz_max=4900.0).instrument.range_caution
