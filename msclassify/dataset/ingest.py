@@ -20,6 +20,7 @@ from msclassify.errors import InputError
 from msclassify.io.sheet import Samples
 from msclassify.io.study import StudyFiles, find_study, listed_study
 from msclassify.io.study.duplicates import DUPLICATE, mark_duplicates
+from msclassify.io.study.modes import split_modes
 from msclassify.parallel import Workers
 from msclassify.preprocessing.instrument import SAMPLE_SIZE, Instrument, measure_instrument
 from msclassify.preprocessing.processed import Processed
@@ -44,7 +45,10 @@ class RawInput:
     @property
     def name(self) -> str:
         """For messages and provenance."""
-        return self.input.absolute().name if isinstance(self.input, Path) else "the list"
+        if not isinstance(self.input, Path):
+            return "the list"
+        study, modes = split_modes(self.input.absolute())
+        return "/".join([study.name, *sorted(modes)])
 
     def find(self, scratch: Path | None = None) -> StudyFiles:
         """List its spectra."""

@@ -23,6 +23,8 @@ from msclassify.io.h5ad import is_feature_store
 from msclassify.io.hdf5 import format_of
 from msclassify.io.sheet import Samples, find_sheet, read_sheet
 from msclassify.io.study import holds_spectra
+from msclassify.io.study.modes import split_modes
+from msclassify.io.study.table_folder import table_in
 from msclassify.io.tables import Orientation, read_table, table_from_memory
 from msclassify.io.tables.memory import is_anndata
 from msclassify.parallel import Workers
@@ -157,7 +159,9 @@ def _hints(request: Request) -> dict[str, Any]:
 
 def _open_path(path: Path, samples: Samples | None, request: Request) -> Dataset:
     if not path.exists():
-        raise InputError(f"{path}: no such file or folder")
+        if not split_modes(path)[0].exists():
+            raise InputError(f"{path}: no such file or folder")
+        return SpectraDataset.processed(RawInput(path, samples, request.model is not None), request)
     stored = _store_in(path)
     if stored is not None and stored.suffix == ".h5":
         data = SpectraDataset(SpectraStore(stored))
@@ -173,7 +177,10 @@ def _open_path(path: Path, samples: Samples | None, request: Request) -> Dataset
     path = stored or path
     if is_feature_store(path):
         return open_for(read_feature_store(path), samples, request)
-    if holds_spectra(path, Path(samples) if isinstance(samples, str | os.PathLike) else None):
+    sheet = Path(samples) if isinstance(samples, str | os.PathLike) else None
+    if path.is_dir() and (alone := table_in(path, sheet)):
+        return _open_path(alone[0], alone[1] if samples is None else samples, request)
+    if holds_spectra(path, sheet):
         return SpectraDataset.processed(RawInput(path, samples, request.model is not None), request)
     return TableDataset.of(read_table(path, samples, **_hints(request)))
 

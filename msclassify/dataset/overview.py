@@ -23,7 +23,9 @@ from msclassify.io import archive
 from msclassify.io.hdf5 import format_of
 from msclassify.io.spectra import read_spectra
 from msclassify.io.study import find_study, holds_spectra
+from msclassify.io.study.modes import split_modes
 from msclassify.io.study.recognition import lists_files
+from msclassify.io.study.table_folder import table_in
 from msclassify.io.tables import read_table
 from msclassify.model import FrozenModel
 from msclassify.phrases import listing
@@ -66,7 +68,7 @@ Overview: TypeAlias = tuple[Facts, Callable[[], Picture]]
 def overview_of(input: Any) -> Overview:
     """The picture is made only if it is asked for. Of raw files, only a few are read."""
     if isinstance(input, str | os.PathLike):
-        if not Path(input).exists():
+        if not split_modes(Path(input))[0].exists():
             raise InputError(f"{input}: no such file or folder")
         return _of_path(Path(input))
     if isinstance(input, FrozenModel):
@@ -83,11 +85,14 @@ def _of_path(path: Path) -> Overview:
     if path.is_dir():
         if any((path / name).is_file() for name in ("spectra.h5", "features.h5ad", "model.h5")):
             return _output_folder(path)
+        if alone := table_in(path):
+            table, sheet = alone
+            return _study(table) if holds_spectra(table) else _table(read_table(table, sheet))
     elif path.suffix.lower() == ".h5" and (format := format_of(path)).startswith("msclassify"):
         if format == model.FORMAT:
             return _model(model.read_model(path))
         return _processed(SpectraDataset(spectra.SpectraStore(path)))
-    if path.is_dir() or archive.is_archive(path) or lists_files(path):
+    if not path.is_file() or archive.is_archive(path) or lists_files(path):
         return _study(path)
     return _file(path) if holds_spectra(path) else _table(read_table(path))
 

@@ -82,6 +82,11 @@ def _read(member: IO[bytes], path: Path) -> bytes:
 def _reading(path: Path) -> Iterator[None]:
     try:
         yield
+    except NotImplementedError as error:
+        raise InputError(
+            f"{path} is packed by a method that is not read, such as Windows' Deflate64; "
+            "unpack it yourself"
+        ) from error
     except (*_DAMAGE, RuntimeError, ValueError) as error:
         raise InputError(
             f"{path} is damaged, cut short or protected by a password ({error}); "

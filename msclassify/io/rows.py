@@ -42,6 +42,34 @@ def lines(text: str) -> Iterator[str]:
     return (match.group() for match in _LINE.finditer(text))
 
 
+def with_quoted_breaks(text: Iterable[str], delimiters: str) -> Iterator[tuple[int, str]]:
+    """Lines by their numbers, joined where a quoted cell runs over several.
+
+    A quote that nothing closes is an ordinary letter, as some formats have it.
+    """
+    inside = r'(?:[^"\t]|"")*+'
+    opens = re.compile(rf'(?:^|[{delimiters}])"{inside}\Z')
+    goes_on, closes = re.compile(inside), re.compile(rf'{inside}"(?:[{delimiters}\r\n]|\Z)')
+    held: list[tuple[int, str]] = []
+    for number, line in enumerate(text, 1):
+        if held and goes_on.fullmatch(line):
+            held.append((number, line))
+            continue
+        if held and closes.match(line):
+            number, line = held[0][0], "".join(part for _, part in held) + line
+        else:
+            yield from held
+        held = [(number, line)] if _ends_open(line, opens) else []
+        if not held:
+            yield number, line
+    yield from held
+
+
+def _ends_open(line: str, opens: re.Pattern[str]) -> bool:
+    last = line.rpartition("\t")[2]
+    return last.count('"') % 2 == 1 and opens.search(last) is not None
+
+
 def split_rows(text: str, path: Path) -> Iterator[Row]:
     """The rows of delimited text that hold anything."""
     return _filled(_text_rows(text, path, table_delimiter(text)))

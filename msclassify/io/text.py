@@ -15,7 +15,9 @@ def decode(data: bytes, source: Path | str) -> str:
     # Valid UTF-8 is UTF-8. The library's own ranking, by how odd the text looks, garbles "−2".
     match = min(matches, key=lambda match: match.encoding == "cp1252", default=None)
     if match is None:
-        raise InputError(f"{source} is damaged or is not text; save it again as UTF-8 text")
+        raise InputError(
+            f"{source} is not text in UTF-8, UTF-16 or a Western encoding; save it as UTF-8"
+        )
     return str(match)
 
 

@@ -19,7 +19,10 @@ from msclassify.io.stream import head
 
 #: A spot's folder, such as 0_A1, or 0_R00X012Y034 in an imaging run. Copying may change the case.
 SPOT_FOLDER = re.compile(r"\d+_([A-Z]{1,2}\d+|R\d+X\d+Y\d+)(?:_\d+)?", re.IGNORECASE)
-_MODE_FOLDER = re.compile(r"\d+S?(Lin|Ref)", re.IGNORECASE)
+MODE_FOLDER = re.compile(r"\d+S?(Lin|Ref)", re.IGNORECASE)
+MOST_REPLICATE_SPOTS = 4
+"""A first-level folder with more spots than this is a class, and else a sample."""
+
 _KEYS = "AQ_DATE BYTORDA DELAY DW HPCStr HPClBHi HPClBLo HPClUse ML1 ML2 ML3 NTBCal SPOTNO TD"
 # A text in angle brackets may run over several lines.
 _PARAMETER = re.compile(rf"##\$({_KEYS.replace(' ', '|')})=[ \t]*(<[^>#]*>|[^\r\n]*(?=[\r\n]))")
@@ -37,7 +40,7 @@ def split_path(parts: tuple[str, ...]) -> tuple[tuple[str, ...], tuple[str, ...]
     """A fid's folders in two: down to the sample, and from the spot on (``0_A1/1/1SLin``)."""
     folders = parts[:-1]
     end = len(folders)
-    if end and _MODE_FOLDER.fullmatch(folders[-1]):
+    if end and MODE_FOLDER.fullmatch(folders[-1]):
         end -= 2 if end > 1 and re.fullmatch(r"\d{1,3}", folders[-2]) else 1
     if end and SPOT_FOLDER.fullmatch(folders[end - 1]):
         end -= 1
@@ -60,6 +63,8 @@ def scans(fid: Path) -> Iterator[Scan]:
     if "##JCAMP" in text and "##END" not in text:  # The part that is lost may hold NTBCal.
         raise damaged(found[0], "its last line is missing")
     parameters = {key: value.strip("<> \t") for key, value in _PARAMETER.findall(text)}
+    if "##$NUC1=" in text and "ML1" not in parameters:
+        raise InputError(f"{fid} is an NMR spectrum, which msclassify does not read; move it away")
     metadata = {
         "acquired": local_time(parameters.get("AQ_DATE", "")),
         "spot": parameters.get("SPOTNO") or spot_in(str(fid)),
@@ -110,7 +115,8 @@ def _number(text: str) -> float:
 
 
 def _calibrate(parameters: dict[str, str], count: int) -> Floats:
-    time_ns = _number(parameters["DELAY"]) + _number(parameters["DW"]) * np.arange(float(count))
+    delay_ns = _number(parameters["DELAY"])
+    time_ns = delay_ns + _number(parameters["DW"]) * np.arange(float(count))
     stated = parameters.get("NTBCal", "")
     found = _CALIBRATION.search(stated)
     kind = found[1] if found else stated[:40]
@@ -119,7 +125,11 @@ def _calibrate(parameters: dict[str, str], count: int) -> Floats:
         root = _quadratic(time_ns - t0, np.sqrt(1e12 / c1), c2)
         mz = root * np.abs(root)
     elif found and kind == "V1.0CTOF2CalibrationConstants":
-        t0, c1, c2, c3, offset = map(_number, found[2].split()[2:7])
+        exact_ns, _, t0, c1, c2, c3, offset = map(_number, found[2].split()[:7])
+        # DELAY is this delay in whole nanoseconds. If they differ by more, the constants were
+        # fitted on another acquisition.
+        if abs(exact_ns - delay_ns) < 1:
+            time_ns += exact_ns - delay_ns
         root = _cubic(time_ns - t0, np.sqrt(1e12 / c1), c2, c3)
         mz = root * np.abs(root) - offset
     else:

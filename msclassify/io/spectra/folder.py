@@ -2,12 +2,24 @@
 
 import os
 from collections.abc import Iterable
+from itertools import chain, islice
 from pathlib import Path
 
 from msclassify.errors import InputError
-from msclassify.io import archive
+from msclassify.io import archive, other_formats
 from msclassify.io.spectra import hdf5
-from msclassify.io.spectra.registry import HDF5, SUFFIXES, TEXT, format_of
+from msclassify.io.spectra.acquisitions import is_fragments
+from msclassify.io.spectra.long import long_table_in
+from msclassify.io.spectra.mass_lists import peak_list_titles
+from msclassify.io.spectra.registry import (
+    BRUKER,
+    FORMATS,
+    HDF5,
+    SUFFIXES,
+    TEXT,
+    WORKBOOK,
+    format_of,
+)
 from msclassify.io.spectra.text_layout import find_layout, first_lines
 from msclassify.io.text import suffix
 
@@ -15,6 +27,8 @@ from msclassify.io.text import suffix
 _OURS = ("spectra.h5", "model.h5", "results.h5")
 _CLUTTER = (".", "~$", "__MACOSX", "$RECYCLE.BIN", "System Volume Information")
 _ENDINGS = (*SUFFIXES, *(f"{ending}.gz" for ending in SUFFIXES), *archive.SUFFIXES)
+_PEAK_LISTS = {ending for format in FORMATS if format.peak_lists for ending in format.suffixes}
+_MOST_LOOKED_AT = 2000
 
 
 def candidates(root: Path) -> list[str]:
@@ -54,9 +68,12 @@ def separate(
     """The spectra, and the notes, sheets and results that lie among them.
 
     A damaged file counts as a spectrum if others of its suffix are, here or among the ``certain``
-    ones, so that it is reported.
+    ones, so that it is reported. Workbooks, MGF and MSP count only where there is nothing else.
     """
-    verdicts = {file: _is_spectrum(root / file) for file in files}
+    certain = list(certain)
+    verdicts = {f: is_spectrum(root / f) for f in files if not _peak_lists(f)}
+    if not any(verdicts.values()) and all(map(_peak_lists, certain)):
+        verdicts |= {f: is_spectrum(root / f) for f in files if _peak_lists(f)}
     usual = {suffix(Path(file)) for file, verdict in verdicts.items() if verdict}
     if None in verdicts.values():
         usual |= {suffix(Path(file)) for file in certain}
@@ -64,16 +81,46 @@ def separate(
     return [f for f in files if f in kept], [f for f in files if f not in kept]
 
 
-def _is_spectrum(path: Path) -> bool | None:
+def no_spectra(input: Path, root: Path | None = None) -> InputError:
+    """The error for a folder or archive without spectra. It names a format that is not read."""
+    root = root or input
+    near = chain([root], islice(root.rglob("*"), _MOST_LOOKED_AT))
+    notes = (".pdf", ".doc", ".docx")
+    advice = next(
+        filter(None, (other_formats.advice(p) for p in near if suffix(p) not in notes)), ""
+    )
+    return InputError(
+        f"{input} holds no spectra in a format that msclassify reads"
+        + (
+            f": {advice.replace(str(root), str(input))}"
+            if advice
+            else " (Bruker flex, mzML, mzXML, imzML, Ciphergen XML, HDF5, MGF, MSP, or text or "
+            "workbooks with m/z and intensity); for a table, give its file"
+        )
+    )
+
+
+def _peak_lists(file: str) -> bool:
+    return suffix(Path(file)) in _PEAK_LISTS
+
+
+def is_spectrum(path: Path) -> bool | None:
     """None where the file is too damaged to tell."""
     if archive.is_archive(path):
         return True
     try:
         if (format := format_of(path)) is HDF5:
             return hdf5.holds_spectra(path)
+        if format is BRUKER:
+            return not is_fragments(path)
+        if format is WORKBOOK:
+            lists = len(peak_list_titles(path))
+            return lists > 1 or (lists == 1 and not long_table_in(path))
         if format is not TEXT:
             return format is not None
         lines = [line for line in first_lines(path) if line.strip()]
+        if long_table_in(path, lines):  # A study's peaks in one file, made from the spectra.
+            return False
     except InputError:
         return None
     if find_layout(lines) is not None:

@@ -8,7 +8,8 @@ from tempfile import TemporaryDirectory
 from msclassify.errors import InputError
 from msclassify.io import archive
 from msclassify.io.spectra import bruker
-from msclassify.io.spectra.folder import candidates, separate
+from msclassify.io.spectra.acquisitions import analyte
+from msclassify.io.spectra.folder import candidates, no_spectra, separate
 from msclassify.io.spectra.registry import BRUKER, reader, stem
 from msclassify.io.spectra.scan import Scan
 from msclassify.spectrum import Spectrum
@@ -28,7 +29,7 @@ def read_spectra(path: Path | str) -> Iterator[Spectrum]:
 def _read(path: Path, shown: Path, depth: int = 0) -> Iterator[Spectrum]:
     if path.is_dir():
         if not (files := separate(path, candidates(path))[0]):
-            raise InputError(f"{path} holds no spectra in a format that msclassify reads")
+            raise no_spectra(path)
         for file in files:
             yield from _read(path / file, shown / file, depth)
     elif archive.is_archive(path):
@@ -56,8 +57,8 @@ def file_scans(path: Path, shown: Path | None = None) -> Iterator[Scan]:
         known = scan.metadata | {"format": format.name}
         if format is BRUKER:
             sample, acquisition = bruker.split_path(shown.absolute().parts)
-            known["sample"] = sample[-1] if sample else ""
-            known["name"] = "/".join((*sample[-1:], *acquisition))
+            known["sample"] = analyte(path) or (sample[-1] if sample else "")
+            known["name"] = "/".join(filter(None, (known["sample"], *acquisition)))
         elif not known.get("name"):
             own = "" if single else known.get("spot") or known.get("id")
             known["name"] = own or stem(shown.name)

@@ -8,7 +8,21 @@ from pathlib import Path
 import pandas as pd
 
 from msclassify.errors import InputError
-from msclassify.io.spectra import bruker, ciphergen, hdf5, imzml, mmass, mzml, mzxml, text
+from msclassify.io import other_formats
+from msclassify.io.spectra import (
+    bruker,
+    ciphergen,
+    hdf5,
+    imzml,
+    long,
+    mass_lists,
+    mgf,
+    mmass,
+    msp,
+    mzml,
+    mzxml,
+    text,
+)
 from msclassify.io.spectra.markup import root_tag
 from msclassify.io.spectra.scan import Scan
 from msclassify.io.text import suffix
@@ -18,7 +32,8 @@ from msclassify.io.text import suffix
 class Format:
     """``single`` cheaply tells that a file holds one spectrum; ``companions`` are read with it.
 
-    ``sheet`` gives what the file itself says of its spectra, one row for each.
+    ``sheet`` gives what the file itself says of its spectra, one row for each. A format of
+    ``peak_lists`` is made from raw spectra, and is passed over where it lies among them.
     """
 
     name: str
@@ -28,15 +43,27 @@ class Format:
     single: Callable[[Path], bool] = lambda _: False
     companions: Callable[[Path], list[Path]] = lambda _: []
     sheet: Callable[[Path], pd.DataFrame | None] = lambda _: None
+    peak_lists: bool = False
 
 
 BRUKER = Format("Bruker flex", bruker.scans, (), (), lambda _: True, bruker.companions)
-TEXT = Format("text", text.scans, (".csv", ".tsv", ".txt", ".tab", ".dat", ".asc", ".xy"))
+TEXT = Format(
+    "text",
+    text.scans,
+    (".csv", ".tsv", ".txt", ".tab", ".dat", ".asc", ".ascii", ".xy"),
+    sheet=long.sheet,
+)
+WORKBOOK = Format(
+    "workbook", mass_lists.scans, (".xlsx", ".xlsm", ".xls"), sheet=long.sheet, peak_lists=True
+)
 HDF5 = Format("HDF5", hdf5.scans, hdf5.SUFFIXES, sheet=hdf5.sheet)
 FORMATS = (
     BRUKER,
     TEXT,
     HDF5,
+    WORKBOOK,
+    Format("MGF", mgf.scans, (".mgf",), peak_lists=True),
+    Format("MSP", msp.scans, (".msp",), peak_lists=True),
     Format("mzML", mzml.scans, (".mzml",), ("mzML", "indexedmzML"), mzml.single),
     Format("imzML", imzml.scans, (".imzml",), companions=imzml.companions),
     Format("mzXML", mzxml.scans, (".mzxml",), ("mzXML",), mzxml.single),
@@ -59,7 +86,8 @@ def format_of(path: Path) -> Format | None:
 
 def reader(path: Path) -> Format:
     """The format of a file that the user has named as a spectrum: text, if no other."""
-    format = format_of(path)
+    if (format := format_of(path)) is None:
+        other_formats.refuse(path)
     if format is None and suffix(path) == ".xml":
         raise InputError(f"{path} is XML but holds no spectrum; export it as mzML or CSV")
     return format or TEXT

@@ -14,6 +14,7 @@ from msclassify.arrays import Floats
 from msclassify.errors import InputError
 from msclassify.io import limits
 from msclassify.io.numerals import SEPARATOR, parse_row, thousands_mark, without_thousands
+from msclassify.io.spectra.long import long_scans, long_table_in
 from msclassify.io.spectra.scan import Scan
 from msclassify.io.spectra.text_layout import Layout, as_utf8, find_layout, first_lines
 from msclassify.io.stream import read_bytes
@@ -25,6 +26,9 @@ _LINE_END = re.compile(rb"\r\n?|\n")
 def scans(path: Path) -> Iterator[Scan]:
     """One scan for each column of intensities. The numbers are parsed once, on first use."""
     lines = first_lines(path)
+    if long := long_table_in(path, lines):
+        yield from long_scans(long)
+        return
     if (layout := find_layout(lines)) is None:
         cause = "has no columns of m/z and intensity" if any(lines) else "is empty"
         raise InputError(f"{path} {cause}; export the spectrum again")
@@ -58,13 +62,30 @@ def _parse(path: Path, layout: Layout, columns: list[int]) -> Floats | InputErro
     try:
         data = as_utf8(read_bytes(path), path)
         if b"\x00" in data:
-            raise InputError(f"{path} is damaged (it holds zero bytes); copy or export it again")
+            raise InputError(
+                f"{path} is damaged or is not text (it holds zero bytes); export it again"
+            )
         start = 0
         for _, line_end in zip(range(layout.first), _LINE_END.finditer(data), strict=False):
             start = line_end.end()
-        return _numbers(data[start:], path, layout, columns)
+        values = _numbers(data[start:], path, layout, columns)
+        if layout.binned:
+            values[0] = _bin_starts(values[0], path)
+        return values
     except InputError as error:
         return error
+
+
+def _bin_starts(index: Floats, path: Path) -> Floats:
+    """DRIAMS cuts m/z 2,000 to 20,000 into equal bins: 6,000, or as many as its folder says."""
+    named = re.findall(r"binned_([1-9]\d*)", str(path.absolute().parent))
+    count = int(named[-1]) if named else 6000
+    if index.max() != count - 1 and not (named and index.max() < count):
+        raise InputError(
+            f"{path} has {len(index):,} bins and no m/z, where DRIAMS has {count:,} from m/z 2,000 "
+            "to 20,000; give the raw spectra, or write the m/z in the first column"
+        )
+    return 2000 + 18_000 / count * index
 
 
 def _numbers(data: bytes, path: Path, layout: Layout, columns: list[int]) -> Floats:

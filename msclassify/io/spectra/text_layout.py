@@ -7,7 +7,7 @@ from pathlib import Path
 
 from msclassify.errors import InputError
 from msclassify.io.numerals import MISSING
-from msclassify.io.rows import find_delimiter, split_line
+from msclassify.io.rows import find_delimiter, split_line, with_quoted_breaks
 from msclassify.io.stream import head
 from msclassify.io.text import decode
 
@@ -31,6 +31,15 @@ _MOST_TITLE_LINES = 300
 _LONGEST_HEAD_BYTES = 2**24
 
 
+def peak_columns(header: list[str]) -> tuple[int, int] | None:
+    """The columns of m/z and of intensity, if the header names one of each."""
+    mz = [i for i, name in enumerate(header) if _MZ.fullmatch(name)]
+    for names in _INTENSITIES:
+        if len(mz) == len(found := [i for i, n in enumerate(header) if names.fullmatch(n)]) == 1:
+            return mz[0], found[0]
+    return None
+
+
 @dataclass(frozen=True)
 class Layout:
     """``first`` is the first line of numbers, from 0. ``delimiter`` " " means any white space."""
@@ -48,7 +57,12 @@ class Layout:
     @property
     def names_mz(self) -> bool:
         """Whether a column is headed m/z."""
-        return any(map(_MZ.fullmatch, self.header))
+        return self.binned or any(map(_MZ.fullmatch, self.header))
+
+    @property
+    def binned(self) -> bool:
+        """Whether the first column numbers the bins of the DRIAMS collection."""
+        return self.header[:1] == ["bin_index"]
 
     def columns(self, path: Path) -> tuple[int, dict[int, str]]:
         """The column of m/z, and each column of intensities with its spectrum's name."""
@@ -101,7 +115,12 @@ def first_lines(path: Path) -> list[str]:
             break
         size *= 4
     top = b"\n".join(lines)
-    return (top.decode() if top.isascii() else decode(top, path)).split("\n")
+    text = top.decode() if top.isascii() else decode(top, path)
+    if '"' not in text:
+        return text.split("\n")
+    # The lines that a quoted header runs over are left empty, so that the others keep their places.
+    joined = dict(with_quoted_breaks((f"{line}\n" for line in text.split("\n")), "\t,;| "))
+    return [joined.get(number, "\n")[:-1] for number in range(1, text.count("\n") + 2)]
 
 
 def find_layout(lines: list[str]) -> Layout | None:

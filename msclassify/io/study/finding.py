@@ -1,7 +1,7 @@
 """Finding a study's files and its sheet."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -20,12 +20,13 @@ from msclassify.io.sheet import (
     read_sheet,
     refuse_unnamed,
 )
-from msclassify.io.spectra.folder import candidates, separate
+from msclassify.io.spectra.folder import candidates, no_spectra, separate
 from msclassify.io.spectra.registry import reader
-from msclassify.io.study import joining
+from msclassify.io.study import driams, joining
+from msclassify.io.study.modes import check_one_mode, in_modes, split_modes
 from msclassify.io.study.naming import name_sources
 from msclassify.io.study.recognition import lists_files
-from msclassify.io.study.sources import Source, list_sources, unpacked
+from msclassify.io.study.sources import Source, sources_among, stray_runs, unpacked
 from msclassify.phrases import listing
 
 
@@ -56,12 +57,14 @@ def find_study(
     When ``predicting``, a sheet that was not asked for applies only to the files that it names,
     and the other files are kept. Archives are unpacked under ``scratch``.
     """
-    input = Path(os.path.abspath(input))  # noqa: PTH100 (a link keeps the name that it was given)
+    given = Path(os.path.abspath(input))  # noqa: PTH100 (a link keeps the name that it was given)
+    input, modes = split_modes(given)
     if not input.exists():
-        raise InputError(f"{input}: no such file or folder")
+        raise InputError(f"{given}: no such file or folder")
     with scratch_folder(scratch) as folder:
-        search = _Search(input, samples, predicting, Path(folder.name))
+        search = _Search(input, samples, predicting, Path(folder.name), modes)
         sheet, sources = search.run()
+        search.findings += check_one_mode(sources, given)
     return StudyFiles(sheet, sources, search.findings, search.sheet_path, folder)
 
 
@@ -78,9 +81,14 @@ def scratch_folder(under: Path | None) -> Iterator[TemporaryDirectory[str]]:
 
 class _Search:
     def __init__(
-        self, input: Path, samples: Samples | None, predicting: bool, scratch: Path
+        self,
+        input: Path,
+        samples: Samples | None,
+        predicting: bool,
+        scratch: Path,
+        modes: frozenset[str],
     ) -> None:
-        self.input, self.predicting, self.scratch = input, predicting, scratch
+        self.input, self.predicting, self.scratch, self.modes = input, predicting, scratch, modes
         self.findings: list[Finding] = []
         self.is_sheet = lists_files(input)
         if archive.is_archive(input):
@@ -103,16 +111,14 @@ class _Search:
         else:
             inside = find_sheet(self.root) if archive.is_archive(input) else None
             self.sheet_path = inside or find_sheet(input)
+        self.site = None if self.single_file or self.is_sheet else driams.site_of(self.root)
+        if self.site and self.sheet_path is None and (tables := driams.id_tables(self.site)):
+            self.in_memory = driams.id_sheet(self.site)
+            self.sheet_path = tables[0] if len(tables) == 1 else self.site / "id"
         self.lenient = predicting and not self.asked
 
     def run(self) -> tuple[pd.DataFrame, list[Source]]:
-        files = (
-            []
-            if self.is_sheet
-            else [self.input.name]
-            if self.single_file
-            else candidates(self.root)
-        )
+        files = [] if self.is_sheet else self._files()
         if (path := self.sheet_path) is not None:
             try:
                 if (found := self._with_sheet(path, files)) is not None:
@@ -127,7 +133,11 @@ class _Search:
             self.sheet_path = None
         sources = self._sources(self._spectra_among(files))
         names = name_sources(sources, self.root.parts, join_files=not self.predicting)
-        if self.single_file and (own := reader(self.input).sheet(self.input)) is not None:
+        if (
+            self.single_file
+            and not sources[-1].problem
+            and (own := reader(self.input).sheet(self.input)) is not None
+        ):
             pairs = [(row, row) for row in range(len(sources))]
             return joining.joined(
                 own.reset_index(drop=True), pairs, sources, names, self.input
@@ -141,8 +151,18 @@ class _Search:
                 f"{names['sample'].nunique():,} samples ({listing(names['sample'].unique(), 3)}). "
                 "If that is not so, give a sheet with the columns file and sample.",
             )
-        labelled = (names["class"] != "").any()
+        labelled = (names["class"] != "").any() and self.site is None  # Its folders are years.
         return names.drop(columns=["alone"] if labelled else ["alone", "class"]), sources
+
+    def _files(self) -> list[str]:
+        if self.single_file:
+            return in_modes(self.root, [self.input.name], self.modes)
+        if self.site != self.root:
+            return in_modes(self.root, candidates(self.root), self.modes)
+        used, *others = driams.forms_in(self.root)
+        if others:
+            self._note("ignored", f"The spectra in {used} were used, not {listing(others)}.")
+        return [f"{used}/{file}" for file in candidates(self.root / used)]
 
     def _with_sheet(self, path: Path, files: list[str]) -> tuple[pd.DataFrame, list[Source]] | None:
         sheet, unnamed = read_sheet(path) if self.in_memory is None else self.in_memory, []
@@ -151,7 +171,7 @@ class _Search:
                 return None
             named = list(dict.fromkeys(file for found in by_row.values() for file in found))
             unnamed = self._spectra_among(sorted(set(files) - set(named)), named)
-            sources = self._sources(named + (unnamed if self.lenient else []))
+            sources = self._sources(named + (unnamed if self.lenient else []), set(named))
             names = name_sources(sources, self.root.parts, join_files=False)
             pairs = joining.pair_by_file(sheet, by_row, sources, path)
         else:
@@ -159,6 +179,8 @@ class _Search:
             names = name_sources(sources, self.root.parts, join_files=False)
             if not (pairs := joining.pair_by_name(sheet, sources, names, path, self.lenient)):
                 return None
+            if (spare := len(sheet) - len({row for row, _ in pairs})) and not self.predicting:
+                self._note("sheet", f"{spare:,} rows of {path.name} name none of these spectra.")
         frame = joining.joined(sheet, pairs, sources, names, path)
         omitted = [sources[i] for i in frame.index[len(pairs) :]]
         self.findings += joining.omission(omitted, [] if self.lenient else unnamed, path)
@@ -176,7 +198,8 @@ class _Search:
         inside, outside = self._existing(names, base, set(files))
         if self.is_sheet:
             inside, outside = inside | outside, {}
-            files += self._around(inside, complete=len(inside) == len(names))
+            around = self._around(inside, complete=len(inside) == len(names))
+            files += in_modes(self.root, around, self.modes)
         elif self.asked and not inside:
             outside = {}  # The sheet of the originals, used for a copy.
         known = set(files)
@@ -244,14 +267,11 @@ class _Search:
             self._note("ignored", f"Not taken for spectra: {listing(others)}.")
         return spectra
 
-    def _sources(self, files: list[str]) -> list[Source]:
-        sources = [s for f in files for s in list_sources(f, self.root / f, self.scratch)]
+    def _sources(self, files: list[str], named: Container[str] = ()) -> list[Source]:
+        sources, strays = sources_among({f: self.root / f for f in files}, self.scratch, named)
         if not sources:
-            raise InputError(
-                f"{self.input} holds no spectra in a format that msclassify reads "
-                "(Bruker flex, mzML, mzXML, imzML, Ciphergen XML, HDF5, or text with m/z and "
-                "intensity); for a table, give the file and not its folder"
-            )
+            raise no_spectra(self.input, self.root)
+        self.findings += [note for note in stray_runs(strays) if note not in self.findings]
         return sources
 
     def _note(self, kind: str, message: str) -> None:

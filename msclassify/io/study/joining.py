@@ -8,6 +8,7 @@ import pandas as pd
 
 from msclassify.errors import InputError
 from msclassify.finding import Finding
+from msclassify.io.spectra.registry import stem
 from msclassify.io.study.file_index import FileIndex
 from msclassify.io.study.sources import Source
 from msclassify.phrases import listing, unique_names
@@ -97,7 +98,8 @@ def pair_by_name(
 ) -> Pairs:
     """For a sheet without ``file``: each row with the spectra that its name stands for."""
     if (key := next((c for c in ("spectrum", "sample") if c in sheet), None)) is None:
-        raise InputError(f"{path} needs a column 'file' that names each spectrum's file")
+        # A collection's own table, which may list more than was downloaded.
+        key, lenient = _naming_column(sheet, sources, names, path), True
     lookups: list[dict[str, list[int]]] = [defaultdict(list) for _ in range(3)]
     for i, (source, spectrum, sample) in enumerate(
         zip(sources, names["spectrum"], names["sample"], strict=True)
@@ -121,6 +123,39 @@ def pair_by_name(
             rest[row] = name
     by_file = files_of_rows(rest, list(dict.fromkeys(s.file for s in sources)), path, lenient)
     return sorted(pairs + pair_by_file(sheet[[]], by_file, sources, path))
+
+
+def _naming_column(
+    sheet: pd.DataFrame, sources: Sequence[Source], names: pd.DataFrame, path: Path
+) -> str:
+    """The one column, such as ``code``, in which the spectra's names mostly are."""
+    aliases = [
+        {
+            spectrum,
+            sample,
+            source.part,
+            *(form(p) for p in source.file.split("/")[-5:] for form in (str, stem)),
+        }
+        - {""}
+        for source, spectrum, sample in zip(
+            sources, names["spectrum"], names["sample"], strict=True
+        )
+    ]
+    named = {
+        key: sum(not cells.isdisjoint(own) for own in aliases)
+        for key in sheet
+        if key != "class" and 2 * len(cells := set(sheet[key])) > len(sheet)
+    }
+    least = min(len(sources), len(sheet)) / 2
+    best = [key for key in named if named[key] == max(named.values()) >= least]
+    if not best:
+        raise InputError(f"{path} needs a column 'file' that names each spectrum's file")
+    if rivals := [key for key in best if not sheet[key].equals(sheet[best[0]])]:
+        raise InputError(
+            f"{path}: both {best[0]!r} and {rivals[0]!r} could name the spectra; "
+            "head the right one 'file' or 'sample'"
+        )
+    return str(best[0])
 
 
 def _labels(source: Source) -> set[str]:

@@ -11,12 +11,13 @@ import pandas as pd
 from msclassify.errors import InputError
 from msclassify.finding import Finding
 from msclassify.io.sheet import IN_MEMORY, Samples, as_frame, by_position, load_sheet
-from msclassify.io.spectra.folder import candidates, separate
+from msclassify.io.spectra.folder import candidates, no_spectra, separate
 from msclassify.io.study import joining
 from msclassify.io.study.file_index import FileIndex
 from msclassify.io.study.finding import StudyFiles, scratch_folder
+from msclassify.io.study.modes import check_one_mode
 from msclassify.io.study.naming import name_sources
-from msclassify.io.study.sources import Source, list_sources
+from msclassify.io.study.sources import Source, sources_among, stray_runs
 from msclassify.phrases import listing, unique_names
 from msclassify.spectrum import Spectrum
 
@@ -25,22 +26,22 @@ def listed_study(
     items: Sequence[Any], samples: Samples | None, scratch: Path | None = None
 ) -> StudyFiles:
     """A sheet in memory has one row for each item, in the list's order unless it names them."""
+    findings: list[Finding] = []
     with scratch_folder(scratch) as folder:
         if all(isinstance(item, Spectrum) for item in items):
             sources, names, item = _of_spectra(items)
         elif all(isinstance(item, str | os.PathLike) for item in items):
-            sources, names, item = _of_paths(items, folder)
+            sources, names, item = _of_paths(items, folder, findings)
         else:
             kinds = listing(dict.fromkeys(type(item).__name__ for item in items))
             raise InputError(f"a list must hold only Spectrum objects or only paths, not {kinds}")
-        findings: list[Finding] = []
         if samples is None:
             sheet = names.drop(columns=["alone"] if names["class"].any() else ["alone", "class"])
             sheet.insert(0, "file", pd.Series([s.file for s in sources], dtype=object))
         else:
             given, path, pairs = _pairs(samples, sources, names, item)
             sheet = joining.joined(given, pairs, sources, names, path)
-            findings = joining.omission([sources[i] for i in sheet.index[len(pairs) :]], [], path)
+            findings += joining.omission([sources[i] for i in sheet.index[len(pairs) :]], [], path)
             sheet = sheet.iloc[: len(pairs)].sort_index(kind="stable")
             sources = [sources[i] for i in sheet.index]
         return StudyFiles(sheet.reset_index(drop=True), sources, findings, None, folder)
@@ -63,7 +64,7 @@ def _of_spectra(spectra: Sequence[Spectrum]) -> tuple[list[Source], pd.DataFrame
 
 
 def _of_paths(
-    given: Sequence[Any], scratch: TemporaryDirectory[str]
+    given: Sequence[Any], scratch: TemporaryDirectory[str], findings: list[Finding]
 ) -> tuple[list[Source], pd.DataFrame, list[int]]:
     paths = [Path(os.path.abspath(path)) for path in given]  # noqa: PTH100 (links keep their names)
     if lost := [path for path in paths if not path.exists()]:
@@ -72,11 +73,13 @@ def _of_paths(
     for number, path in enumerate(paths):
         files = [path / f for f in separate(path, candidates(path))[0]] if path.is_dir() else [path]
         if not files:
-            raise InputError(f"{path} holds no spectra in a format that msclassify reads")
-        for file in files:
-            found = list_sources(file.relative_to(root).as_posix(), file, Path(scratch.name))
-            sources += found
-            item += [number] * len(found)
+            raise no_spectra(path)
+        named = {file.relative_to(root).as_posix(): file for file in files}
+        found, strays = sources_among(named, Path(scratch.name))
+        sources += found
+        item += [number] * len(found)
+        findings += stray_runs(strays)
+    findings += check_one_mode(sources, None)
     return sources, name_sources(sources, root.parts, join_files=False), item
 
 

@@ -8,13 +8,11 @@ from statistics import median
 import pandas as pd
 
 from msclassify.io.sheet import tidy_labels
-from msclassify.io.spectra.bruker import split_path
+from msclassify.io.spectra.acquisitions import UUID
+from msclassify.io.spectra.bruker import MOST_REPLICATE_SPOTS, split_path
 from msclassify.io.spectra.registry import stem
 from msclassify.io.study.sources import Source
 from msclassify.phrases import unique_names
-
-MOST_REPLICATE_SPOTS = 4
-"""A first-level folder with more Bruker spots than this is a class, and else a sample."""
 
 MOST_REPLICATE_FILES = 12
 """Folders within the class folders are samples if they typically hold no more files than this."""
@@ -24,7 +22,8 @@ MOST_REPLICATE_FILES = 12
 class _Place:
     """``folders`` lie above the spectrum's ``own`` name; a Bruker spectrum's is its spot.
 
-    ``within`` is the file's name where the spectrum has a title of its own.
+    ``within`` is the file's name where the spectrum has a title of its own. ``sample`` is the one
+    that the instrument's software recorded.
     """
 
     folders: tuple[str, ...]
@@ -32,6 +31,7 @@ class _Place:
     spectrum: str
     bruker: bool = False
     within: tuple[str, ...] = ()
+    sample: str = ""
 
 
 def name_sources(
@@ -54,6 +54,8 @@ def name_sources(
 
     def sample(place: _Place) -> tuple[str, ...]:
         folders, nested = place.folders, len(place.folders) > top + 1
+        if place.sample:
+            return (*folders[top:][: 1 if join_files else None], place.sample)
         if place.bruker and (nested or len(members[folders]) <= MOST_REPLICATE_SPOTS):
             name = folders[-1] if folders else root[-1]
             return (*folders[top:-1][: 1 if join_files else None], name)
@@ -85,13 +87,19 @@ def _place(source: Source, root: tuple[str, ...], several_files: bool) -> _Place
     if name == "fid":
         sample, acquisition = split_path((*root, *folders, name))
         own, below = sample[-1] if sample else "", sample[len(root) :]
+        if source.sample:  # Biotyper's folders, of the run and the spot, are no classes.
+            above_run = tuple(folder for folder in below[:-1] if not UUID.fullmatch(folder))
+            spot, whole = (("/".join((source.sample, *acquisition[:end]))) for end in (1, None))
+            return _Place(above_run, spot, whole, sample=source.sample)
         if len(sample) < len(root) or not acquisition:  # The folder stands for a file.
             return _Place(below[:-1], own, "/".join((own, *acquisition)))
         return _Place(below, acquisition[0], "/".join((own, *acquisition)), True)
     if not source.part:
         return _Place(folders, stem(name), stem(name))
     if source.title:
-        return _Place(folders, source.title, source.title, within=(stem(name),))
+        return _Place(
+            folders, source.title, source.title, within=(stem(name),), sample=source.sample
+        )
     if source.spot or not several_files:
         # Each plate has a spot A1, so the file counts as part of the name.
         prefix = f"{stem(name)}/" if several_files else ""

@@ -8,8 +8,11 @@ import numpy as np
 
 from msclassify.errors import InputError
 from msclassify.io import archive
+from msclassify.io.long_table import columns_of
 from msclassify.io.rows import WORKBOOKS, read_rows
-from msclassify.io.spectra.registry import SUFFIXES, TEXT, format_of
+from msclassify.io.spectra.long import long_table_in
+from msclassify.io.spectra.mass_lists import peak_list_titles
+from msclassify.io.spectra.registry import SUFFIXES, TEXT, WORKBOOK, format_of
 from msclassify.io.spectra.text_layout import find_layout, first_lines
 from msclassify.io.text import suffix
 
@@ -23,9 +26,14 @@ def holds_spectra(input: Path, samples: Path | None = None) -> bool:
         return True
     if not input.is_file():
         return False
-    if format_of(input) is not TEXT:
+    if (format := format_of(input)) not in (TEXT, WORKBOOK):
         return input.name == "fid" or suffix(input) in SUFFIXES
     try:
+        lists = len(peak_list_titles(input)) if format is WORKBOOK else 0
+        if lists < 2 and (long := long_table_in(input)):
+            return long.feature is None
+        if format is WORKBOOK:
+            return lists > 0
         layout = find_layout(first_lines(input))
         if layout is None:
             return False
@@ -55,6 +63,8 @@ def lists_files(path: Path) -> bool:
     # A table may have a `file` column too, and an instrument's export a "File" line on top.
     header = next((line for line in lines[:_TITLE_ROWS] if _FILE_HEADER.search(line)), None)
     if header is None or len(re.findall(r"[,;\t][ \"]*(?:mz_|X)?\d+[.,]?\d*", header)) >= 5:
+        return False
+    if columns_of(re.split("[\t;,|]", header)):
         return False
     layout = find_layout(lines)
     return layout is None or _FILE_HEADER.search("\t".join(layout.header)) is not None

@@ -31,7 +31,7 @@ def read_table(
     features: Iterable[str] | None = None,
     annotations: Iterable[str] = (),
 ) -> FeatureTable:
-    """Read a CSV, TSV, xlsx, GCT, RES, GEO, ARFF or .h5ad table, with what is known of its samples.
+    """Read a CSV, TSV, Excel, GCT, RES, GEO, ARFF, Orange or .h5ad table, with its annotations.
 
     Replicates stay separate rows that share a value in the column ``sample``.
 

@@ -9,29 +9,41 @@ import pandas as pd
 
 from msclassify.errors import InputError
 from msclassify.io.atomic import replacing
-from msclassify.io.rows import Row, lines
+from msclassify.io.rows import Row
 from msclassify.io.spreadsheet import guard
 from msclassify.io.tables import names
 from msclassify.io.tables.grid import Grid
 from msclassify.table import FeatureTable
 
-_QUOTED = r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*\""""
-_ATTRIBUTE = re.compile(rf"@attribute\s+({_QUOTED}|[^\s{{]+)\s*(\S.*)", re.IGNORECASE)
-_TOKEN = re.compile(rf"{_QUOTED}|[^\s,{{}}]+")
+_QUOTED = r"""'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+\""""
+_ATTRIBUTE = re.compile(rf"@attribute\s*({_QUOTED}|[^\s{{]+)\s*(\S.*)", re.IGNORECASE | re.DOTALL)
+_TOKEN = re.compile(rf"{_QUOTED}|[^\s,{{}}]+", re.DOTALL)
+# Up to a comment or the line's end. A quote that begins a value may run over several lines.
+_STATEMENT = re.compile(
+    rf"""((?:[^'"%\r\n]++|(?<![^\s,{{])(?:{_QUOTED})|['"])*+)[^\r\n]*+(?:\r\n?|\n|\Z)""", re.DOTALL
+)
+_WEIGHT = re.compile(r"\{\s*[-+.\deE]+\s*\}")
 _ESCAPES = {"n": "\n", "r": "\r", "t": "\t"}
 
 
 def read_arff(text: str, path: Path) -> FeatureTable:
     """Numeric attributes are features. As in Weka, a nominal one that comes last is the class."""
-    stripped = ((number, line.strip()) for number, line in enumerate(lines(text), 1))
-    content = ((number, line) for number, line in stripped if line and line[0] != "%")
+    content = _statements(text)
     header, kinds = [], []
     for number, line in content:
         if line.lower().startswith("@data"):
             break
         if match := _ATTRIBUTE.fullmatch(line):
-            header.append(_unquoted(match[1]))
-            kinds.append(match[2])
+            name, kind = _unquoted(match[1]), match[2]
+            while kind.startswith("{") and "}" not in kind:
+                kind += " " + next(content, (0, "}"))[1]
+            if kind.lower().startswith("relational"):
+                raise InputError(
+                    f"{path}, line {number}: relational attributes are not read; flatten them with "
+                    "Weka's filter MultiInstanceToPropositional"
+                )
+            header.append(name)
+            kinds.append(_without_weight(kind))
         elif not line.lower().startswith("@relation"):
             raise InputError(f"{path}, line {number}: expected @attribute NAME TYPE, or @data")
     else:
@@ -55,6 +67,21 @@ def read_arff(text: str, path: Path) -> FeatureTable:
     return FeatureTable(grid.block(body, columns), samples, features)
 
 
+def _statements(text: str) -> Iterator[tuple[int, str]]:
+    """The lines without their comments, by number."""
+    number = 1
+    for match in _STATEMENT.finditer(text):
+        if line := match[1].strip():
+            yield number, line
+        number += 1 + match[1].count("\n")
+
+
+def _without_weight(line: str) -> str:
+    """An attribute or an instance may end in a weight such as {2}. All count alike here."""
+    start = line.rfind("{")
+    return line[:start].rstrip(", \t") if start > 0 and _WEIGHT.fullmatch(line, start) else line
+
+
 def _rows(content: Iterator[tuple[int, str]], kinds: list[str], path: Path) -> Iterator[Row]:
     levels = {
         j: [_unquoted(token) for token in _TOKEN.findall(kind)]
@@ -64,6 +91,7 @@ def _rows(content: Iterator[tuple[int, str]], kinds: list[str], path: Path) -> I
     # What a sparse row leaves out is zero, or a nominal attribute's first level.
     omitted = [(levels.get(j) or ["0"])[0] for j in range(len(kinds))]
     for number, line in content:
+        line = _without_weight(line)
         cells = ["" if token == "?" else _unquoted(token) for token in _TOKEN.findall(line)]
         if line.startswith("{"):
             positions, values, cells = cells[::2], cells[1::2], omitted.copy()

@@ -23,6 +23,13 @@ def read_cls(path: Path) -> list[str]:
     if set(seen) <= set(classes):
         return labels
     codes = [str(code) for code in range(len(classes))]
+    if set(seen) <= set(codes) and seen != codes[: len(seen)]:
+        at = next(i for i, label in enumerate(seen) if label != codes[i])
+        raise InputError(
+            f"{path} is ambiguous: the label {seen[at]} means {classes[int(seen[at])]!r} to "
+            f"GenePattern, which counts the names from 0, and {classes[at]!r} to GSEA, which takes "
+            "them in order of appearance; write the class names themselves on line 3"
+        )
     if not set(seen) <= set(codes):
         check_count(path, "classes", len(classes), len(seen))
         if set(seen) & set(classes) or (

@@ -12,7 +12,7 @@ from msclassify.arrays import Array, Floats
 from msclassify.errors import InputError
 from msclassify.io import limits
 from msclassify.io.numerals import SEPARATOR, doubtful, parse_row, thousands_mark
-from msclassify.io.rows import Row, clean, lines
+from msclassify.io.rows import Row, clean, lines, with_quoted_breaks
 
 Positions: TypeAlias = Sequence[int] | Array
 
@@ -116,7 +116,7 @@ class Grid:
 
 def tab_rows(text: str) -> Iterator[Row]:
     """Rows of the formats in which a tab always ends a cell, and quotes need not be balanced."""
-    for number, line in enumerate(lines(text), 1):
+    for number, line in with_quoted_breaks(lines(text), "\t"):
         if line.strip():
             cells = line.rstrip("\r\n").split("\t")
             yield number, [_unquoted(cell) for cell in cells] if '"' in line else cells

@@ -1,20 +1,28 @@
 """The table formats, and which one a file is in."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from itertools import chain, islice
 from pathlib import Path
 from typing import NamedTuple
 
+from msclassify.errors import InputError
+from msclassify.io import long_table, other_formats
 from msclassify.io.h5ad import read_h5ad
-from msclassify.io.rows import WORKBOOKS, read_rows, split_rows, table_delimiter
+from msclassify.io.rows import WORKBOOKS, Row, read_rows, split_rows, table_delimiter
+from msclassify.io.spectra.mass_lists import peak_list_titles
 from msclassify.io.tables.arff import read_arff
 from msclassify.io.tables.gct import read_gct
 from msclassify.io.tables.geo import read_series_matrix, read_soft
 from msclassify.io.tables.hints import Hints
+from msclassify.io.tables.long import widened
+from msclassify.io.tables.orange import read_orange
 from msclassify.io.tables.plain import read_plain
 from msclassify.io.tables.res import read_res
 from msclassify.io.text import read_text, suffix
 from msclassify.table import FeatureTable
+
+_ROWS_TO_JUDGE = 20
 
 
 class Format(NamedTuple):
@@ -36,13 +44,33 @@ FORMATS = (
 
 def read_file(path: Path, hints: Hints) -> FeatureTable:
     """The table as the file has it: names may repeat or be empty."""
+    other_formats.refuse(path)
     kind = suffix(path)
     if kind == ".h5ad":
         return read_h5ad(path)
     if kind in WORKBOOKS:
-        return read_plain(read_rows(path), path, hints, semicolons=False)
+        if len(lists := peak_list_titles(path)) > 1:
+            raise InputError(
+                f"{path} holds {len(lists):,} peak lists, one a worksheet, and no table of "
+                "features; give it as INPUT or to read_spectra"
+            )
+        return _read_rows(lambda: read_rows(path), path, hints, semicolons=False)
     text = read_text(path)
     for format in FORMATS:
         if kind == format.suffix or re.match(format.beginning, text[:20_000].lstrip(), re.I):
             return format.read(text, path)
-    return read_plain(split_rows(text, path), path, hints, table_delimiter(text) == ";")
+    return _read_rows(lambda: split_rows(text, path), path, hints, table_delimiter(text) == ";")
+
+
+def _read_rows(
+    read: Callable[[], Iterator[Row]], path: Path, hints: Hints, semicolons: bool
+) -> FeatureTable:
+    """The layouts that any delimited file or workbook may have."""
+    rows = read()
+    head = list(islice(rows, _ROWS_TO_JUDGE))
+    if (table := read_orange(head, rows, path, semicolons)) is not None:
+        return table
+    is_long = hints.orientation is None and long_table.has_header(cells for _, cells in head)
+    if is_long and (long := long_table.read_long(read(), path, semicolons)):
+        return widened(long, hints)
+    return read_plain(chain(head, rows), path, hints, semicolons)

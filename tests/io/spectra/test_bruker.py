@@ -38,6 +38,13 @@ def test_cubic_calibration(tmp_path, write):
     assert spectrum.mz[0] == pytest.approx(662.7339, abs=1e-4)
 
 
+@pytest.mark.parametrize(("stated", "first_ns"), [(10000.8, 10000.8), (20000, 10000)])
+def test_a_cubic_calibration_has_the_delay_unrounded(tmp_path, write, stated, first_ns):
+    constants = f"<V1.0CTOF2CalibrationConstants {stated} 2 0 1e6 0 0 0 2>"
+    (spectrum,) = read_spectra(write.bruker(tmp_path, [1, 2], DELAY=10000, NTBCal=constants))
+    assert spectrum.mz[0] == pytest.approx((first_ns / 1000) ** 2, abs=1e-9)
+
+
 def test_high_precision_calibration_applies_within_its_bounds(tmp_path, write):
     hpc = {"HPCStr": "<V1.0VectorDouble 2 0.5 0.01 c2 0>", "HPClBLo": 110, "HPClBHi": 130}
     (spectrum,) = read_spectra(write.bruker(tmp_path, [1, 2, 3], DW=1000, **hpc))

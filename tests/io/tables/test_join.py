@@ -65,9 +65,9 @@ def test_faults_are_named(read, table, sheet, message):
         read(table, sheet)
 
 
-@pytest.mark.parametrize("labels", ["1 0 0", "well ill ill", "1\t0\n0"])
+@pytest.mark.parametrize("labels", ["0 1 1", "well ill ill", "0\t1\n1"])
 def test_a_cls_file_goes_by_position(read, labels):
-    table = read(TABLE, f"3 2 1\r\n#ill well\r\n{labels} \r\n\r\n", sheet_name="a.cls")
+    table = read(TABLE, f"3 2 1\r\n#well ill\r\n{labels} \r\n\r\n", sheet_name="a.cls")
     assert list(table.samples["class"]) == ["well", "ill", "ill"]
 
 
