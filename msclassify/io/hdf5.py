@@ -11,13 +11,14 @@ import h5py
 
 from msclassify.errors import InputError
 from msclassify.io import limits
-from msclassify.io.hdf5_checks import check_heaps, check_structure
+from msclassify.io.hdf5_checks import check_compression, check_heaps, check_structure
+from msclassify.io.seal import check_seal, tail_of
 from msclassify.version import __version__
 
 _DAMAGE = (OSError, LookupError, ValueError, TypeError, RuntimeError, AttributeError, OverflowError)
 _CLOCK_TICK_NS = 10**8
-# Checking reads the whole file, and validation opens one store many times.
-_checked: set[tuple[Path, int, int, int]] = set()
+# Validation opens one store many times.
+_checked: set[tuple[Path, int, int, int, int]] = set()
 
 
 @contextmanager
@@ -26,21 +27,57 @@ def open_hdf5(path: Path) -> Iterator[h5py.File]:
     if not path.is_file():
         raise InputError(f"{path}: no such file")
     try:
-        status, now_ns = path.stat(), time.time_ns()
-        identity = (path, status.st_ino, status.st_size, status.st_mtime_ns)
-        with h5py.File(path, "r", locking=False) as file:
+        with _opened(path) as file:
+            status, now_ns = path.stat(), time.time_ns()
+            identity = (path, status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns)
             if identity not in _checked:
-                check_heaps(path)
-                check_structure(file, path)
-                if now_ns - status.st_mtime_ns > _CLOCK_TICK_NS:  # or a rewrite could look alike
+                _check(file, path)
+                if now_ns - max(identity[-2:]) > _CLOCK_TICK_NS:  # or a rewrite could look alike
                     _checked.add(identity)
-            yield file
+            try:
+                yield file
+            except OSError:
+                check_compression(file, path)
+                raise
     except InputError:
         raise
+    except PermissionError as error:
+        raise InputError(f"{path} may not be read; check its permissions") from error
+    except UnicodeDecodeError as error:
+        raise InputError(
+            f"{path} holds text that is not UTF-8; save it as UTF-8, or copy the file again"
+        ) from error
     except _DAMAGE as error:
         raise InputError(
             f"{path} is damaged or is not the expected HDF5 file ({error}); copy or make it again"
         ) from error
+
+
+def _opened(path: Path) -> h5py.File:
+    """Many network drives have no locks. But a file that is open already must be opened alike."""
+    for locking in (False, None, True, "best-effort"):
+        try:
+            file = h5py.File(path, "r", locking=locking)
+        except OSError as error:
+            if "already open for write" in str(error):
+                raise InputError(f"another program is writing {path}; close it there") from error
+            if "locking" not in str(error) or locking == "best-effort":
+                raise
+        else:
+            break
+    if file.mode == "r+":  # The caller is editing it, and the checks read what is on disk.
+        file.flush()
+    return file
+
+
+def _check(file: h5py.File, path: Path) -> None:
+    with path.open("rb") as stream:
+        sealed, tail = check_seal(stream), tail_of(stream)[1]
+    if not sealed:
+        if tail and "msclassify_version" in file.attrs:
+            raise ValueError("its checksum is unreadable")
+        check_heaps(path)
+    check_structure(file, path)
 
 
 def read_whole(dataset: h5py.Dataset) -> Any:
@@ -48,6 +85,8 @@ def read_whole(dataset: h5py.Dataset) -> Any:
     source = f"{dataset.file.filename} ({dataset.name})"
     count = max(dataset.size or 0, prod(dataset.chunks or ()))
     limits.check_unpacked(count * max(dataset.dtype.itemsize, 8), source)
+    if dataset.dtype.kind == "O" and h5py.check_vlen_dtype(dataset.dtype) == "u1":
+        raise ValueError("it holds bytes of varying length")  # as one wrong bit makes of text
     return dataset.asstr("utf-8")[()] if h5py.check_string_dtype(dataset.dtype) else dataset[()]
 
 

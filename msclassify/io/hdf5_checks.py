@@ -22,7 +22,10 @@ def check_structure(file: h5py.File, path: Path) -> None:
     waiting, seen = [file["/"]], set()
     while waiting:
         node = waiting.pop()
-        for name in node.attrs:
+        # In any order but the stored one, HDF5 1.14 crashes on meeting a damaged list of names.
+        attributes, members = list[bytes](), list[bytes]()
+        h5py.h5a.iterate(node.id, attributes.append, order=h5py.h5.ITER_NATIVE)
+        for name in attributes:
             _check_type(node.attrs.get_id(name).get_type())
         if isinstance(node, h5py.Dataset):
             _check_type(node.id.get_type())
@@ -32,9 +35,10 @@ def check_structure(file: h5py.File, path: Path) -> None:
             if node.id in seen:
                 raise _link_error(path, node.name)
             seen.add(node.id)
-            for name in node:
-                if not isinstance(node.get(name, getlink=True), h5py.HardLink):
-                    raise _link_error(path, name)
+            node.id.links.iterate(members.append, order=h5py.h5.ITER_NATIVE)
+            for name in members:
+                if node.id.links.get_info(name).type != h5py.h5l.TYPE_HARD:
+                    raise _link_error(path, name.decode(errors="replace"))
                 waiting.append(node[name])
 
 
@@ -43,13 +47,35 @@ def _link_error(path: Path, name: str) -> InputError:
 
 
 def _check_type(type: Any) -> None:
-    # One wrong bit makes a text type a list type, and reading that crashes the interpreter.
-    if type.get_class() == h5py.h5t.VLEN:
-        raise ValueError("it holds lists of varying length")
+    if type.get_class() == h5py.h5t.COMPOUND:
+        for member in range(type.get_nmembers()):
+            _check_type(type.get_member_type(member))
+    elif type.get_class() in (h5py.h5t.VLEN, h5py.h5t.ARRAY):
+        # Four bits say whether a type of varying length is a list (0) or text (1). The library
+        # takes any other value for a list, and crashes on reading it.
+        if type.get_class() == h5py.h5t.VLEN and type.encode()[3] & 0x0F:
+            raise ValueError("the type of some text is corrupt")
+        _check_type(type.get_super())
+
+
+def check_compression(file: h5py.File, path: Path) -> None:
+    """After a failed read: a filter that this library lacks is no damage."""
+
+    def check(name: str, node: h5py.HLObject) -> None:
+        if isinstance(node, h5py.Dataset):
+            filters = node.id.get_create_plist()
+            for code, *_ in map(filters.get_filter, range(filters.get_nfilters())):
+                if not h5py.h5z.filter_avail(code):
+                    raise InputError(
+                        f"{path}: {name} is compressed with HDF5 filter {code}, which is not "
+                        "installed; save it with gzip, or without compression"
+                    )
+
+    file.visititems(check)
 
 
 def check_heaps(path: Path) -> None:
-    """The heaps that hold text have no checksum, and the library loops forever on a broken one."""
+    """For a file with no seal. The library loops forever on a broken heap, which holds text."""
     with path.open("rb") as stream:
         for offset in range(0, path.stat().st_size, _BLOCK_BYTES):
             stream.seek(offset)

@@ -3,7 +3,6 @@
 from pathlib import Path
 
 from msclassify.core import forms
-from msclassify.errors import InputError
 from msclassify.io.atomic import replacing
 from msclassify.io.hdf5 import check_stamp, open_hdf5, stamp
 from msclassify.io.hdf5_writing import create_hdf5
@@ -24,8 +23,13 @@ def read_model(path: Path) -> FrozenModel:
     """Read a model. Nothing in the file is run."""
     forms.register_all()
     with open_hdf5(path) as file:
-        check_stamp(file, FORMAT, VERSION)
-        model = read_record(file["model"])
-    if not isinstance(model, FrozenModel):
-        raise InputError(f"{path} is damaged: it holds no model; copy or make it again")
+        version, model = check_stamp(file, FORMAT, VERSION), read_record(file["model"])
+        if not isinstance(model, FrozenModel):
+            raise ValueError("it holds no model")
+        if version == 1:
+            # Its text has no checksum. Damage that would fail later fails here, with a message.
+            model.describe()
+            settings = model.validation["provenance"]["settings"]["discover"]
+            if not {"label", "prevalence"} <= set(settings):
+                raise ValueError("its settings are incomplete")
     return model

@@ -21,7 +21,7 @@ from msclassify.arrays import Floats, Mask
 from msclassify.finding import Finding
 from msclassify.io.atomic import replacing
 from msclassify.io.hdf5 import open_hdf5, read_whole, stamp
-from msclassify.io.hdf5_writing import create_hdf5
+from msclassify.io.hdf5_writing import CHECKED_BY, create_hdf5
 from msclassify.io.study.sources import Source
 from msclassify.preprocessing.instrument import Instrument
 from msclassify.preprocessing.processed import PEAK_COLUMNS, QUALITY_COLUMNS, Processed
@@ -141,6 +141,7 @@ class Unfinished:
             intensity = file.create_dataset("intensity", shape, "<f4", fill_time="never")
             peaks = file.create_dataset("peaks", (starts[-1], len(PEAK_COLUMNS)), "<f8")
             peaks.attrs["columns"] = np.array(PEAK_COLUMNS, "S")
+            intensity.attrs[CHECKED_BY] = peaks.attrs[CHECKED_BY] = np.bytes_("crc32")
             for row, values, listed in self._runs():
                 intensity[row : row + len(values)] = values
                 peaks[starts[row] : starts[row + len(values)]] = listed

@@ -40,3 +40,20 @@ def test_ctrl_c_waits_until_the_file_is_closed(tmp_path):
         signal.signal(signal.SIGINT, usual)
     with h5py.File(tmp_path / "a.h5") as file:
         assert file["group/19"][-1] == 499
+
+
+@pytest.mark.parametrize("room_bytes", [0, 3000, 50_000])
+def test_an_update_that_fills_the_disk_leaves_the_file_as_it_was(tmp_path, room_bytes):
+    resource = pytest.importorskip("resource")
+    with create_hdf5(path := tmp_path / "a.h5") as file:
+        file["old"] = np.arange(100.0)
+    before, usual = path.read_bytes(), resource.getrlimit(resource.RLIMIT_FSIZE)
+    resource.setrlimit(resource.RLIMIT_FSIZE, (len(before) + room_bytes, usual[1]))
+    try:
+        with pytest.raises(OSError, match=r"a\.h5"), create_hdf5(path, update=True) as file:
+            file["old"][:] = 7
+            file.flush()
+            fill(file)
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, usual)
+    assert path.read_bytes() == before
