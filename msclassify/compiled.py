@@ -5,6 +5,7 @@ from contextlib import suppress
 from typing import Any, TypeVar, cast
 
 import numba
+import numpy as np
 from numba.core import event
 
 from msclassify import progress
@@ -23,6 +24,9 @@ def reduction(function: F) -> F:
 
 
 def _compile(function: F, fastmath: set[str]) -> F:
+    if cast(Any, numba.config).DISABLE_JIT:
+        # As in compiled code, a division by zero gives infinity or NaN and no warning.
+        return np.errstate(all="ignore")(function)
     compiled = numba.njit(function, nogil=True, error_model="numpy", fastmath=fastmath)
     # numba tries the package's folder, then the user's cache. If neither can be written to,
     # every run compiles.

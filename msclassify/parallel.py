@@ -3,7 +3,7 @@
 import signal
 from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import BrokenExecutor, CancelledError, Future, ThreadPoolExecutor
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
@@ -106,8 +106,13 @@ def _in_processes(cores: int, function: Callable[[T], R], items: Iterable[T]) ->
                 yield pending.popleft().result()
         while pending:
             yield pending.popleft().result()
-    except (Exception, KeyboardInterrupt):
+    except (Exception, KeyboardInterrupt) as error:
         pool.shutdown(kill_workers=True)
+        if isinstance(error, BrokenExecutor):
+            raise InputError(
+                "a worker process was killed, most often for lack of memory; run the same command "
+                "again to resume, with fewer --jobs or more memory"
+            ) from error
         raise
 
 
@@ -126,11 +131,23 @@ def _on_cluster(address: str, function: Callable[[T], R], items: Iterable[T]) ->
             progress.note(f"Waiting for a worker to join {address}")
         # As a task's result the function is sent once, and survives the loss of any worker.
         shared = client.submit(_Constant(function), pure=False)
-        yield from _in_order(
-            lambda item: client.submit(_run_alone, shared, _Constant(item), pure=False),
-            items,
-            4 * max(slots, 1),
-        )
+        try:
+            yield from _in_order(
+                lambda item: client.submit(_run_alone, shared, _Constant(item), pure=False),
+                items,
+                4 * max(slots, 1),
+            )
+        except dask.KilledWorker as error:
+            raise InputError(
+                "one task killed several workers in turn, most often for lack of memory; give "
+                "them more, and run the same command again to resume"
+            ) from error
+        except Exception as error:
+            if client.status == "running" and not isinstance(error, CancelledError):
+                raise
+            raise InputError(
+                f"the Dask scheduler at {address} was lost; run the same command again to resume"
+            ) from error
 
 
 @dataclass(frozen=True)

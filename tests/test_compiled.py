@@ -34,3 +34,10 @@ def test_only_the_first_run_compiles_and_says_so_where_the_package_is_read_only(
     )
     assert first.startswith("Compiling")
     assert second.split() == ["42"]
+
+
+def test_kernels_run_as_python_where_numba_is_switched_off():
+    code = KERNEL.replace("2 * x", "x / 0").replace("double(21)", "double(np.float64(1))")
+    command = [sys.executable, "-W", "error::RuntimeWarning", "-c", f"import numpy as np{code}"]
+    variables = os.environ | {"NUMBA_DISABLE_JIT": "1"}
+    assert subprocess.check_output(command, env=variables, text=True).split() == ["inf"]

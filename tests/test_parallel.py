@@ -1,3 +1,5 @@
+import os
+import signal
 import subprocess
 import sys
 from pathlib import Path
@@ -67,3 +69,24 @@ def test_a_cluster_that_loses_a_worker_and_any_number_of_jobs_give_the_same_resu
     for other in (remote, ms.discover(DEMO, jobs=2, **options)):
         assert other.summary | {"provenance": None} == local.summary | {"provenance": None}
         pd.testing.assert_frame_equal(other.predictions, local.predictions, check_exact=True)
+
+
+def test_a_killed_process_gives_a_message_and_the_next_map_works():
+    caller = os.getpid()
+
+    def die(item):
+        return item if os.getpid() == caller else os.kill(os.getpid(), signal.SIGTERM)
+
+    with pytest.raises(ms.InputError, match=r"worker process was killed.*again to resume"):
+        list(Workers(2).map(die, range(4)))
+    assert list(Workers(2).map(abs, [-1, -2])) == [1, 2]
+
+
+def test_a_task_that_kills_its_workers_on_a_cluster_gives_a_message():
+    distributed = pytest.importorskip("distributed")
+    local = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "n_workers": 1}
+    with (
+        distributed.LocalCluster(**local, scheduler_kwargs={"allowed_failures": 0}) as cluster,
+        pytest.raises(ms.InputError, match="killed several workers"),
+    ):
+        list(Workers(scheduler=cluster.scheduler_address).map(os._exit, [1]))

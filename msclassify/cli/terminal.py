@@ -1,5 +1,6 @@
 """Progress bars, and errors without tracebacks."""
 
+import errno
 import sys
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -13,6 +14,7 @@ from msclassify import progress
 from msclassify.errors import InputError
 
 T = TypeVar("T")
+_NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 
 
 class Display:
@@ -55,14 +57,21 @@ def running() -> Iterator[None]:
     try:
         with display.bars, progress.listening(display):
             yield
-    except (InputError, OSError) as error:
-        advice = (
-            ""
-            if isinstance(error, InputError)
-            else "; check the path, its permissions and the free space"
-        )
-        print(f"Error: {error}{advice}", file=sys.stderr)
+    except (InputError, OSError, MemoryError) as error:
+        print(f"Error: {_message(error)}", file=sys.stderr)
         raise typer.Exit(2) from None
     except KeyboardInterrupt:
         print("Interrupted. Earlier results are intact; the same command resumes.", file=sys.stderr)
         raise typer.Exit(130) from None
+
+
+def _message(error: Exception) -> str:
+    again = "Earlier results are intact; the same command resumes"
+    if isinstance(error, MemoryError):
+        return f"out of memory; use fewer --jobs or a larger computer. {again}."
+    if not isinstance(error, OSError):
+        return str(error)
+    if error.errno in _NO_ROOM:
+        where = f" for {error.filename}" if error.filename else ""
+        return f"the disk has no room{where} ({error.strerror}); free some space. {again}."
+    return f"{error}; check the path, its permissions and the free space"

@@ -10,6 +10,7 @@ from typer.testing import CliRunner
 
 import msclassify as ms
 from msclassify.cli.commands import app
+from msclassify.store.spectra import SpectraStore
 
 DEMO = Path(__file__).parents[2] / "data" / "demo"
 QUICK = ["--method", "roc+logistic", "--repeats", "1", "--permutations", "0", "--jobs", "1"]
@@ -154,3 +155,25 @@ def test_after_a_kill_between_renames_the_same_command_works(tmp_path):
     assert run("process", DEMO, "-o", tmp_path).exit_code == 0
     assert ms.read_table(tmp_path / "features.h5ad").X.shape[0] == 60
     assert not list(tmp_path.glob(".*"))
+
+
+def test_a_disk_that_fills_at_the_last_step_costs_no_spectrum(tmp_path, monkeypatch):
+    resource = pytest.importorskip("resource")
+    ms.simulate(tmp_path / "raw", subjects=4, replicates=1)
+    usual, command = resource.getrlimit(resource.RLIMIT_FSIZE), ["process", tmp_path / "raw"]
+    command += ["-o", tmp_path / "out", "--jobs", 1]
+
+    def fill_up(path, table):
+        size = path.with_name("spectra.h5").stat().st_size
+        resource.setrlimit(resource.RLIMIT_FSIZE, (size + 2000, usual[1]))
+
+    with monkeypatch.context() as patch:
+        patch.setattr("msclassify.dataset.spectra.write_h5ad", fill_up)
+        try:
+            result = run(*command)
+        finally:
+            resource.setrlimit(resource.RLIMIT_FSIZE, usual)
+    assert result.exit_code == 2
+    assert "the disk has no room" in result.stderr
+    assert run(*command).exit_code == 0
+    assert SpectraStore(tmp_path / "out" / "spectra.h5").provenance["reused_spectra"] == 4
