@@ -13,10 +13,11 @@ def own_stores(input: object, out: Path | None) -> tuple[list[object], bool]:
     The folder's own spectra.h5 is written again, whole, with the run's sheet. Its features.h5ad
     would lose by that, so if it is the input it stays, and so do its spectra.
     """
-    if out is None or not isinstance(input, str | os.PathLike):
+    if out is None:
         return [input], True
-    spectra, features, path = out / "spectra.h5", out / "features.h5ad", Path(input)
-    read = _store_in(path) if path.is_dir() else path
+    spectra, features, read = out / "spectra.h5", out / "features.h5ad", input
+    if isinstance(input, str | os.PathLike) and Path(input).is_dir():
+        read = _store_in(Path(input))
     if features in Inputs([read]):
         return [features, spectra], False
     return [] if spectra in Inputs([read]) else [read], True

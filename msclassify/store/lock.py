@@ -25,7 +25,7 @@ def sole_use(folder: Path) -> Iterator[None]:
     busy = InputError(
         f"another run is writing to {folder}; wait for it to end, or choose another output folder"
     )
-    lock = FileLock(path)
+    lock = FileLock(path, mode=0o666)  # A colleague must be able to follow a killed run.
     try:
         lock.acquire(timeout=0)
     except Timeout:

@@ -9,6 +9,7 @@ from pathlib import Path
 from msclassify.errors import InputError
 from msclassify.io.atomic import replacing
 from msclassify.io.hdf5 import format_of
+from msclassify.store.spectra import SpectraStore
 
 #: What is read when an output folder is given as input.
 STORES = ("spectra.h5", "features.h5ad", "model.h5")
@@ -65,6 +66,8 @@ class Inputs:
     def __init__(self, arguments: Iterable[object]) -> None:
         items = [i for a in arguments for i in (a if isinstance(a, list | tuple) else [a])]
         paths = [Path(item) for item in items if isinstance(item, str | os.PathLike)]
+        stores = (getattr(item, "store", None) for item in items)  # of a dataset that is open
+        paths += [store.path for store in stores if isinstance(store, SpectraStore)]
         files = [file for path in paths for file in (path, *(path / name for name in STORES))]
         self._files = {_identity(file) for file in files} - {None}
 

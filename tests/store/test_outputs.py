@@ -3,7 +3,10 @@
 import shutil
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
+from threading import Barrier
+from unittest.mock import ANY
 
 import numpy as np
 import pandas as pd
@@ -123,6 +126,9 @@ def test_a_folder_of_version_1_is_its_own_input_and_remembers_a_new_sheet(tmp_pa
     again = ms.discover(out, out, config=out / "config.toml", force=True, **QUICK)
     assert again.predictions.set_index("sample")["class"].to_dict() == classes.to_dict()
     assert not (out / "config_used.toml").exists()
+    ms.discover(data := ms.open_dataset(out), out, force=True, **QUICK)
+    publish(out, {"other": "1"}, force=True, inputs=[data])
+    assert contents(out).keys() == {"spectra.h5", "other", "msclassify_files.json"}
 
 
 def test_a_second_run_is_refused_and_a_killed_one_leaves_no_lock(tmp_path):
@@ -141,3 +147,23 @@ def test_a_second_run_is_refused_and_a_killed_one_leaves_no_lock(tmp_path):
         first.kill()
     publish(tmp_path, {"a": "1"})
     assert contents(tmp_path).keys() == {"a", "msclassify_files.json"}
+
+
+def test_of_two_runs_at_once_one_finishes_whole(tmp_path):
+    def attempt(out, name, together):
+        together.wait()
+        try:
+            with staging(out, force=True) as stage:
+                for file in ("a", "b"):
+                    (stage / file).write_text(name)
+                together.wait()
+        except ms.InputError:
+            together.wait()
+            return []
+        return [name.encode()]
+
+    for out in (tmp_path / str(number) for number in range(20)):
+        with ThreadPoolExecutor(2) as pool:
+            runs = pool.map(attempt, [out] * 2, "xy", [Barrier(2, timeout=20)] * 2)
+            (winner,) = [name for run in runs for name in run]
+        assert contents(out) == {"a": winner, "b": winner, "msclassify_files.json": ANY}
