@@ -1,0 +1,134 @@
+"""Identification against a library: how often it is right, and what a large library costs.
+
+python benchmarks/library.py [isolates] [species] [micromass] [size]
+
+Needs the public data in $MSCLASSIFY_DATA.
+"""
+
+import os
+import resource
+import subprocess
+import sys
+from dataclasses import replace
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import numpy as np
+import pandas as pd
+from preprocessing import read_study, row, table
+
+import msclassify as ms
+from msclassify.config.preprocessing import Preprocessing
+from msclassify.model.library import fit_library
+from msclassify.model.library_axes import MassAxis
+from msclassify.model.references import References
+from msclassify.preprocessing.instrument import measure_instrument
+from msclassify.preprocessing.peak_lists import PeakLists, with_faint_peaks
+from msclassify.preprocessing.processed import InMemory
+from msclassify.simulation import Design, draw_population, draw_study
+from msclassify.store.library import write_library
+from msclassify.workflow.library import build_library
+
+DATA = Path(os.environ["MSCLASSIFY_DATA"])
+COLUMNS = ("Best match right", "Known called unknown", "Others called unknown")
+
+
+def draws(name, cases, rounds):
+    """In a round, each quarter of the classes is left out of the library once.
+
+    Nothing of a new sample reaches the library, not even for measuring the instrument.
+    """
+    sheet, spectra = read_study(name)
+    sheet = sheet[["sample", "class"]]
+    truth = sheet.groupby("sample")["class"].first()
+    for title, (n_samples, n_spectra) in cases.items():
+        rng, calls = np.random.default_rng(2026), []
+        orders = [rng.permutation(sorted(set(truth))) for _ in range(rounds)]
+        for left_out in (part for order in orders for part in np.split(order, 4)):
+            entries = sorted(set(truth) - set(left_out))
+            chosen = [rng.permutation(truth.index[truth == e])[:n_samples] for e in entries]
+            own = sheet["sample"].isin(np.concatenate(chosen))
+            used = sheet.groupby("sample").cumcount() < n_spectra
+            old, new = (
+                {"input": list(spectra[rows]), "samples": sheet[rows].reset_index(drop=True)}
+                for rows in (own & used, ~own & used)
+            )
+            library = build_library(**old, jobs=1)
+            found = library.identify(**new, jobs=1)
+            found["truth"] = truth[found["sample"]].to_numpy()
+            calls.append(found.assign(known=found["truth"].isin(entries)))
+        calls = pd.concat(calls)
+        known, unknown = calls["known"], calls["status"] != "ok"
+        right = (calls["match_1"] == calls["truth"])[known]
+        row(f"{name}, {title}", right.mean(), unknown[known].mean(), unknown[~known].mean())
+
+
+def isolates():
+    table("15 of 20 strains in the library", *COLUMNS)
+    cases = {"one spectrum": (1, 1), "one culture": (1, 4), "three cultures": (3, 4)}
+    draws("isolates", cases, 8)
+
+
+def species():
+    table("3 of 4 species in the library", *COLUMNS)
+    draws("species", {"one spectrum": (1, 1), "one spot": (1, 3), "three spots": (3, 3)}, 2)
+
+
+def micromass():
+    table("Each strain left out in turn", *COLUMNS[:2])
+    data = ms.open_dataset(DATA / "tables/micromass/table.csv.gz")
+    strain, right, unknown = data.measurements["sample"], [], []
+    for name in strain.unique():
+        rest, own = (data.take(np.flatnonzero(rows)) for rows in (strain != name, strain == name))
+        call = build_library(rest).identify(own).iloc[0]
+        right.append(call["match_1"] == own.measurements["class"][0])
+        unknown.append(call["status"] != "ok")
+    row("micromass, 20 species", np.mean(right), np.mean(unknown))
+
+
+def size():
+    """Each entry is one spectrum of a simulated species. The plate has 96 of them, grown anew."""
+    table("Entries", "Right", "With the page, CPU s", "Table alone, CPU s", "File, MB")
+    design = Design(subjects=2, replicates=1)
+
+    def spectrum(number, seed):
+        made = draw_study(draw_population(design, number), seed=2 * number + seed)[0]
+        return replace(made, metadata={})
+
+    instrument = measure_instrument([spectrum(n, 0) for n in range(48)], Preprocessing())
+    lists = []
+    for number in range(10_000):
+        (block,) = InMemory([instrument.process(spectrum(number, 0))]).blocks(np.array([0]))
+        lists += with_faint_peaks(instrument, block)
+    with TemporaryDirectory() as scratch:
+        plate, path, out = (Path(scratch) / name for name in ("plate", "library.h5", "calls.csv"))
+        plate.mkdir()
+        for number in range(96):
+            new = spectrum(number, 1)
+            np.savetxt(plate / f"s{number}.csv", np.c_[new.mz, new.intensity], "%.3f", ",")
+        for count in (100, 10_000):
+            names = np.array([f"s{number}" for number in range(count)], dtype=object)
+            references = References(names, names, np.arange(count), PeakLists.of(lists[:count]))
+            axis = MassAxis(instrument, PeakLists.of([]))
+            write_library(path, fit_library("class", axis, references))
+            costs = [min(seconds(path, plate, out, page) for _ in range(2)) for page in (1, 0)]
+            calls = pd.read_csv(out)
+            right = (calls["prediction"] == calls["sample"]).mean()
+            row(f"{count:,}", right, *(f"{x:.1f}" for x in (*costs, path.stat().st_size / 1e6)))
+
+
+def seconds(library, plate, out, page):
+    """Of a new process, from start to end."""
+    code = (
+        "import sys; from msclassify.workflow.identify import identify; "
+        f"identify(*sys.argv[1:], jobs=1, force=True, report={bool(page)})"
+    )
+    before = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
+    subprocess.run([sys.executable, "-c", code, library, plate, out], check=True)
+    return sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - before
+
+
+if __name__ == "__main__":
+    parts = {"isolates": isolates, "species": species, "micromass": micromass, "size": size}
+    for part in sys.argv[1:] or parts:
+        parts[part]()

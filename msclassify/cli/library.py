@@ -1,0 +1,115 @@
+"""The commands ``library`` and ``identify``."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+from typer import Argument, Option
+
+from msclassify.cli import options as o
+from msclassify.cli import show
+from msclassify.cli.options import option
+from msclassify.cli.terminal import running
+from msclassify.phrases import counted, listing
+
+if TYPE_CHECKING:
+    from msclassify.finding import Finding
+    from msclassify.provenance import Exclusion
+
+_Where = Annotated[
+    list[str] | None, option("Study", "COLUMN=VALUE", "Use only these rows. Repeatable.")
+]
+_Orientation = Annotated[
+    str | None,
+    option(
+        "Files", "LAYOUT", "samples-in-rows or samples-in-columns, if a table does not show it."
+    ),
+]
+
+
+def library(
+    out: Annotated[Path, option("Files", "LIBRARY.h5", "The library's file.", "--out", "-o")],
+    input: Annotated[
+        Path | None,
+        Argument(
+            metavar="INPUT",
+            help="Spectra, a sample sheet or a table. Not needed with --remove.",
+            show_default=False,
+        ),
+    ] = None,
+    samples: o.Samples = None,
+    config: o.ConfigFile = None,
+    orientation: _Orientation = None,
+    force: o.Force = False,
+    label: Annotated[
+        str | None,
+        option("Study", "COLUMN", "The column that names the entries. Default: class, or sample."),
+    ] = None,
+    where: _Where = None,
+    add: Annotated[
+        bool, Option("--add", help="Add INPUT to the library.", rich_help_panel="Update")
+    ] = False,
+    remove: Annotated[
+        list[str] | None, option("Update", "NAME", "Take this entry out. Repeatable.")
+    ] = None,
+    jobs: o.Jobs = None,
+    scheduler: o.Scheduler = None,
+) -> None:
+    """Make a library of reference profiles, or change one."""
+    arguments: dict[str, Any] = {k: v for k, v in locals().items() if v is not None}
+    with running():
+        from msclassify.workflow.library import build_library
+
+        made = build_library(**arguments)
+    n_samples, n_spectra = made.entries.sum()
+    show.line(
+        f"{counted(len(made), 'entry', 'entries')}, from {counted(n_spectra, 'measurement')} of "
+        f"{counted(n_samples, 'sample')}: {listing(made.entries.index, 20)}"
+    )
+    _notes(made.findings, made.excluded)
+    show.line(f"Wrote {out}")
+
+
+def identify(
+    library: Annotated[
+        Path, Argument(metavar="LIBRARY", help="A library's .h5 file.", show_default=False)
+    ],
+    input: o.Input,
+    out: o.OutFile,
+    samples: o.Samples = None,
+    orientation: _Orientation = None,
+    force: o.Force = False,
+    report: Annotated[
+        bool, Option(help="Write the page of mirror plots.", rich_help_panel="Files")
+    ] = True,
+    where: _Where = None,
+    min_score: Annotated[
+        float | None,
+        option("Study", "SCORE", "Below this, a sample is unknown. Default: from the replicates."),
+    ] = None,
+    jobs: o.Jobs = None,
+    scheduler: o.Scheduler = None,
+) -> None:
+    """Match new samples against a library."""
+    arguments: dict[str, Any] = {k: v for k, v in locals().items() if v is not None}
+    with running():
+        from msclassify.workflow import identify as command
+
+        calls = command.identify(**arguments)
+    named, unknown = calls["prediction"].value_counts(), (calls["status"] == "unknown").sum()
+    counts = {
+        "Identified": f"{named.sum():,}" + f" ({listing(named.index, 10)})" * bool(len(named)),
+        "Unknown": f"{unknown:,}",
+        "Not usable": f"{len(calls) - named.sum() - unknown:,}",
+    }
+    show.facts(counts)
+    _notes(calls.attrs["findings"], calls.attrs["excluded"])
+    show.line(f"Wrote {out}" + (f" and {command.page_beside(out)}" if report else ""))
+
+
+def _notes(findings: Sequence["Finding"], excluded: Sequence["Exclusion"]) -> None:
+    for finding in findings:
+        show.line(f"Note: {finding['message']}")
+    if excluded:
+        reasons = (f"{each['file']} ({each['reason']})" for each in excluded)
+        show.line(f"Note: excluded {listing(reasons)}.")
