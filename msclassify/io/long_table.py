@@ -5,7 +5,7 @@ peak lists, which have yet to be aligned.
 """
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sized
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import islice
@@ -19,6 +19,7 @@ from msclassify.errors import InputError
 from msclassify.io import limits
 from msclassify.io.numerals import SEPARATOR, parse_row, without_thousands
 from msclassify.io.rows import Row, clean
+from msclassify.io.sheet import tidy_labels
 
 _ID = "(id|name|tag|no|nr|number|index)?"
 # Headers in lower case, without their punctuation and units. The first pattern that fits wins.
@@ -36,6 +37,9 @@ _VALUE = [
     "(peak|mz)?area",
     "abundance|expression|signal|value",
 ]
+_CLASS = re.compile(r"(?i)class|sample\W?group")
+_UNIT = re.compile(r"(?i)\s*(|-|[(\[].*[)\]]|da|m/z|a\.?u\.?|counts|%)\s*")
+_SUMMARY = re.compile(r"(?i)\s*((grand )?total|sum|mean|average):?\s*")
 _MOST_COLUMNS = 80
 _TITLE_ROWS = 20
 _SAME_PEAK = 0.01
@@ -121,14 +125,23 @@ class LongTable:
         """A row for each spectrum, by its name, with the columns that are constant within it."""
         used = (self.columns.feature, self.columns.mz, self.columns.value)
         others = self.cells[[j for j in self.cells if j not in used and self.header[j]]]
-        firsts = others.iloc[np.unique(self.spectrum, return_index=True)[1]]
-        constant = (others.to_numpy() == firsts.to_numpy()[self.spectrum]).all(axis=0)
-        notes = firsts.loc[:, constant]
+        alike = others.apply(tidy_labels)  # A class is one, however its rows spell it.
+        firsts = np.unique(self.spectrum, return_index=True)[1]
+        same = alike.to_numpy() == alike.to_numpy()[firsts[self.spectrum]]
+        for j in others.columns[~same.all(axis=0)]:
+            if _CLASS.fullmatch(self.header[j]):
+                row = int(same[:, others.columns.get_loc(j)].argmin())
+                raise InputError(
+                    f"{self.path}: rows {others.index[firsts[self.spectrum[row]]]} and "
+                    f"{others.index[row]} give one spectrum two values of {self.header[j]!r}; "
+                    "correct one, or give different spectra different names"
+                )
+        notes = others.iloc[firsts, same.all(axis=0)]
         # A column that is empty, as Ciphergen's often are, names nothing.
         key = max(self.columns.keys, key=lambda j: (notes[j] != "").all())
         names = pd.Index(notes[key], name=self.header[key])
         notes = notes.drop(columns=key).rename(columns=self.header.__getitem__).set_axis(names)
-        group = [name for name in notes if re.fullmatch(r"(?i)sample\W?group", name)]
+        group = [name for name in notes if _CLASS.fullmatch(name)]
         if group and "class" not in map(str.lower, notes):
             notes["class"] = notes[group[0]]
         return notes
@@ -142,13 +155,20 @@ class LongTable:
                 f"{self.cells[column].iloc[faults[0]][:40]!r} is not a number; put a number there "
                 "or leave it empty"
             )
-        return np.array(values)
+        return np.where(np.isinf(values), np.nan, values)
 
 
 def _is_profile(mz: Floats) -> bool:
     gaps = np.diff(mz[np.isfinite(mz)])
     smooth = np.abs(np.diff(gaps)) <= 0.35 * gaps[1:]
     return len(mz) > _MOST_PEAKS or (len(mz) > 200 and bool(smooth.mean() > 0.7))
+
+
+def _is_summary(cells: list[str], above: Sized) -> bool:
+    """A row of units under the header, or one that a spreadsheet has summed at the foot."""
+    if not above:
+        return all(map(_UNIT.fullmatch, cells))
+    return _SUMMARY.fullmatch(cells[0]) is not None and not all(cells)
 
 
 def has_header(rows: Iterable[list[str]]) -> bool:
@@ -166,7 +186,11 @@ def read_long(rows: Iterator[Row], path: Path, semicolons: bool = False) -> Long
     last = max(j or 0 for j in (*columns.keys, columns.feature, columns.mz, columns.value))
     body: dict[int, list[str]] = {}
     for number, cells in rows:
-        if cells == typed or (cells[0].startswith("#") and not any(cells[1:])):
+        if (
+            cells == typed
+            or _is_summary(cells, body)
+            or (cells[0].startswith("#") and not any(cells[1:]))
+        ):
             continue
         if (
             len(cells) <= last

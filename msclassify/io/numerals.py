@@ -15,6 +15,7 @@ SEPARATOR = "\0"
 """Joins the cells of a row; no sound file holds it."""
 
 _GROUPED = re.compile(r"([+-]?\d{1,3}([.' ’\u00a0\u202f])\d{3}(?:\2\d{3})*)(\.\d+)?")  # noqa: RUF001
+_BOTH_MARKS = re.compile(r"([+-]?\d{1,3}([.,])\d{3}(?:\2\d{3})*)(?!\2)[.,](\d+)")
 
 
 def parse_row(joined: str) -> tuple[list[float], list[int]]:
@@ -25,12 +26,13 @@ def parse_row(joined: str) -> tuple[list[float], list[int]]:
     # float() would read the name 1_2 as twelve.
     cells = joined.replace(",", ".").replace("_", "x").split(SEPARATOR)
     values, text, remaining = list[float](), list[int](), map(float, cells)
+    typed = joined.replace("_", "x").split(SEPARATOR) if "," in joined else cells
     while True:
         try:
             values.extend(remaining)
             return values, text
         except ValueError:
-            cell = cells[len(values)].strip().replace("−", "-")
+            cell = typed[len(values)].strip().replace("−", "-").replace("\uff0e", ".")
             value = nan if cell.lower() in MISSING else _unusual_number(cell)
             if value is None:
                 text.append(len(values))
@@ -38,7 +40,7 @@ def parse_row(joined: str) -> tuple[list[float], list[int]]:
 
 
 def _unusual_number(cell: str) -> float | None:
-    """With a typographic minus, or in groups of thousands."""
+    """With a typographic minus or a full-width point, or in groups of thousands."""
     if not cell[-1].isdigit():
         return None
     try:
@@ -49,6 +51,8 @@ def _unusual_number(cell: str) -> float | None:
 
 def ungrouped(cell: str) -> str:
     """1234.5 for 1,234.5 or 1.234,5 or 1 234,5. A lone comma becomes a point."""
+    if both := _BOTH_MARKS.fullmatch(cell):
+        return f"{both[1].replace(both[2], '')}.{both[3]}"
     cell = cell.replace(",", ".")
     match = _GROUPED.fullmatch(cell)
     if match is None or (match[2] == "." and cell.count(".") == 1):

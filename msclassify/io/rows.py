@@ -34,7 +34,9 @@ def read_rows(path: Path, merit: Merit = _count_numbers) -> Iterator[Row]:
 
 def clean(cell: str) -> str:
     """A cell without stray spaces or the guard against formulas, and with its accents composed."""
-    return unguard(unicodedata.normalize("NFC", cell.strip()))
+    cell = cell.strip()
+    wide_number = "\uff0e" in cell and cell.replace("\uff0e", "").isdecimal()
+    return unguard(unicodedata.normalize("NFKC" if wide_number else "NFC", cell))
 
 
 def lines(text: str) -> Iterator[str]:

@@ -100,7 +100,8 @@ def _peaks(found: _PeakList, where: str) -> tuple[Floats, Floats]:
     pairs = {
         n: [cells[j].strip() if j < len(cells) else "" for j in found.columns] for n, cells in rows
     }
-    pairs = {number: pair for number, pair in pairs.items() if any(pair)}
+    units = found.start + 1 if not re.search(r"\d", "".join(pairs.get(found.start + 1, ""))) else 0
+    pairs = {number: pair for number, pair in pairs.items() if any(pair) and number != units}
     if not pairs:
         return np.empty(0), np.empty(0)
     joined = SEPARATOR.join(cell for pair in pairs.values() for cell in pair)

@@ -9,6 +9,7 @@ from typing import NamedTuple
 import pandas as pd
 
 from msclassify.errors import InputError
+from msclassify.io.numerals import is_numeric
 from msclassify.io.rows import Row
 from msclassify.io.tables import names
 from msclassify.io.tables.grid import Grid, trimmed
@@ -34,9 +35,12 @@ def read_orange(
     head: list[Row], rest: Iterator[Row], path: Path, semicolons: bool
 ) -> FeatureTable | None:
     """None unless the first rows, ``head``, are Orange's. Numeric attributes are the features."""
-    if (found := _three_lines(head) or _one_line(head)) is None:
+    for start in range(len(head)):  # Titles may stand above.
+        if found := _three_lines(head[start:]) or _one_line(head[start:]):
+            columns, skipped = found[0], start + found[1]
+            break
+    else:
         return None
-    columns, skipped = found
     grid = Grid([column.name for column in columns], chain(head[skipped:], rest), path, semicolons)
     body, features, others = range(len(grid)), list[int](), list[int]()
     for j, column in enumerate(columns):
@@ -73,26 +77,34 @@ def _names_rows(header: str) -> bool:
 
 
 def _three_lines(head: list[Row]) -> tuple[list[Column], int] | None:
-    if len(head) < 3:
+    if len(head) < 3 or len(trimmed(head[0][1])) < 2:
         return None
     header, kinds = trimmed(head[0][1]), [cell.strip() for cell in head[1][1]]
     # A discrete attribute may list its values in place of its type.
-    if not (_NUMERIC & set(kinds) and all(k in _TYPES or not k or " " in k for k in kinds)):
+    known = [kind in _TYPES or not kind or " " in kind for kind in kinds]
+    spelled_out = 2 * kinds.count("continuous") > len(kinds)
+    if not (spelled_out or (_NUMERIC & set(kinds) and all(known))):
         return None
+    kinds = [kind if is_known else "" for kind, is_known in zip(kinds, known, strict=True)]
     flags = [re.findall(r"(?:\\ |\S)+", cell) for cell in head[2][1]]
     skipped = 3
-    if not all(f in _ROLES or f in _ROLES.values() or "=" in f for f in chain(*flags)):
+    if not all(map(_is_flag, chain(*flags))):
         # With no roles the third line is empty. Without it, c and t may be a row of classes.
         if head[2][0] == head[1][0] + 1 and "continuous" not in kinds:
             return None
-        flags, skipped = [], 2
+        if any(is_numeric([cell]) for cell in head[2][1]):
+            flags, skipped = [], 2
     columns = []
     for j, name in enumerate(header):
-        own = [flag.replace("\\ ", " ") for flag in (flags[j] if j < len(flags) else ())]
+        own = [f.replace("\\ ", " ") for f in (flags[j] if j < len(flags) else ()) if _is_flag(f)]
         role = next((_ROLES.get(flag, flag) for flag in own if "=" not in flag), "")
         notes = dict(flag.split("=", 1) for flag in own if "=" in flag)
         columns.append(Column(name, kinds[j] if j < len(kinds) else "", role, notes))
     return columns, skipped
+
+
+def _is_flag(word: str) -> bool:
+    return word in _ROLES or word in _ROLES.values() or "=" in word
 
 
 def _one_line(head: list[Row]) -> tuple[list[Column], int] | None:

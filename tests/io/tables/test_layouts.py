@@ -36,6 +36,21 @@ def test_a_long_table_of_clusters(table, text):
     assert list(found.samples["sample"] + found.samples["class"]) == ["Pill", "Pill", "Qwell"]
 
 
+def test_a_long_table_as_people_edit_it(table):
+    edited = CLUSTERS.replace("S/N\n", "S/N\n,,,,Da,a.u.,-\n").replace("ill", "ILL.", 1)
+    found = table(edited + "Total,,,10,16002.75,21,39\n")
+    assert found.X.shape == (3, 3) and list(found.samples["class"]) == ["ill", "ill", "well"]
+    with pytest.raises(InputError, match="rows 2 and 3 give one spectrum two values"):
+        table(CLUSTERS.replace("ill", "well", 1))
+
+
+@pytest.mark.parametrize("cell", ["2,199.692", "2.199,692"])
+def test_three_decimals_after_a_thousands_mark(table, tmp_path, cell):
+    assert table(f"sample\tg1\tg2\na\t{cell}\t1\nb\t3\t4\n").X[0, 0] == 2199.692
+    (tmp_path / "b.txt").write_text(f"mz\tintensity\n{cell}\t5\n3000\t6\n")
+    assert next(read_spectra(tmp_path / "b.txt")).mz.tolist() == [2199.692, 3000]
+
+
 def test_clusters_take_the_names_of_a_models_peaks(table):
     found = table(CLUSTERS, features=["mz_2000.90", "mz_3020.00"])
     assert list(found.features.index) == ["mz_2000.90", "3000.5", "4000.25"]
@@ -63,6 +78,7 @@ BODY = "A\t1\t2\t7\t0\tr1\nB\t3\t?\t8\t1\tr2\n"
     [
         "gene\tg1\tg2\tn\tsex\tnote\ndiscrete\tcontinuous\tcontinuous\tc\td\tstring\nclass\t\t\ti\t\tmeta\n",
         "gene\tg1\tg2\tn\tsex\tnote\nA B\tc\tc\tc\t0 1\ts\nc\t\tunit=a\\ b\tignore\n",
+        "A title\n\ngene\tg1\tg2\tn\tsex\tnote\nd\tc\tc\tc\td\ts\nc\t\t\ti\t\tm\n",
         "cD#gene\tC#g1\tg2\ti#n\tD#sex\tmS#note\n",
     ],
 )
