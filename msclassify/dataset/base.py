@@ -155,6 +155,10 @@ class Dataset(ABC):
         """The one to measure on: that which is ``given``, or else one learned from these rows."""
 
     @abstractmethod
+    def preprocessor(self, rows: Ints, config: Config) -> Preprocessor:
+        """One that is learned from these rows, without labels."""
+
+    @abstractmethod
     def measure(self, preprocessor: Preprocessor, config: Config) -> FeatureStore:
         """The features of all that is usable."""
 

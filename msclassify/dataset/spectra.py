@@ -136,6 +136,9 @@ class SpectraDataset(Dataset):
         )
         return PeakPreprocessor(instrument, fit_cohort(instrument, self.store, rows, sample, batch))
 
+    def preprocessor(self, rows: Ints, config: Config) -> PeakPreprocessor:
+        return self.peak_list(rows)
+
     @property
     def stored_peaks(self) -> PeakPreprocessor:
         """Those behind the features.h5ad that was written with the store."""

@@ -113,6 +113,13 @@ class TableDataset(Dataset):
     def peak_list(self, rows: Ints, given: PeakPreprocessor | None = None) -> PeakPreprocessor:
         raise InputError("the input is a table, which needs no processing; give it to discover")
 
+    def preprocessor(self, rows: Ints, config: Config) -> TablePreprocessor:
+        one = np.zeros(1, dtype=np.intp)
+        source = self.source(Replicates(rows, one.repeat(len(rows))), one, config)
+        fitted = source.features(one, one[:0]).preprocessor
+        assert isinstance(fitted, TablePreprocessor)
+        return fitted
+
     def measure(self, preprocessor: Preprocessor, config: Config) -> FeatureStore:
         assert isinstance(preprocessor, TablePreprocessor)
         rows, kept = np.flatnonzero(self.usable), preprocessor.adapter.kept[preprocessor.chosen]

@@ -1,8 +1,11 @@
 """A result as the files of an output folder, and back."""
 
 import json
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import asdict
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 from pydantic import ConfigDict, TypeAdapter
@@ -46,21 +49,29 @@ def write_result(folder: Path, result: DiscoveryResult | EvaluationResult) -> No
             result.model.save(folder / "model.h5")
 
 
-def read_result(folder: Path, illustrator: Illustrator) -> DiscoveryResult | EvaluationResult:
-    """The inverse of ``write_result``."""
+@contextmanager
+def saved_summary(folder: Path) -> Iterator[Any]:
+    """Yield the content of results.json. If the block finds fault with it, the file is blamed."""
     if not (path := folder / "results.json").is_file():
-        raise InputError(f"{folder} holds no results.json; give the output of discover or evaluate")
+        raise InputError(
+            f"{folder} holds no results.json; give the output of discover, evaluate or explore"
+        )
     try:
-        known = json.loads(path.read_text(encoding="utf-8"))
-        if "verdict" not in known:
-            evaluation = checked(EvaluationSummary, completed(known))
-        else:
-            summary = checked(DiscoverySummary, completed(known))
+        yield json.loads(path.read_text(encoding="utf-8"))
     except (ValueError, TypeError, KeyError) as error:
         cause = " ".join(str(error).splitlines()[:3])
         raise InputError(
             f"{path} is damaged, or is from a newer msclassify ({cause}); copy it again, or upgrade"
         ) from error
+
+
+def read_result(folder: Path, illustrator: Illustrator) -> DiscoveryResult | EvaluationResult:
+    """The inverse of ``write_result``."""
+    with saved_summary(folder) as known:
+        if "verdict" not in known:
+            evaluation = checked(EvaluationSummary, completed(known))
+        else:
+            summary = checked(DiscoverySummary, completed(known))
     predictions, (plots, held_out) = (
         _table(folder / "predictions.csv"),
         _details(folder / "results.h5"),

@@ -1,0 +1,69 @@
+"""``msclassify explore``."""
+
+from contextlib import suppress
+from typing import Annotated, Any
+
+from msclassify.cli import options as o
+from msclassify.cli import show
+from msclassify.cli.options import option
+from msclassify.cli.terminal import running
+from msclassify.phrases import listing
+
+
+def explore(
+    input: o.Input,
+    out: o.OutFolder,
+    samples: o.Samples = None,
+    config: o.ConfigFile = None,
+    orientation: Annotated[
+        str | None, option("Files", "LAYOUT", "Of a table: samples-in-rows or samples-in-columns.")
+    ] = None,
+    force: o.Force = False,
+    where: Annotated[
+        list[str] | None, option("Study", "COLUMN=VALUE", "Use only these rows. Repeatable.")
+    ] = None,
+    batch: o.Batch = None,
+    trend: Annotated[
+        list[str] | None,
+        option(
+            "Study", "COLUMN[=A,B,C]", "Follow peaks along a column, in this order. Repeatable."
+        ),
+    ] = None,
+    clusters: Annotated[
+        int | None, option("Clusters", "N", "How many. Default: chosen from the data.")
+    ] = None,
+    method: Annotated[
+        str, option("Clusters", "NAME", "hierarchical (default), k-means or k-medoids.")
+    ] = "hierarchical",
+    identical: Annotated[
+        str | None,
+        option(
+            "Clusters",
+            "SIMILARITY|replicates",
+            "Pick one representative for samples that are this similar, or as similar as "
+            "replicates are.",
+        ),
+    ] = None,
+    seed: Annotated[int, option("Computing", "N", "Default: 0.")] = 0,
+    jobs: o.Jobs = None,
+    scheduler: o.Scheduler = None,
+) -> None:
+    """Show how samples resemble each other, without labels: tree, clusters and outliers."""
+    arguments: dict[str, Any] = dict(locals())
+    with suppress(TypeError, ValueError):
+        arguments["identical"] = float(arguments["identical"])
+    with running():
+        from msclassify.workflow.explore import explore as run
+
+        summary = run(**arguments).summary
+    show.line(f"Structure: {summary['structure']}. {summary['reason']}")
+    known = {"Samples": f"{summary['n_samples']:,}"}
+    if summary["silhouette"] is not None:
+        sizes = listing((each["size"] for each in summary["clusters"]), 20)
+        known["Clusters"] = f"{summary['n_clusters']}, of {sizes} samples"
+        known["Mean silhouette"] = f"{summary['silhouette']:.2f}"
+    known["Outliers"] = listing(each["sample"] for each in summary["outliers"]) or "none"
+    if near := summary["near_identical"]:
+        known["Representatives"] = f"{near['n_representatives']:,}"
+    show.facts(known)
+    show._closing(summary, out)

@@ -1,0 +1,45 @@
+"""What ``explore`` is asked to do."""
+
+from dataclasses import dataclass
+from numbers import Integral, Real
+from typing import Literal
+
+from msclassify.errors import InputError
+
+_METHODS = ("hierarchical", "k-means", "k-medoids")
+
+
+@dataclass(frozen=True)
+class Exploration:
+    """The keywords of ``explore``, which describes them."""
+
+    clusters: int | None
+    method: Literal["hierarchical", "k-means", "k-medoids"]
+    where: list[str]
+    batch: str | None
+    trend: list[str]
+    identical: float | Literal["replicates"] | None
+    seed: int
+
+    def __post_init__(self) -> None:
+        clusters: object = self.clusters
+        identical: object = self.identical
+        seed: object = self.seed
+        if not (clusters is None or (isinstance(clusters, Integral) and int(clusters) >= 1)):
+            raise InputError(f"--clusters must be a whole number, 1 or more, not {clusters!r}")
+        if self.method not in _METHODS:
+            raise InputError(f"--method must be one of {', '.join(_METHODS)}, not {self.method!r}")
+        similarity = isinstance(identical, Real) and 0 < float(identical) <= 1
+        if not (similarity or identical in (None, "replicates")):
+            raise InputError(
+                "--identical takes a similarity above 0 and up to 1, such as 0.9, or the word "
+                f"replicates, not {identical!r}"
+            )
+        if not (isinstance(seed, Integral) and int(seed) >= 0):
+            raise InputError(f"--seed must be a whole number, 0 or more, not {seed!r}")
+
+    @property
+    def columns(self) -> list[str]:
+        """Those that ``batch`` and ``trend`` name."""
+        batch = [self.batch] if self.batch and self.batch.lower() != "none" else []
+        return [*batch, *(option.partition("=")[0].strip() for option in self.trend)]
