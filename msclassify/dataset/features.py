@@ -43,10 +43,9 @@ class SpectraSource:
         rows, sample, place = self.replicates.of(train)
         cohort = fit_cohort(self.instrument, self.store, rows, sample, self.batch[sample])
         measured = cohort.measure(self.instrument, self.store, rows, self.batch[sample])
-        fitted, X = (
-            PeakPreprocessor(self.instrument, cohort),
-            cohort.merge(measured.X, sample)[place],
-        )
+        merged = cohort.merge(measured.X, sample)
+        cohort = replace(cohort, usual=np.array([merged.mean(axis=0), merged.std(axis=0)]))
+        fitted, X = PeakPreprocessor(self.instrument, cohort), merged[place]
         if len(test) == 0:
             return Features(fitted, fitted.columns(), X, X[:0], [])
         rows, sample, place = self.replicates.of(test)

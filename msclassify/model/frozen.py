@@ -12,8 +12,10 @@ import pandas as pd
 from msclassify.arrays import Array, Floats, Ints, means_by
 from msclassify.core.forms.rule import Rule
 from msclassify.errors import InputError
+from msclassify.model.doubt import completed
 from msclassify.model.peaks import PeakPreprocessor
 from msclassify.model.table import TablePreprocessor
+from msclassify.preprocessing.cohort import Measured
 from msclassify.preprocessing.instrument import Instrument
 from msclassify.preprocessing.processed import ProcessedSpectra
 from msclassify.record import Record, fingerprint
@@ -67,13 +69,24 @@ class FrozenModel(Record, kind="model"):
             raise InputError("the model was made from a table; give it a table like that one")
         if not peaks.reads(instrument):
             raise InputError("these spectra were processed for another study; give the raw spectra")
-        if isinstance(self.preprocessor, PeakPreprocessor):
-            return peaks.apply(spectra, rows, sample)
-        measured = peaks.cohort.measure(peaks.instrument, spectra, rows)
-        each = np.arange(len(rows))
-        X = self.preprocessor.arrange(peaks.cohort.merge(measured.X, each), peaks.names, self.panel)
-        X, reasons = self.preprocessor.apply(X, each, sample, self.panel)
-        return X, either(peaks.cohort.no_call_reasons(measured, sample), reasons)
+        return self.on_measured(*peaks.measure(spectra, rows, sample))
+
+    def on_measured(self, measured: Measured, sample: Ints) -> tuple[Floats, list[str]]:
+        """The same for spectra that ``peaks`` has measured."""
+        assert self.peaks is not None
+        own, cohort = self.preprocessor, self.peaks.cohort
+        reasons = cohort.no_call_reasons(measured, sample)
+        if isinstance(own, PeakPreprocessor):
+            X, usual = cohort.merge(measured.X, sample), cohort.usual
+        else:
+            each = np.arange(len(sample))
+            values = own.arrange(cohort.merge(measured.X, each), cohort.names, self.panel)
+            X, of_table = own.apply(values, each, sample, self.panel)
+            X[np.isnan(means_by(values[:, own.adapter.kept[own.chosen]], sample))] = np.nan
+            usual = np.array([own.usual.centre, own.usual.scale])[:, own.chosen]
+            reasons = either(reasons, of_table)
+        X, uncovered = completed(X, own.names, self.panel, self.rule, usual)
+        return X, either(uncovered, reasons)
 
     def on_table(
         self, X: Floats, names: Sequence[str], made_by: Collection[str], rows: Ints, sample: Ints

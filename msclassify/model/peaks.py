@@ -2,11 +2,13 @@
 
 from dataclasses import dataclass, replace
 
+import numpy as np
 import pandas as pd
 
 from msclassify.arrays import Floats, Ints
 from msclassify.model.wording import spectra_wording
-from msclassify.preprocessing.cohort import Cohort
+from msclassify.preprocessing.cohort import Cohort, Measured
+from msclassify.preprocessing.coverage import MOST_OF_THE_RANGE
 from msclassify.preprocessing.instrument import Instrument
 from msclassify.preprocessing.processed import ProcessedSpectra
 from msclassify.record import Record, fingerprint
@@ -50,10 +52,21 @@ class PeakPreprocessor(Record, kind="peak-front"):
         self, spectra: ProcessedSpectra, rows: Ints, sample: Ints
     ) -> tuple[Floats, list[str]]:
         """For each distinct ``sample`` code, its features and any reason to make no call."""
-        measured = self.cohort.measure(self.instrument, spectra, rows)
+        measured, sample = self.measure(spectra, rows, sample)
         return self.cohort.merge(measured.X, sample), self.cohort.no_call_reasons(measured, sample)
+
+    def measure(self, spectra: ProcessedSpectra, rows: Ints, sample: Ints) -> tuple[Measured, Ints]:
+        """The spectra and their samples, without short replicates where there are whole ones."""
+        measured = self.cohort.measure(self.instrument, spectra, rows)
+        kept = ~measured.partial | ~np.isin(sample, sample[~measured.partial])
+        return (measured, sample) if kept.all() else (measured.take(kept), sample[kept])
+
+    def for_new_spectra(self) -> "PeakPreprocessor":
+        """One that also takes spectra that cover only most of the range."""
+        return replace(self, instrument=replace(self.instrument, least_range=MOST_OF_THE_RANGE))
 
     def reads(self, instrument: Instrument) -> bool:
         """Whether single spectra were processed as this expects. A fixed panel is no difference."""
         settings = replace(self.instrument.settings, peaks_mz=instrument.settings.peaks_mz)
-        return fingerprint(replace(self.instrument, settings=settings)) == fingerprint(instrument)
+        own = replace(self.instrument, settings=settings, least_range=instrument.least_range)
+        return fingerprint(own) == fingerprint(instrument)

@@ -1,12 +1,13 @@
 """The steps that learn from a cohort, and are refitted inside every fold."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 import pandas as pd
 
-from msclassify.arrays import Floats, Ints, means_by
+from msclassify.arrays import Floats, Ints, Mask, means_by
 from msclassify.errors import InputError
+from msclassify.preprocessing import coverage
 from msclassify.preprocessing.aligner import Aligner, fit_aligner
 from msclassify.preprocessing.alignment import warp_peaks, warp_spectra
 from msclassify.preprocessing.feature_windows import common_windows, feature_windows
@@ -15,18 +16,28 @@ from msclassify.preprocessing.normalization import log_mean_quotient, probabilis
 from msclassify.preprocessing.novelty import STRETCHES, Novelty, fit_novelty, whole_profiles
 from msclassify.preprocessing.processed import FAILED, Block, ProcessedSpectra, placed_blocks
 from msclassify.preprocessing.quantification import Windows, peak_windows
-from msclassify.record import Record
+from msclassify.record import ADDED, Record
 
 UNLIKE = "unlike anything in training"
 
 
 @dataclass(frozen=True)
 class Measured:
-    """A row for each spectrum: linear features, alignment figures, and the whole profile."""
+    """A row for each spectrum: linear features, alignment figures, and the whole profile.
+
+    Features beyond the reach of a ``partial`` spectrum are NaN.
+    """
 
     X: Floats
     diagnostics: pd.DataFrame
     profiles: Floats
+    partial: Mask
+
+    def take(self, rows: Ints | Mask) -> "Measured":
+        """Some of the rows."""
+        return Measured(
+            self.X[rows], self.diagnostics.iloc[rows], self.profiles[rows], self.partial[rows]
+        )
 
 
 @dataclass(frozen=True)
@@ -35,7 +46,8 @@ class Cohort(Record, kind="cohort"):
 
     ``common`` are the cohort's peaks, on which spectra are normalized and judged. ``windows`` are
     the features: the same, unless the settings ask for others. ``levels`` are the common peaks'
-    usual intensities, and ``offsets`` are added to the features before the logarithm.
+    usual intensities, and ``offsets`` are added to the features before the logarithm. In a
+    model, ``usual`` has the features' means and SDs in training, as two rows.
     """
 
     aligner: Aligner
@@ -45,6 +57,7 @@ class Cohort(Record, kind="cohort"):
     offsets: Floats
     log_base: float
     novelty: Novelty
+    usual: Floats | None = field(default=None, metadata=ADDED)
 
     @property
     def mz(self) -> Floats:
@@ -67,9 +80,9 @@ class Cohort(Record, kind="cohort"):
     def aligned(self, instrument: Instrument, block: Block) -> Floats:
         """The block's spectra on the grid, aligned and normalized as the features are."""
         error = self.aligner.warps(instrument, block.peaks).error
+        block, means, beyond = self._common_means(instrument, block, error)
         aligned = warp_spectra(block.intensity, error, instrument.mz)
-        means = self.common.means(block.intensity, error, instrument.mz)
-        aligned /= self._divisors(instrument, block, error, means)
+        aligned /= self._divisors(instrument, block, error, means, beyond)
         return aligned
 
     def measure(
@@ -84,11 +97,12 @@ class Cohort(Record, kind="cohort"):
         X = np.empty((len(rows), len(self.mz)))
         profiles = np.empty((len(rows), len(self.common.mz) + STRETCHES), np.float32)
         figures, standard_found = np.empty((5, len(rows))), np.ones(len(rows), dtype=bool)
-        for part, block, warps in self.aligner.stream(instrument, spectra, rows, batches):
-            means = self.common.means(block.intensity, warps.error, grid)
+        partial = np.empty(len(rows), dtype=bool)
+        for part, stored, warps in self.aligner.stream(instrument, spectra, rows, batches):
+            block, means, beyond = self._common_means(instrument, stored, warps.error)
             true_mz = warp_peaks(block.peaks, warps.error, grid)
             profiles[part] = whole_profiles(self.common, means, true_mz, block.peaks, grid)
-            divisors = self._divisors(instrument, block, warps.error, means)
+            divisors = self._divisors(instrument, block, warps.error, means, beyond)
             if settings.quantity == "area":
                 if not np.array_equal(self.windows.mz, self.common.mz):
                     means = self.windows.means(block.intensity, warps.error, grid)
@@ -97,6 +111,10 @@ class Cohort(Record, kind="cohort"):
                 X[part] = self.windows.heights(block.intensity, warps.error, grid) / divisors
             else:
                 X[part] = self.windows.presence(true_mz)
+            partial[part] = coverage.is_partial(stored)
+            if partial[part].any():
+                beyond = coverage.out_of_reach(self.windows, stored, warps.error, grid)
+                X[part] = np.where(beyond, np.nan, X[part])
             figures[:, part] = (
                 warps.matched,
                 warps.shift_ppm,
@@ -117,7 +135,7 @@ class Cohort(Record, kind="cohort"):
         )
         if settings.normalization == "peak":
             diagnostics["reference_peak_found"] = standard_found
-        return Measured(np.maximum(X, 0, out=X), diagnostics, profiles)
+        return Measured(np.maximum(X, 0, out=X), diagnostics, profiles, partial)
 
     def merge(self, X: Floats, samples: Ints) -> Floats:
         """One row for each distinct code, ascending: the mean of its spectra on the final scale."""
@@ -136,8 +154,27 @@ class Cohort(Record, kind="cohort"):
                 reasons[row] = f"{FAILED}: the reference peak is missing"
         return reasons
 
+    def _common_means(
+        self, instrument: Instrument, block: Block, error: Floats
+    ) -> tuple[Block, Floats, Mask]:
+        """The block without NaN, its common peaks, and which of those lie beyond a spectrum.
+
+        These are put at their usual levels, and the spectrum on the scale of a whole one.
+        """
+        grid = instrument.mz
+        beyond = coverage.out_of_reach(self.common, block, error, grid)
+        if coverage.is_partial(block).any():
+            scales: Floats = np.ones(len(block.rows))
+            if instrument.settings.normalization not in ("none", "median"):
+                scales = coverage.current_shares(
+                    block, self.common, self.levels, grid, instrument.noise
+                )
+            block = coverage.filled(block, scales)
+        means = self.common.means(block.intensity, error, grid)
+        return block, np.where(beyond, self.levels, means), beyond
+
     def _divisors(
-        self, instrument: Instrument, block: Block, error: Floats, means: Floats
+        self, instrument: Instrument, block: Block, error: Floats, means: Floats, beyond: Mask
     ) -> Floats:
         method = instrument.settings.normalization
         if method == "peak":
@@ -148,7 +185,12 @@ class Cohort(Record, kind="cohort"):
             return np.ones((len(means), 1))
         noise = self.common.noise[clear]
         quotient = log_mean_quotient if method == "log-mean" else probabilistic_quotient
-        return quotient(np.maximum(means[:, clear], 0) + noise, self.levels[clear] + noise)[:, None]
+        values, usual = np.maximum(means[:, clear], 0) + noise, self.levels[clear] + noise
+        divisors = quotient(values, usual)
+        for row in np.flatnonzero(beyond.any(axis=1)):
+            if (reached := ~beyond[row, clear]).sum() >= 5:
+                divisors[row] = quotient(values[[row]][:, reached], usual[reached])[0]
+        return divisors[:, None]
 
 
 def fit_cohort(

@@ -11,6 +11,7 @@ from msclassify.errors import InputError
 from msclassify.preprocessing import steps
 from msclassify.preprocessing.alignment import landmarks
 from msclassify.preprocessing.alignment_reference import consensus_reference
+from msclassify.preprocessing.coverage import on_whole_grid
 from msclassify.preprocessing.grid import common_grid, narrowed_from
 from msclassify.preprocessing.noise import least_noise
 from msclassify.preprocessing.normalization import total_ion_current
@@ -44,7 +45,7 @@ class Instrument(Record, kind="instrument"):
     ``mz`` is the common grid. Its spacing follows the peak width, so a window of so many points
     is the same number of peak widths everywhere. ``noise`` is that of a usual processed spectrum.
     If many short spectra narrowed the grid, ``narrowed`` has the range of the others and the share
-    of short ones.
+    of short ones. With ``least_range``, a spectrum need cover only that share of the grid.
     """
 
     settings: Preprocessing
@@ -55,6 +56,7 @@ class Instrument(Record, kind="instrument"):
     drift_ppm: float
     max_shift_ppm: float
     narrowed: Floats | None = field(default=None, metadata=ADDED)
+    least_range: float | None = field(default=None, metadata=ADDED)
 
     @property
     def range_caution(self) -> str:
@@ -113,7 +115,13 @@ class Instrument(Record, kind="instrument"):
         sparse = self.centroided or len(mz) > len(spectrum)
         inside = slice(*mz.searchsorted([grid[0], grid[-1] * (1 + 1e-12)]))
         raw = intensity[inside]
-        if not len(raw) or (not sparse and (mz[0] > 1.01 * grid[0] or mz[-1] < 0.99 * grid[-1])):
+        short = not sparse and (mz[0] > 1.01 * grid[0] or mz[-1] < 0.99 * grid[-1])
+        if short and self.least_range and len(raw):
+            part = slice(*grid.searchsorted([mz[0], mz[-1]]))
+            if len(grid[part]) > self.least_range * len(grid):
+                own = replace(self, mz=grid[part], noise=self.noise[part]).process(spectrum)
+                return replace(own, intensity=on_whole_grid(own.intensity, part, len(grid)))
+        if short or not len(raw):
             return self._unusable(
                 f"{NOT_COVERED}: it spans {mz[0]:.0f} to {mz[-1]:.0f}, "
                 f"and {grid[0]:.0f} to {grid[-1]:.0f} is needed"
