@@ -40,6 +40,15 @@ class Gain(Record, kind="gain"):
         """The rows without these gains."""
         return np.asarray(X / np.exp2(gains)[:, None] if self.linear else X - gains[:, None])
 
+    def evened(self, X: Floats, shown: bool) -> Floats:
+        """The logarithms. If their gains are ``shown``, they are treated as in training, except
+        that the gain which the rows share stays in."""
+        logs = _logarithms(X, self.linear)
+        if self.tolerance or not shown:
+            return logs
+        gains = self.of(X)
+        return np.asarray(logs - (gains - gains.mean())[:, None])
+
     def shown_by(self, columns: Mask, panel: Mask) -> bool:
         """Whether a table of these ``columns`` has enough beside the ``panel`` to show its gain."""
         others = ~np.isnan(self.levels) & ~panel

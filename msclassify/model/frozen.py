@@ -18,7 +18,7 @@ from msclassify.model.table import TablePreprocessor
 from msclassify.preprocessing.cohort import Measured
 from msclassify.preprocessing.instrument import Instrument
 from msclassify.preprocessing.processed import ProcessedSpectra
-from msclassify.record import Record, fingerprint
+from msclassify.record import ADDED, Record, fingerprint
 
 Preprocessor: TypeAlias = PeakPreprocessor | TablePreprocessor
 _OWN_PEAKS = "give the raw spectra, or process them with --peaks-from MODEL"
@@ -30,7 +30,9 @@ class FrozenModel(Record, kind="model"):
 
     ``seen`` holds a short hash of each training measurement, so that none passes for new data.
     ``summary`` is JSON: the settings, and the figures that validation gave. A model that was found
-    from a table of msclassify's own keeps in ``table_peaks`` how spectra became that table.
+    from a table of msclassify's own keeps in ``table_peaks`` how spectra became that table. One
+    that is adapted to another site has the number of local samples in ``adapted_on``.
+    ``class_sizes`` counts the training samples of each class.
     """
 
     preprocessor: Preprocessor = field(metadata={"stored_as": "front"})
@@ -43,6 +45,8 @@ class FrozenModel(Record, kind="model"):
     seen: Array
     summary: str
     table_peaks: PeakPreprocessor | None = None
+    class_sizes: Ints | None = field(default=None, metadata=ADDED)
+    adapted_on: int | None = field(default=None, metadata=ADDED)
 
     @property
     def validation(self) -> dict[str, Any]:
@@ -127,6 +131,7 @@ class FrozenModel(Record, kind="model"):
             "verdict": self.verdict,
             "training samples": known["n_samples"],
             **figures,
+            **({"adapted on": f"{self.adapted_on} local samples"} if self.adapted_on else {}),
         }
 
 

@@ -1,7 +1,7 @@
 """From a table's values to features, frozen."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 import pandas as pd
@@ -15,7 +15,7 @@ from msclassify.model.doubt import could_differ
 from msclassify.phrases import listing
 from msclassify.preprocessing.cohort import UNLIKE
 from msclassify.preprocessing.processed import FAILED
-from msclassify.record import Record
+from msclassify.record import ADDED, Record
 
 _NEEDS_GAIN = f"{FAILED}: the call depends on the sample's gain; give all the features to show it"
 
@@ -25,7 +25,8 @@ class TablePreprocessor(Record, kind="table-front"):
     """An adapter for the features ``inputs``, of whose outputs the model gets ``chosen``.
 
     A row is unlike the training data when its median distance from ``usual``, in SDs over all the
-    features that it has, exceeds ``limit``. That catches a table in other units.
+    features that it has, exceeds ``limit``. That catches a table in other units. In an
+    adapted model, ``site`` has the logarithm of the site's gain for each input.
     """
 
     adapter: Adapter
@@ -33,6 +34,7 @@ class TablePreprocessor(Record, kind="table-front"):
     chosen: Ints
     usual: Standardize
     limit: float
+    site: Floats | None = field(default=None, metadata=ADDED)
 
     @classmethod
     def of(cls, adapter: Adapter, inputs: Array, chosen: Ints, X: Floats) -> "TablePreprocessor":
@@ -79,7 +81,13 @@ class TablePreprocessor(Record, kind="table-front"):
                 f"the table lacks {listing(sorted(absent))}; the model normalizes each sample "
                 "over all its features, so it needs every one"
             )
-        return np.where(found >= 0, X[:, found], np.nan)
+        return self.as_at_home(np.where(found >= 0, X[:, found], np.nan))
+
+    def as_at_home(self, X: Floats) -> Floats:
+        """Rows of ``inputs`` without the gains of the site that the model is adapted to."""
+        if self.site is None:
+            return X
+        return np.asarray(X / 2**self.site if self.adapter.scale == "linear" else X - self.site)
 
     def apply(
         self,

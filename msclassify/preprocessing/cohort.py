@@ -25,18 +25,23 @@ UNLIKE = "unlike anything in training"
 class Measured:
     """A row for each spectrum: linear features, alignment figures, and the whole profile.
 
-    Features beyond the reach of a ``partial`` spectrum are NaN.
+    Features beyond the reach of a ``partial`` spectrum are NaN. ``common`` has the common peaks.
     """
 
     X: Floats
     diagnostics: pd.DataFrame
     profiles: Floats
     partial: Mask
+    common: Floats
 
     def take(self, rows: Ints | Mask) -> "Measured":
         """Some of the rows."""
         return Measured(
-            self.X[rows], self.diagnostics.iloc[rows], self.profiles[rows], self.partial[rows]
+            self.X[rows],
+            self.diagnostics.iloc[rows],
+            self.profiles[rows],
+            self.partial[rows],
+            self.common[rows],
         )
 
 
@@ -47,7 +52,9 @@ class Cohort(Record, kind="cohort"):
     ``common`` are the cohort's peaks, on which spectra are normalized and judged. ``windows`` are
     the features: the same, unless the settings ask for others. ``levels`` are the common peaks'
     usual intensities, and ``offsets`` are added to the features before the logarithm. In a
-    model, ``usual`` has the features' means and SDs in training, as two rows.
+    model, ``usual`` has the features' means and SDs in training, as two rows. In one that
+    is adapted, ``site`` and ``site_common`` are log2 of the site's gain for each feature and for
+    each common peak.
     """
 
     aligner: Aligner
@@ -58,6 +65,8 @@ class Cohort(Record, kind="cohort"):
     log_base: float
     novelty: Novelty
     usual: Floats | None = field(default=None, metadata=ADDED)
+    site: Floats | None = field(default=None, metadata=ADDED)
+    site_common: Floats | None = field(default=None, metadata=ADDED)
 
     @property
     def mz(self) -> Floats:
@@ -98,10 +107,14 @@ class Cohort(Record, kind="cohort"):
         profiles = np.empty((len(rows), len(self.common.mz) + STRETCHES), np.float32)
         figures, standard_found = np.empty((5, len(rows))), np.ones(len(rows), dtype=bool)
         partial = np.empty(len(rows), dtype=bool)
+        common = np.empty((len(rows), len(self.common.mz)), np.float32)
         for part, stored, warps in self.aligner.stream(instrument, spectra, rows, batches):
             block, means, beyond = self._common_means(instrument, stored, warps.error)
             true_mz = warp_peaks(block.peaks, warps.error, grid)
-            profiles[part] = whole_profiles(self.common, means, true_mz, block.peaks, grid)
+            common[part] = at_home = means
+            if self.site_common is not None:
+                at_home = np.where(beyond, means, means / 2**self.site_common)
+            profiles[part] = whole_profiles(self.common, at_home, true_mz, block.peaks, grid)
             divisors = self._divisors(instrument, block, warps.error, means, beyond)
             if settings.quantity == "area":
                 if not np.array_equal(self.windows.mz, self.common.mz):
@@ -135,7 +148,9 @@ class Cohort(Record, kind="cohort"):
         )
         if settings.normalization == "peak":
             diagnostics["reference_peak_found"] = standard_found
-        return Measured(np.maximum(X, 0, out=X), diagnostics, profiles, partial)
+        if self.site is not None:
+            X /= 2**self.site
+        return Measured(np.maximum(X, 0, out=X), diagnostics, profiles, partial, common)
 
     def merge(self, X: Floats, samples: Ints) -> Floats:
         """One row for each distinct code, ascending: the mean of its spectra on the final scale."""
