@@ -182,6 +182,22 @@ def novelty():
         known += declined(spectra[~other & held], sample[~other & held])
     report("species: the fourth, trained on three", unseen)
     report("species: the three", known)
+    sheet, spectra = read_study("isolates")
+    sample, strain = (pd.factorize(sheet[column])[0] for column in ("sample", "class"))
+    unseen, known = [], []
+    for fold in range(4):
+        other, held = strain // 5 == fold, sample % 5 == fold
+        _, declined = fit(list(spectra[~other & ~held]), sample[~other & ~held])
+        unseen += declined(spectra[other], sample[other])
+        known += declined(spectra[~other & held], sample[~other & held])
+    report("isolates: five other strains, trained on 15", unseen)
+    report("isolates: the 15", known)
+    sheet, spectra = read_study("sepsis_lps")
+    sample, batch = (pd.factorize(sheet[column])[0] for column in ("sample", "batch"))
+    known = []
+    for held in (batch % 4 == fold for fold in range(4)):
+        known += fit(list(spectra[~held]), sample[~held])[1](spectra[held], sample[held])
+    report("sepsis_lps: held-out experiments", known)
     for name in ("breast", "isolates"):
         sheet, spectra = read_study(name)
         sample, known = pd.factorize(sheet["sample"])[0], []

@@ -158,7 +158,7 @@ class Cohort(Record, kind="cohort"):
 
     def no_call_reasons(self, measured: Measured, samples: Ints) -> list[str]:
         """For each merged row, why it should get no call, or ""."""
-        distance = self.novelty.distance(means_by(measured.profiles, samples))
+        distance = self.novelty.distance(measured.profiles, samples)
         limit = self.novelty.limit
         reasons = [
             f"{UNLIKE} (distance {d:.3f}, limit {limit:.3f})" if d > limit else "" for d in distance
@@ -237,7 +237,7 @@ def fit_cohort(
     offsets = 2 * logged * windows.noise / np.median(standards)
     if settings.quantity == "area":
         offsets *= windows.width_da
-    novelty = fit_novelty(means_by(profiles, samples), settings.max_distance)
+    novelty = fit_novelty(profiles, samples, settings.max_distance)
     return Cohort(aligner, common, levels, windows, offsets, 2.0 * logged, novelty)
 
 

@@ -5,14 +5,18 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from msclassify.arrays import Floats
+from msclassify.arrays import Floats, Ints, means_by
 from msclassify.preprocessing.alignment import nearest
 from msclassify.preprocessing.quantification import Windows
 from msclassify.record import Record
 
 STRETCHES = 128
 _BATCH_ALLOWANCE = 0.08  # as if each peak changed by a factor with a spread of 2.2
-_MOST_PROTOTYPES = 500
+_FINE_PROTOTYPES, _MOST_PROTOTYPES = 64, 500
+_MOST_COMPARED = 200
+_LEAST_WEIGHT = 0.7  # or a peak where training had none would go unnoticed
+# Spectra that disagree more than this, over the usual, are no replicates, and earn no more slack.
+_MOST_SCATTER = 16
 
 
 @dataclass(frozen=True)
@@ -20,17 +24,41 @@ class Novelty(Record, kind="novelty"):
     """Mean profiles of the groups seen in training, and how far from one a sample may lie.
 
     Distance is 1 minus the overlap sum(sqrt(p q)), the squared Hellinger distance: 0 for equal
-    profiles, and 1 for those with no peak in common.
+    profiles, and 1 for those with no peak in common. Files of format version 1 hold this rule.
     """
 
     prototypes: Floats
     limit: float
 
-    def distance(self, profiles: Floats) -> Floats:
-        """The distance of each profile from its nearest prototype."""
-        overlap = np.einsum("sp,kp->sk", np.sqrt(profiles), np.sqrt(self.prototypes))
+    def distance(self, profiles: Floats, samples: Ints | None = None) -> Floats:
+        """From the nearest prototype, for each distinct code in ``samples``, or each profile."""
+        means = profiles if samples is None else means_by(profiles, samples)
+        overlap = np.einsum("sp,kp->sk", np.sqrt(means), np.sqrt(self.prototypes))
         distance: Floats = 1 - overlap.max(axis=1)
         return distance
+
+
+@dataclass(frozen=True)
+class WeightedNovelty(Novelty, kind="weighted-novelty"):
+    """The same, allowing for noise. Each prototype is the mean of two samples or more.
+
+    Distance is the sum of squares between weighted ``_roots``, less what the disagreement of the
+    sample's own spectra explains, and at most 1. ``scatter`` is the usual noise of one spectrum.
+    """
+
+    weights: Floats
+    scatter: float
+
+    def distance(self, profiles: Floats, samples: Ints | None = None) -> Floats:
+        samples = np.arange(len(profiles)) if samples is None else samples
+        means, scatter, count = _merged(_roots(profiles) * self.weights, samples)
+        if not len(self.prototypes):
+            return np.zeros(len(means))
+        # Without BLAS, a sample's distance does not depend on what else is measured with it.
+        overlap = np.einsum("sp,kp->sk", means, self.prototypes)
+        least = ((self.prototypes**2).sum(axis=1) - 2 * overlap).min(axis=1)
+        distance = least + (means**2).sum(axis=1) - _noise(scatter, count, self.scatter)
+        return np.asarray(distance.clip(0, 1))
 
 
 def whole_profiles(
@@ -54,29 +82,97 @@ def whole_profiles(
     return profiles
 
 
-def fit_novelty(profiles: Floats, limit: float | None = None) -> Novelty:
-    """Cover the training samples with prototypes, so that a rare class gets its own."""
-    roots = np.sqrt(profiles)
-    limit = limit or _limit(roots)
+def fit_novelty(profiles: Floats, samples: Ints, limit: float | None = None) -> WeightedNovelty:
+    """From each training spectrum's profile, and the code of its sample."""
+    roots = _roots(profiles)
+    weights = _weights(means_by(roots, samples))
+    means, scatter, count = _merged(roots * weights, samples)
+    usual = float(np.median(scatter[count > 1])) if count.max() > 1 else 0.0
+    spacing, measured = _spacing_and_limit(means, _noise(scatter, count, usual))
+    limit = limit or measured
+    return WeightedNovelty(_prototypes(means, spacing, limit), limit, weights, usual)
+
+
+def _roots(profiles: Floats) -> Floats:
+    """Fourth roots give small peaks a say. At this length, changing all peaks by a like factor
+    gives about the distance that Hellinger's does."""
+    roots = np.sqrt(np.sqrt(profiles, dtype=float))
+    return np.asarray(roots * np.sqrt(2 / (roots**2).sum(axis=1, keepdims=True)))
+
+
+def _merged(roots: Floats, samples: Ints) -> tuple[Floats, Floats, Ints]:
+    """For each sample: its mean, the summed variance of its spectra, and their number."""
+    _, code, count = np.unique(samples, return_inverse=True, return_counts=True)
+    means = means_by(roots, code)
+    squares = np.bincount(code, ((roots - means[code]) ** 2).sum(axis=1))
+    return means, squares / np.maximum(count - 1, 1), count
+
+
+def _noise(scatter: Floats, count: Ints, usual: float) -> Floats:
+    """The part of a mean's distance that its spectra's noise explains."""
+    return np.where(count > 1, np.minimum(scatter, _MOST_SCATTER * usual), usual) / count
+
+
+def _neighbours(means: Floats) -> tuple[Ints, Ints]:
+    """An even choice of the samples, and the nearest other sample to each."""
+    chosen = np.arange(0, len(means), -(-len(means) // _MOST_COMPARED))
+    apart = (means**2).sum(axis=1) - 2 * means[chosen] @ means.T
+    apart[np.arange(len(chosen)), chosen] = np.inf
+    return chosen, apart.argmin(axis=1)
+
+
+def _weights(means: Floats) -> Floats:
+    """Large for a peak that tells samples apart, and on which the most alike of them agree."""
+    chosen, neighbour = _neighbours(means)
+    own, other = means[chosen], means[neighbour]
+    squares = (own - other) ** 2 / 2
+    if len(means) < 8 or not squares.any():
+        return np.ones(means.shape[1])
+    # A rare peak's noise shows only in the samples that have it.
+    noise = np.average(squares, axis=0, weights=(own + other) ** 4)
+    noise += noise.mean()  # so that no peak counts as free of noise
+    spread, usual = own.var(axis=0), squares.mean(axis=0)
+
+    def scaled(weights: Floats) -> Floats:
+        """So that neighbours stay as far apart as they were."""
+        return np.asarray(weights / np.sqrt(np.average(weights**2, weights=usual)))
+
+    weights = scaled(spread / (spread + noise) / np.sqrt(noise))
+    return scaled(np.maximum(weights, _LEAST_WEIGHT))
+
+
+def _spacing_and_limit(means: Floats, noise: Floats) -> tuple[float, float]:
+    """The usual distance between neighbours, and a limit well beyond what is real in it."""
+    if len(means) < 8:  # too few to show how samples vary
+        return _BATCH_ALLOWANCE, 2 * _BATCH_ALLOWANCE
+    chosen, neighbour = _neighbours(means)
+    apart = ((means[chosen] - means[neighbour]) ** 2).sum(axis=1)
+    real = np.maximum(apart - noise[chosen] - noise[neighbour], 0)
+    usual, far = np.quantile(real, [0.75, 0.9], method="lower")
+    limit = min(max(4.5 * usual, 2.5 * far), far + _BATCH_ALLOWANCE) + 2 * np.median(noise)
+    return float(np.quantile(apart, 0.75)), float(max(limit, 0.005))
+
+
+def _prototypes(means: Floats, spacing: float, limit: float) -> Floats:
+    """The means of groups that cover the samples, so that a rare class gets its own."""
     # Farthest-first traversal (Gonzalez 1985), from the mean profile.
-    distance = 1 - roots @ np.sqrt(profiles.mean(axis=0))
-    group = np.zeros(len(roots), dtype=int)
+    lengths, group = (means**2).sum(axis=1), np.zeros(len(means), dtype=int)
+    distance = ((means - means.mean(axis=0)) ** 2).sum(axis=1)
     for number in range(1, _MOST_PROTOTYPES):
         farthest = distance.argmax()
-        if distance[farthest] <= 0.5 * limit:
+        if distance[farthest] <= min(spacing if number < _FINE_PROTOTYPES else 1, limit / 2):
             break
-        to_new = 1 - roots @ roots[farthest]
+        to_new = lengths + lengths[farthest] - 2 * means @ means[farthest]
         to_new[farthest] = 0
         group[to_new < distance] = number
         distance = np.minimum(distance, to_new)
-    return Novelty(np.array([profiles[group == k].mean(axis=0) for k in np.unique(group)]), limit)
-
-
-def _limit(roots: Floats) -> float:
-    """Well beyond the usual distance from a training sample to its nearest neighbour."""
-    if len(roots) < 8:  # too few to show how samples vary
-        return 2 * _BATCH_ALLOWANCE
-    overlap = roots[:: -(-len(roots) // 200)] @ roots.T
-    neighbour = 1 - np.partition(overlap, -2, axis=1)[:, -2]
-    usual, far = np.quantile(neighbour, [0.75, 0.9], method="lower")
-    return float(max(min(max(4 * usual, 2.5 * far), far + _BATCH_ALLOWANCE), 0.005))
+    centres, size = means_by(means, group), np.unique(group, return_counts=True)[1]
+    # A group of one would be that sample's own profile. It joins the one that it fits best.
+    for lone in np.flatnonzero(size == 1):
+        if size[lone] == 1 and len(means) > 1:
+            size[lone] = 0
+            cost = ((centres - centres[lone]) ** 2).sum(axis=1) * size / (size + 1)
+            host = np.where(size > 0, cost, np.inf).argmin()
+            size[host] += 1
+            centres[host] += (centres[lone] - centres[host]) / size[host]
+    return np.asarray(centres[size > 1])
