@@ -23,6 +23,7 @@ from msclassify.preprocessing.processed import FAILED
 from msclassify.record import fingerprint
 
 _LARGEST_LOGARITHM = 100
+_LEAST_RANGE = 0.9  # of the library's. Peaks beyond a spectrum's ends count as absent.
 _OF_SPECTRA = "the library was made from spectra, and this is a table; give the raw spectra"
 _OF_A_TABLE = "the library was made from a table, and these are spectra; give a table like that one"
 
@@ -55,10 +56,11 @@ class _Needs:
     def instrument(self) -> Instrument:
         if isinstance(self.axis, FeatureAxis):
             raise InputError(_OF_A_TABLE)
-        return self.axis.instrument
+        return replace(self.axis.instrument, least_range=_LEAST_RANGE)
 
     def reads(self, instrument: Instrument) -> bool:
-        return fingerprint(instrument) == fingerprint(self.instrument)
+        alike = replace(instrument, least_range=_LEAST_RANGE)
+        return fingerprint(alike) == fingerprint(self.instrument)
 
 
 def open_for_library(

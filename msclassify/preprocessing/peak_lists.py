@@ -55,7 +55,7 @@ def with_faint_peaks(instrument: Instrument, block: Block) -> Iterator[Floats]:
     for intensity, own, clear in zip(
         block.intensity, block.quality["noise"], block.peaks, strict=True
     ):
-        signal, noise = intensity.astype(float), usual * max(own / typical, 1)
+        signal, noise = np.nan_to_num(intensity).astype(float), usual * max(own / typical, 1)
         response = curvature(signal, POINTS_PER_WIDTH)
         position = significant_maxima(response, noise, POINTS_PER_WIDTH, 1e-3)[0]
         mz, height, level = (steps.at_positions(v, position) for v in (grid, signal, noise))

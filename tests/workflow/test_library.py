@@ -74,6 +74,18 @@ def test_a_plate_that_is_off_by_two_peak_widths_scores_the_same(made):
     np.testing.assert_allclose(off["score_1"], true["score_1"], atol=0.02)
 
 
+def test_an_export_may_lack_the_ends_of_the_range_but_not_much_of_it(made):
+    plate = cultures("ABC", 1, seed=1)
+
+    def cut(low, high):
+        kept = (plate["input"][0].mz > low) & (plate["input"][0].mz < high)
+        spectra = [ms.Spectrum(s.mz[kept], s.intensity[kept]) for s in plate["input"]]
+        return made.identify(**plate | {"input": spectra})
+
+    assert list(cut(2050, 5800)["prediction"]) == list("ABC")
+    assert cut(3000, 6000)["status"].str.startswith("m/z range not covered").all()
+
+
 def test_a_sample_does_not_depend_on_its_plate(made):
     plate = ms.open_dataset(**cultures("DAB", 1, seed=1))
     alone = made.identify(**cultures("B", 1, seed=1))
