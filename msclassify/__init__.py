@@ -15,34 +15,52 @@ if TYPE_CHECKING:
     from msclassify.io.spectra import read_spectra
     from msclassify.io.tables import read_table
     from msclassify.model.transformer import PeakTransformer
+    from msclassify.results.adaptation import AdaptationResult
+    from msclassify.results.exploration_result import ExplorationResult
+    from msclassify.results.labels import LabelsResult
     from msclassify.results.model import Model
     from msclassify.results.result import DiscoveryResult, EvaluationResult
     from msclassify.simulation import simulate
     from msclassify.spectrum import Spectrum
     from msclassify.table import FeatureTable
+    from msclassify.workflow.adapt import adapt
     from msclassify.workflow.discover import discover
     from msclassify.workflow.estimate_error import estimate_error
     from msclassify.workflow.evaluate import evaluate
+    from msclassify.workflow.explore import explore
     from msclassify.workflow.export import export
+    from msclassify.workflow.identify import Library, identify, load_library
     from msclassify.workflow.inspect import inspect
+    from msclassify.workflow.library import build_library
     from msclassify.workflow.load_result import load_result
     from msclassify.workflow.predict import load_model, predict
     from msclassify.workflow.process import process
+    from msclassify.workflow.sheet import draft_sheet
 
 _HOMES = {
+    "AdaptationResult": "results.adaptation",
     "Dataset": "dataset",
     "DiscoveryResult": "results.result",
     "EvaluationResult": "results.result",
+    "ExplorationResult": "results.exploration_result",
     "FeatureTable": "table",
     "InputError": "errors",
+    "LabelsResult": "results.labels",
+    "Library": "workflow.identify",
     "Model": "results.model",
     "PeakTransformer": "model.transformer",
     "Spectrum": "spectrum",
+    "adapt": "workflow.adapt",
+    "build_library": "workflow.library",
     "discover": "workflow.discover",
+    "draft_sheet": "workflow.sheet",
     "estimate_error": "workflow.estimate_error",
     "evaluate": "workflow.evaluate",
+    "explore": "workflow.explore",
     "export": "workflow.export",
+    "identify": "workflow.identify",
     "inspect": "workflow.inspect",
+    "load_library": "workflow.identify",
     "load_model": "workflow.predict",
     "load_result": "workflow.load_result",
     "make": "core.catalogue",
@@ -55,20 +73,30 @@ _HOMES = {
     "simulate": "simulation",
 }
 __all__ = [
+    "AdaptationResult",
     "Dataset",
     "DiscoveryResult",
     "EvaluationResult",
+    "ExplorationResult",
     "FeatureTable",
     "InputError",
+    "LabelsResult",
+    "Library",
     "Model",
     "PeakTransformer",
     "Spectrum",
     "__version__",
+    "adapt",
+    "build_library",
     "discover",
+    "draft_sheet",
     "estimate_error",
     "evaluate",
+    "explore",
     "export",
+    "identify",
     "inspect",
+    "load_library",
     "load_model",
     "load_result",
     "make",

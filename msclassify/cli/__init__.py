@@ -3,7 +3,6 @@
 import atexit
 import gc
 import os
-import sys
 
 
 def main() -> None:
@@ -14,12 +13,7 @@ def main() -> None:
     # The libraries' objects live until the end. Searching them for cycles, during the imports and
     # again at exit, would cost half a second.
     gc.set_threshold(50_000)
-    atexit.register(_skip_last_collection)
+    atexit.register(gc.freeze)
     from msclassify.cli.commands import app
 
     app(prog_name="msclassify")
-
-
-def _skip_last_collection() -> None:
-    if "pyopenms" not in sys.modules:  # It would report its own types as leaks.
-        gc.freeze()

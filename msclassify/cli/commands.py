@@ -10,6 +10,9 @@ from typer import Argument, Option
 import msclassify as ms
 from msclassify.cli import options as o
 from msclassify.cli import show
+from msclassify.cli.adapt import adapt
+from msclassify.cli.explore import explore
+from msclassify.cli.library import identify, library
 from msclassify.cli.options import option
 from msclassify.cli.terminal import running
 
@@ -49,20 +52,22 @@ def discover(
     out: o.OutFolder,
     samples: o.Samples = None,
     config: o.ConfigFile = None,
-    orientation: Annotated[
-        str | None,
-        option(
-            "Files", "LAYOUT", "samples-in-rows or samples-in-columns, if a table does not show it."
-        ),
-    ] = None,
+    orientation: o.Orientation = None,
     force: o.Force = False,
-    label: o.Label = None,
+    label: Annotated[
+        list[str] | None,
+        option("Study", "COLUMN", "The column of classes. Default: class. Repeat it for several."),
+    ] = None,
     classes: o.Classes = None,
+    merge: o.Merge = None,
+    where: o.Where = None,
     positive: Annotated[
         str | None, option("Study", "CLASS", "The class that sensitivity refers to.")
     ] = None,
     group: o.Group = None,
     batch: o.Batch = None,
+    order: o.Order = None,
+    confounders: o.Confounders = None,
     covariates: Annotated[
         str | None, option("Study", "A,B", "Columns to compare the panel with.")
     ] = None,
@@ -76,6 +81,9 @@ def discover(
     features: Annotated[
         str | None,
         option("Panel", "LIST", "Validate a fixed panel: names or m/z values, or a file of them."),
+    ] = None,
+    candidates: Annotated[
+        Path | None, option("Panel", "FILE", "Match the panel against these masses or proteins.")
     ] = None,
     sensitivity: Annotated[
         float | None, option("Panel", "SHARE", "Set the threshold for this sensitivity.")
@@ -135,9 +143,36 @@ def discover(
 ) -> None:
     """Find a panel, validate it, and write a model and a report."""
     arguments = _given(locals())
+    if label and len(label) == 1:
+        arguments["label"] = label[0]
     with running():
-        result = ms.discover(**arguments)
-    show.discovery(result.summary, out)
+        summary = ms.discover(**arguments).summary
+    (show.labels if "labels" in summary else show.discovery)(summary, out)
+
+
+for _command in (explore, library, identify, adapt):
+    app.command()(_command)
+
+
+@app.command()
+def sheet(
+    input: o.Input,
+    out: o.OutFile,
+    pattern: Annotated[
+        str | None,
+        option("Study", "PATTERN", "Take columns from paths, as in '{class}/{day}/{subject}.*'."),
+    ] = None,
+    samples: o.Samples = None,
+    force: o.Force = False,
+    jobs: o.Jobs = None,
+) -> None:
+    """Write the sample sheet that would be used, for you to correct."""
+    arguments = _given(locals())
+    with running():
+        draft = ms.draft_sheet(**arguments)
+    for each in draft.attrs["design"]:
+        show.line(each["message"])
+    show.line(f"Wrote {out}. Check its columns sample, class and subject.")
 
 
 @app.command()
@@ -173,13 +208,13 @@ def predict(
 ) -> None:
     """Classify new samples."""
     with running():
-        loaded = ms.load_model(model)
-        frame = loaded.predict(
-            input, out, samples=samples, jobs=jobs, scheduler=scheduler, force=force
+        frame = ms.predict(
+            model, input, out, samples=samples, jobs=jobs, scheduler=scheduler, force=force
         )
-    show.predicted(
-        frame["prediction"].fillna("no call").value_counts().to_dict(), loaded.verdict, out
-    )
+    calls = frame["prediction"].fillna("no call")
+    calls = frame["label"] + ": " + calls if "label" in frame else calls
+    counts = calls.value_counts().sort_index().to_dict()
+    show.predicted(counts, frame.attrs["verdicts"], frame.attrs["findings"], out)
 
 
 @app.command()
@@ -191,8 +226,12 @@ def evaluate(
     force: o.Force = False,
     label: o.Label = None,
     classes: o.Classes = None,
+    merge: o.Merge = None,
+    where: o.Where = None,
     group: o.Group = None,
     batch: o.Batch = None,
+    order: o.Order = None,
+    confounders: o.Confounders = None,
     prevalence: o.Prevalence = None,
     jobs: o.Jobs = None,
     scheduler: o.Scheduler = None,

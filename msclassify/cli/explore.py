@@ -15,13 +15,9 @@ def explore(
     out: o.OutFolder,
     samples: o.Samples = None,
     config: o.ConfigFile = None,
-    orientation: Annotated[
-        str | None, option("Files", "LAYOUT", "Of a table: samples-in-rows or samples-in-columns.")
-    ] = None,
+    orientation: o.Orientation = None,
     force: o.Force = False,
-    where: Annotated[
-        list[str] | None, option("Study", "COLUMN=VALUE", "Use only these rows. Repeatable.")
-    ] = None,
+    where: o.Where = None,
     batch: o.Batch = None,
     trend: Annotated[
         list[str] | None,
@@ -66,4 +62,4 @@ def explore(
     if near := summary["near_identical"]:
         known["Representatives"] = f"{near['n_representatives']:,}"
     show.facts(known)
-    show._closing(summary, out)
+    show.closing(summary, out)

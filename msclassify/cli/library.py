@@ -16,16 +16,6 @@ if TYPE_CHECKING:
     from msclassify.finding import Finding
     from msclassify.provenance import Exclusion
 
-_Where = Annotated[
-    list[str] | None, option("Study", "COLUMN=VALUE", "Use only these rows. Repeatable.")
-]
-_Orientation = Annotated[
-    str | None,
-    option(
-        "Files", "LAYOUT", "samples-in-rows or samples-in-columns, if a table does not show it."
-    ),
-]
-
 
 def library(
     out: Annotated[Path, option("Files", "LIBRARY.h5", "The library's file.", "--out", "-o")],
@@ -39,13 +29,13 @@ def library(
     ] = None,
     samples: o.Samples = None,
     config: o.ConfigFile = None,
-    orientation: _Orientation = None,
+    orientation: o.Orientation = None,
     force: o.Force = False,
     label: Annotated[
         str | None,
         option("Study", "COLUMN", "The column that names the entries. Default: class, or sample."),
     ] = None,
-    where: _Where = None,
+    where: o.Where = None,
     add: Annotated[
         bool, Option("--add", help="Add INPUT to the library.", rich_help_panel="Update")
     ] = False,
@@ -77,12 +67,12 @@ def identify(
     input: o.Input,
     out: o.OutFile,
     samples: o.Samples = None,
-    orientation: _Orientation = None,
+    orientation: o.Orientation = None,
     force: o.Force = False,
     report: Annotated[
         bool, Option(help="Write the page of mirror plots.", rich_help_panel="Files")
     ] = True,
-    where: _Where = None,
+    where: o.Where = None,
     min_score: Annotated[
         float | None,
         option("Study", "SCORE", "Below this, a sample is unknown. Default: from the replicates."),

@@ -19,7 +19,10 @@ Input = Annotated[
         show_default=False,
     ),
 ]
-Model = Annotated[Path, Argument(metavar="MODEL", help="A model.h5.", show_default=False)]
+Model = Annotated[
+    Path,
+    Argument(metavar="MODEL", help="A model.h5, or the folder of discover.", show_default=False),
+]
 OutFolder = Annotated[Path, option("Files", "DIR", "The folder for the results.", "--out", "-o")]
 OutFile = Annotated[Path, option("Files", "FILE", "The file to write.", "--out", "-o")]
 Samples = Annotated[
@@ -29,17 +32,36 @@ Samples = Annotated[
 ConfigFile = Annotated[
     Path | None, option("Files", "FILE", "Settings in TOML. Options override them.")
 ]
+Orientation = Annotated[
+    str | None,
+    option(
+        "Files", "LAYOUT", "samples-in-rows or samples-in-columns, if a table does not show it."
+    ),
+]
 Force = Annotated[
     bool, Option("--force", help="Replace existing results.", rich_help_panel="Files")
 ]
 Label = Annotated[str | None, option("Study", "COLUMN", "The column of classes. Default: class.")]
 Classes = Annotated[str | None, option("Study", "A,B", "Use only these classes.")]
+Merge = Annotated[list[str] | None, option("Study", "A=B", "Count class A as B. Repeatable.")]
+Where = Annotated[
+    list[str] | None, option("Study", "COLUMN=VALUE", "Use only these rows. Repeatable.")
+]
 Group = Annotated[
-    str | None, option("Study", "COLUMN", "The column of subjects, if they give several samples.")
+    str | None, option("Study", "COLUMN|none", "The column of subjects. Default: inferred.")
 ]
 Batch = Annotated[
+    str | None, option("Study", "COLUMN|none", "The column of batches. Default: inferred.")
+]
+Order = Annotated[
     str | None,
-    option("Study", "COLUMN|none", "Default: the column batch, else the day of acquisition."),
+    option("Study", "COLUMN|none", "The run order; none vouches for it. Default: inferred."),
+]
+Confounders = Annotated[
+    str | None,
+    option(
+        "Study", "A,B|none", "Columns that the panel must add to. Default: age, sex, storage time."
+    ),
 ]
 Prevalence = Annotated[
     float | None, option("Study", "SHARE", "Of the positive class, for PPV, NPV and probabilities.")

@@ -10,15 +10,24 @@ Scheme = Literal["k-fold", "hold-out", "repeated-hold-out", "leave-one-out", "le
 Estimator = Literal[Scheme, "632+", "bias-corrected", "632", "resubstitution", "bolstered"]
 
 
+def is_off(option: str | tuple[str, ...] | None) -> bool:
+    """Whether an option that names columns is "none"."""
+    return "".join(option or ()).strip().lower() == "none"
+
+
 @dataclass(frozen=True)
 class Discovery(Section):
     """The options of ``discover`` that bear on its results. docs/commands.md explains each."""
 
     label: str = "class"
     classes: tuple[str, ...] = ()
+    merge: tuple[str, ...] = ()
+    where: tuple[str, ...] = ()
     positive: str | None = None
     group: str = ""
     batch: str | None = None
+    order: str | None = None
+    confounders: tuple[str, ...] = ()
     test: str = ""
     method: tuple[str, ...] = ()
     features: tuple[str, ...] = ()
@@ -41,10 +50,25 @@ class Discovery(Section):
     @property
     def columns(self) -> list[str]:
         """The sheet's columns that the settings name."""
-        named = (self.label, self.group, self.batch, self.test.partition("=")[0], *self.covariates)
+        named = [self.label, self.group, *(self.batch or "").split(","), self.order]
+        named += [self.test.partition("=")[0], *self.covariates, *self.confounders]
         return [name.strip() for name in named if name]
 
+    @property
+    def merged(self) -> dict[str, str]:
+        """From a class that ``merge`` names, to the class that it counts as."""
+        pairs = (each.partition("=") for each in self.merge)
+        return {old.strip(): new.strip() for old, _, new in pairs}
+
     def __post_init__(self) -> None:
+        old, new = (
+            {name.casefold() for name in side} for side in (self.merged, self.merged.values())
+        )
+        if "" in old | new or old & new or len(old) < len(self.merge):
+            raise InputError(
+                "--merge takes A=B, such as I=R, with each A once and never as a B, "
+                f"not {', '.join(self.merge)!r}"
+            )
         least = {"max_panel": 1, "folds": 2, "repeats": 1, "permutations": 0, "seed": 0}
         for name, bound in least.items():
             if (value := getattr(self, name)) is not None and value < bound:

@@ -17,7 +17,7 @@ from msclassify.errors import InputError
 
 #: A TOML file, or its tables.
 ConfigSource: TypeAlias = str | os.PathLike[str] | Mapping[str, Mapping[str, object]]
-_LISTS = ("classes", "method", "features", "covariates", "estimators")
+_LISTS = ("classes", "merge", "method", "features", "covariates", "confounders", "estimators")
 
 
 @dataclass(frozen=True)
@@ -83,6 +83,8 @@ def load_config(source: ConfigSource | None, **options: Any) -> Config:
 def _as_lists(values: Mapping[str, Any]) -> dict[str, Any]:
     """Lists may be typed as "a,b", and their items may be numbers."""
     lists = {}
+    if isinstance(values.get("where"), str):  # A value may hold a comma.
+        lists["where"] = [values["where"]]
     for name in _LISTS:
         if name in values:
             items = values[name].split(",") if isinstance(values[name], str) else values[name]

@@ -50,7 +50,9 @@ class Request:
     @property
     def frozen_peaks(self) -> PeakPreprocessor | None:
         """The peak list that the spectra must be measured on, if there is one."""
-        return self.model.peaks if self.model else self.peaks
+        if self.model is None:
+            return self.peaks
+        return self.model.peaks and self.model.peaks.for_new_spectra()
 
 
 @dataclass(frozen=True, eq=False)
@@ -173,6 +175,11 @@ class Dataset(ABC):
     def settled(self, config: Config) -> Config:
         """With the preprocessing settings that these measurements really had."""
         return config
+
+    @property
+    def has_masses(self) -> bool:
+        """Whether its features will have an m/z."""
+        return True
 
     @property
     def table_peaks(self) -> PeakPreprocessor | None:

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from msclassify.arrays import Array, Mask
-from msclassify.dataset.labels import _per_sample
+from msclassify.dataset.labels import per_sample
 from msclassify.dataset.measurements import roles
 from msclassify.dataset.where import selected
 from msclassify.errors import InputError
@@ -24,7 +24,7 @@ def entry_column(sheet: pd.DataFrame, label: str | None, earlier: str | None = N
 
 def entry_names(sheet: pd.DataFrame, name: str) -> Array:
     """By the column ``name``. It is "" for controls, blanks and rows without a value."""
-    entry = np.where(roles(sheet) == "sample", _per_sample(sheet, name), "").astype(object)
+    entry = np.where(roles(sheet) == "sample", per_sample(sheet, name), "").astype(object)
     if not entry.any():
         raise InputError(
             f"no sample has a value in the column {name!r}; fill it in, or name the entries by "

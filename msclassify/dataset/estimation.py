@@ -1,5 +1,6 @@
 """The input of ``estimate_error``, which takes a plain matrix as it is."""
 
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -61,4 +62,5 @@ def analysis_of(
             raise InputError(f"groups and batches need one value for each of y ({error})") from None
         config = config.updated({"discover": {name: name for name in columns}})
     request = Request(stage, workers, screen=partial(screen, config, method))
-    return set_up(open_for(X, y, request), config, method).analysis
+    analysis = set_up(open_for(X, y, request), config, method).analysis
+    return replace(analysis, procedure=analysis.procedure.with_profile(False))

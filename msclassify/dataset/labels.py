@@ -1,8 +1,9 @@
-"""What a sheet says of each row: its class, its role, its subject, and whether it is blind."""
+"""What a sheet says of each row: its class, and whether it is blind."""
 
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from math import ceil, floor
 
 import numpy as np
 import pandas as pd
@@ -10,9 +11,10 @@ import pandas as pd
 from msclassify.arrays import Array, Floats, Mask
 from msclassify.config.discovery import Discovery
 from msclassify.dataset.measurements import roles
-from msclassify.errors import InputError
-from msclassify.io.sheet import column, tidy_labels
+from msclassify.errors import InputError, UnusableLabel
+from msclassify.io.sheet import column, is_unknown, tidy_labels
 from msclassify.phrases import listing
+from msclassify.validation.resistance import resistant_and_susceptible
 
 # Words that mark the negative class, surest first: against "healthy", "benign" is the positive.
 _NEGATIVE = (
@@ -26,7 +28,6 @@ class Labels:
     """One entry a sheet row. ``label`` is empty for rows outside the analysis."""
 
     label: Array
-    subject: Array
     blind: Mask
     classes: Array
     positive: int | None
@@ -47,30 +48,26 @@ def read_labels(
             f"column (--label; there are {listing(sheet.columns, 20)}), or keep each class in a "
             "subfolder"
         )
-    label = _per_sample(sheet, column(sheet, settings.label, "--label"))
+    named = [*settings.classes, *(classes or ()), *settings.merged]
+    label = per_sample(sheet, column(sheet, settings.label, "--label"), named)
     label[roles(sheet) != "sample"] = ""
+    spellings = {name.casefold(): name for name in [*(classes or ()), *set(label)]}
+    for old, new in settings.merged.items():
+        found = label == spellings.get(old.casefold())
+        label[found] = spellings.setdefault(new.casefold(), new)
     if settings.classes:
-        wanted = [match(name, label, "--classes") for name in settings.classes]
+        wanted = [match(name, label, "--classes", UnusableLabel) for name in settings.classes]
         label[~np.isin(label, wanted)] = ""
-    subject = sheet["sample"].to_numpy(dtype=object)
-    if settings.group:
-        group = _per_sample(sheet, column(sheet, settings.group, "--group"))
-        subject = np.where(group == "", "sample " + subject, "subject " + group)
 
     blind = np.zeros(len(sheet), dtype=bool)
     if settings.test:
         name, _, value = settings.test.partition("=")
-        sets = _per_sample(sheet, column(sheet, name.strip(), "--test"))
+        sets = per_sample(sheet, column(sheet, name.strip(), "--test"), [value.strip()])
         blind = sets == match(value, sets, "--test")
-        if both := sorted(set(subject[blind]) & set(subject[~blind & (label != "")])):
-            raise InputError(
-                f"--test would split {listing(both)} between training and the blind set; keep each "
-                "on one side"
-            )
 
     names = list(classes or sorted(set(label[~blind]) - {""}))
     if len(names) < 2:
-        raise InputError(
+        raise UnusableLabel(
             f"two classes are needed, but the column {settings.label!r} gives "
             f"{listing(names) or 'none'}"
         )
@@ -83,7 +80,7 @@ def read_labels(
         )
     label = np.array([spelled[name.casefold()] for name in label], dtype=object)
     positive = (
-        match(settings.positive, np.array(names), "--positive")
+        match(settings.positive, np.array(names), "--positive", UnusableLabel)
         if settings.positive
         else _positive(names)
     )
@@ -91,28 +88,42 @@ def read_labels(
         names.sort(key=lambda name: name == positive)
     return Labels(
         label,
-        subject,
         blind,
         np.array(names, dtype=object),
         names.index(positive) if positive else None,
     )
 
 
-def check_sizes(labels: Labels, usable: Mask, settings: Discovery) -> None:
-    """Refuse classes too small to give every fold a subject and still be trained on."""
+def check_merged(sheet: pd.DataFrame, labels: Sequence[str], merge: Sequence[str]) -> None:
+    """Refuse to merge a class that none of the columns ``labels`` has."""
+    for old in (each.partition("=")[0].strip() for each in merge):
+        values = [known_values(sheet[name], [old]).to_numpy() for name in labels]
+        match(old, np.concatenate(values), "--merge")
+
+
+def check_sizes(
+    label: Array, subject: Array, classes: Array, settings: Discovery, note: str = ""
+) -> None:
+    """Refuse classes too small for the folds. ``note`` says how subjects were counted."""
     folded = settings.validation in ("k-fold", "hold-out", "repeated-hold-out")
     least = (4 if settings.folds == 2 else settings.folds) if folded else 3
-    rows = labels.discovery & usable
-    sizes = {
-        name: len(set(labels.subject[rows & (labels.label == name)])) for name in labels.classes
-    }
+    sizes = {name: len(set(subject[label == name])) for name in classes}
     if small := [f"{name} has {size}" for name, size in sizes.items() if size < least]:
         large = [name for name, size in sizes.items() if size >= least]
         advice = [f"keep the others with --classes {','.join(large)!r}"] * (len(large) > 1)
         advice += [f"use --folds {min(sizes.values())}"] * (min(sizes.values()) >= 3)
-        raise InputError(
+        raise UnusableLabel(
             f"too few subjects: each class needs {least} usable ones for these folds, but "
-            f"{listing(small, 20)}; {' or '.join(advice) or 'more subjects are needed'}"
+            f"{listing(small, 20)}; {' or '.join(advice) or 'more subjects are needed'}{note}"
+        )
+
+
+def check_operating_point(n_subjects: int, name: str, rate: float, option: str) -> None:
+    """A threshold beyond all n subjects of a class is still passed by 1 new subject in n + 1."""
+    if n_subjects < (least := ceil(rate / (1 - rate) - 1e-9)):
+        raise UnusableLabel(
+            f"{option} {rate:g} needs at least {least} subjects of the class {name}, and there are "
+            f"{n_subjects}; they support {floor(100 - 100 / (n_subjects + 1)) / 100:g} at most"
         )
 
 
@@ -127,19 +138,26 @@ def priors_of(labels: Labels, prevalence: float | None) -> Floats | None:
     return priors
 
 
-def match(name: str, values: Array, option: str) -> str:
+def match(name: str, values: Array, option: str, fault: type[InputError] = InputError) -> str:
     """The value that ``name`` stands for, whatever its case."""
     known = {str(value).casefold(): str(value) for value in values if value}
-    if (folded := " ".join(name.split()).casefold()) not in known:
-        raise InputError(
+    if (folded := tidy_labels(pd.Series([name]))[0].casefold()) not in known:
+        raise fault(
             f"{option}: there is no {name!r}; the sheet has {listing(sorted(known.values()), 20)}"
         )
     return known[folded]
 
 
-def _per_sample(sheet: pd.DataFrame, name: str) -> Array:
+def known_values(cells: pd.Series, named: Sequence[str] = ()) -> pd.Series:
+    """Tidied, and empty where they mark a gap, unless the user has ``named`` that mark."""
+    values = tidy_labels(cells)
+    wanted = values.str.casefold().isin([name.casefold() for name in named])
+    return values.mask(is_unknown(values) & ~wanted, "")
+
+
+def per_sample(sheet: pd.DataFrame, name: str, named: Sequence[str] = ()) -> Array:
     """A column that describes samples. It may be filled in on one replicate only."""
-    values = tidy_labels(sheet[name])
+    values = known_values(sheet[name], named)
     given = pd.DataFrame({"sample": sheet["sample"], "value": values})[
         values != ""
     ].drop_duplicates()
@@ -155,6 +173,8 @@ def _per_sample(sheet: pd.DataFrame, name: str) -> Array:
 def _positive(names: list[str]) -> str | None:
     if len(names) != 2:
         return None
+    if pair := resistant_and_susceptible(names):
+        return names[pair[0]]
     words = [name.lower().replace("_", " ") for name in names]
     if all(re.search(_NEGATIVE[0], word) for word in words):
         return None

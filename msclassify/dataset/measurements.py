@@ -7,6 +7,7 @@ import pandas as pd
 
 from msclassify.arrays import Array
 from msclassify.errors import InputError
+from msclassify.io.sheet import is_unknown
 from msclassify.phrases import listing
 
 CONTENT, EXCLUDED = "content_hash", "excluded_because"
@@ -59,7 +60,7 @@ def parts(column: pd.Series) -> pd.Series:
 def roles(sheet: pd.DataFrame) -> Array:
     """Each row's role; "sample" where none is given."""
     role = (
-        sheet["role"].str.lower().replace("", "sample")
+        sheet["role"].str.lower().mask(is_unknown(sheet["role"]), "sample")
         if "role" in sheet
         else pd.Series("sample", sheet.index)
     )

@@ -162,7 +162,7 @@ def _open_path(path: Path, samples: Samples | None, request: Request) -> Dataset
         if not split_modes(path)[0].exists():
             raise InputError(f"{path}: no such file or folder")
         return SpectraDataset.processed(RawInput(path, samples, request.model is not None), request)
-    stored = _store_in(path)
+    stored = store_in(path)
     if stored is not None and stored.suffix == ".h5":
         data = SpectraDataset(SpectraStore(stored))
         model = request.model
@@ -185,7 +185,7 @@ def _open_path(path: Path, samples: Samples | None, request: Request) -> Dataset
     return TableDataset.of(read_table(path, samples, **_hints(request)))
 
 
-def _store_in(path: Path) -> Path | None:
+def store_in(path: Path) -> Path | None:
     """The store that ``path`` is or holds. Among its own raw files it is an earlier result."""
     if not path.is_dir():
         return path if path.suffix == ".h5" and format_of(path).startswith("msclassify") else None

@@ -191,7 +191,7 @@ def _model(frozen: FrozenModel) -> Overview:
         chosen, grid = np.isin(peaks.names, frozen.panel), peaks.instrument.mz
         return Positions(peaks.columns()["mz"].to_numpy(), chosen, (grid[0], grid[-1]))
 
-    return {"holds": "a model", **frozen.describe()}, draw
+    return {"holds": "a model", "label": frozen.label, **frozen.describe()}, draw
 
 
 def _about_samples(sheet: pd.DataFrame) -> Facts:

@@ -3,7 +3,7 @@
 import os
 from pathlib import Path
 
-from msclassify.dataset.opening import _store_in
+from msclassify.dataset.opening import store_in
 from msclassify.store.ownership import Inputs
 
 
@@ -17,7 +17,7 @@ def own_stores(input: object, out: Path | None) -> tuple[list[object], bool]:
         return [input], True
     spectra, features, read = out / "spectra.h5", out / "features.h5ad", input
     if isinstance(input, str | os.PathLike) and Path(input).is_dir():
-        read = _store_in(Path(input))
+        read = store_in(Path(input))
     if features in Inputs([read]):
         return [features, spectra], False
     return [] if spectra in Inputs([read]) else [read], True

@@ -14,8 +14,8 @@ from msclassify.dataset.table import TableDataset
 from msclassify.errors import InputError
 from msclassify.io.sheet import Samples
 from msclassify.microarray.scale import is_linear, typical_values
-from msclassify.model.frozen import short_hashes
 from msclassify.model.library_axes import Axis, FeatureAxis, MassAxis
+from msclassify.model.seen import content_hashes
 from msclassify.phrases import listing
 from msclassify.preprocessing.instrument import Instrument
 from msclassify.preprocessing.peak_lists import PeakLists, with_faint_peaks
@@ -91,7 +91,7 @@ def listed(data: Dataset, axis: Axis) -> Listed:
             raise InputError(_OF_SPECTRA)
         blocks = data.store.blocks(rows)
         lists = [peaks for block in blocks for peaks in with_faint_peaks(axis.instrument, block)]
-        return Listed(data, rows, PeakLists.of(lists), short_hashes(data.content[rows]))
+        return Listed(data, rows, PeakLists.of(lists), content_hashes(data.content[rows]))
     assert isinstance(data, TableDataset)
     heights = _heights(data, axis)
     empty = data.usable & ~heights.any(axis=1)
@@ -105,7 +105,7 @@ def listed(data: Dataset, axis: Axis) -> Listed:
         for row in rows
         for found in [np.flatnonzero(heights[row])]
     ]
-    content = short_hashes(np.array([fingerprint(peaks) for peaks in lists]))
+    content = content_hashes(np.array([fingerprint(peaks) for peaks in lists]))
     return Listed(data, rows, PeakLists.of(lists), content)
 
 

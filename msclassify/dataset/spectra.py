@@ -204,6 +204,8 @@ class SpectraDataset(Dataset):
             write_cohort(file, store.preprocessor.cohort, store.fit)
 
     def cautions(self, blind: Mask) -> Iterator[Finding]:
+        if message := self.store.instrument.range_caution:
+            yield Finding(kind="range", message=message)
         if (self.store.quality["measured"] & blind).any():
             yield Finding(
                 kind="blind_set",

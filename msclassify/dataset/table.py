@@ -150,6 +150,10 @@ class TableDataset(Dataset):
         sheet = sheet.drop(columns=[name for name in FROM_FILES if not sheet[name].any()])
         return FeatureTable(self.X[self.usable], sheet, self.features)
 
+    @property
+    def has_masses(self) -> bool:
+        return "mz" in self.features
+
     def write(self, stage: Path, store: FeatureStore) -> None:
         write_h5ad(stage / "features.h5ad", store.table)
 

@@ -25,6 +25,8 @@ IN_MEMORY = Path("the argument samples")
 Samples: TypeAlias = (
     str | os.PathLike[str] | pd.DataFrame | pd.Series | Mapping[Any, Any] | Sequence[object] | Array
 )
+UNKNOWN = frozenset({"", "na", "n/a", "#n/a", "nan", "<na>", "?", "-"})
+"""What people and programs write for a class, group, batch or role that is not known."""
 _LONG_HEADER = re.compile(r"(file|sample|spectrum)[ _.-]?(?:name|id)", re.IGNORECASE)
 _ROWS_ABOVE_HEADER = 30
 
@@ -36,6 +38,9 @@ def read_sheet(path: Path | str) -> pd.DataFrame:
     start = _header_position(rows)
     if len(rows) < start + 2:
         raise InputError(f"{path} lists no samples; it needs a header and a row for each")
+    below = [cells for _, cells in rows[start + 1 :]]
+    if all(len(cells) == len(rows[start][1]) + 1 for cells in below) and _are_row_names(below):
+        rows[start][1].insert(0, "")  # R's write.table puts no header above its row names.
     header = header_names(rows[start][1])
     body = {number: cells for number, cells in rows[start + 1 :] if _is_data(cells, rows[start][1])}
     for number, cells in body.items():
@@ -152,10 +157,28 @@ def _text(value: Any) -> str:
 
 
 def _with_tidy_classes(frame: pd.DataFrame, path: Path) -> pd.DataFrame:
+    if "sample" in frame:
+        frame["sample"] = without_unknown_names(frame["sample"])
     if "class" in frame:
         frame["class"] = tidy_labels(frame["class"])
         refuse_two_classes(frame, path)
     return frame
+
+
+def is_unknown(cells: pd.Series) -> pd.Series:
+    """Which cells only mark a gap. Beside a "+", a "-" is a result."""
+    marks = UNKNOWN - {"-"} if (cells == "+").any() else UNKNOWN
+    return cells.str.lower().isin(marks)
+
+
+def without_unknown_names(names: pd.Series) -> pd.Series:
+    """One sample may be called NA. Several rows that are so marked are not one sample."""
+    return names.where(~(is_unknown(names) & names.duplicated(keep=False)), "")
+
+
+def _are_row_names(rows: list[list[str]]) -> bool:
+    """And not the first of cells that a stray separator at the end of each row has shifted."""
+    return any(cells[-1] for cells in rows) and len({cells[0] for cells in rows}) == len(rows) > 1
 
 
 def _holds_row_names(frame: pd.DataFrame) -> bool:
@@ -188,7 +211,7 @@ def refuse_two_classes(frame: pd.DataFrame, path: Path) -> None:
     """Replicates of a sample must agree on its class; the message names rows by the index."""
     if "sample" not in frame or "class" not in frame:
         return
-    stated = frame[(frame["sample"] != "") & (frame["class"] != "")]
+    stated = frame[(frame["sample"] != "") & ~is_unknown(frame["class"])]
     distinct = stated.drop_duplicates(["sample", "class"])["sample"]
     if len(torn := distinct[distinct.duplicated()].unique()):
         classes = stated["class"][stated["sample"] == torn[0]]
@@ -242,9 +265,10 @@ def column(frame: pd.DataFrame, name: str, option: str) -> str:
 
 
 def tidy_labels(labels: pd.Series) -> pd.Series:
-    """Give labels that differ only in case, spaces or a final stop their most common spelling."""
+    """Give labels that differ only in case, spaces or a final stop one spelling. 1.0 is 1."""
     spaced = [" ".join(str(label).split()) for label in labels.astype(object).fillna("")]
     spaced = ["" if label == "#N/A" else label for label in spaced]  # a spreadsheet's failed lookup
+    spaced = [re.sub(r"^(-?\d+)[.,]0{1,2}$", r"\1", label) for label in spaced]
     counts = Counter(spaced)
     spelling = {
         _folded(label): label

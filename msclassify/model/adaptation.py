@@ -120,6 +120,6 @@ def _with_local_limit(
 ) -> PeakPreprocessor:
     """Spectra may scatter more at the site than at home. The no-call limit may triple for it."""
     novelty = peaks.cohort.novelty
-    far = float(np.quantile(novelty.distance(means_by(measured.profiles, sample)), 0.75))
+    far = float(np.quantile(novelty.distance(measured.profiles, sample), 0.75))
     limit = float(np.clip(2 * far, novelty.limit, 3 * novelty.limit))
     return replace(peaks, cohort=replace(peaks.cohort, novelty=replace(novelty, limit=limit)))

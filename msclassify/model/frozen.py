@@ -1,6 +1,5 @@
 """A model as model.h5 holds it, and its features for new spectra or a new table."""
 
-import hashlib
 import json
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
@@ -47,6 +46,11 @@ class FrozenModel(Record, kind="model"):
     table_peaks: PeakPreprocessor | None = None
     class_sizes: Ints | None = field(default=None, metadata=ADDED)
     adapted_on: int | None = field(default=None, metadata=ADDED)
+
+    @property
+    def label(self) -> str:
+        """The column that it predicts."""
+        return str(self.validation["provenance"]["settings"]["discover"]["label"])
 
     @property
     def validation(self) -> dict[str, Any]:
@@ -138,9 +142,3 @@ class FrozenModel(Record, kind="model"):
 def either(first: Sequence[str], second: Sequence[str]) -> list[str]:
     """For each sample, the first of two reasons that is not empty."""
     return [one or other for one, other in zip(first, second, strict=True)]
-
-
-def short_hashes(contents: Array) -> Ints:
-    """Numbers by which a model recognizes the measurements that it was trained on."""
-    digests = (hashlib.blake2b(str(text).encode(), digest_size=7).digest() for text in contents)
-    return np.array([int.from_bytes(digest) for digest in digests], dtype=np.int64)

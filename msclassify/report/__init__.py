@@ -22,4 +22,6 @@ def write(folder: Path, command: str, summary: Mapping[str, Any], plots: "Plots"
     """Write a command's report.html and report_figures into a folder that is being staged."""
     from msclassify.report.page import write_report
 
-    write_report(folder, command, summary, illustrate(summary, plots))
+    write_report(
+        folder, command, summary, {} if command == "labels" else illustrate(summary, plots)
+    )

@@ -28,9 +28,15 @@ _INTERVALS = (
 
 def methods_text(kind: str, facts: Facts) -> list[str]:
     """The paragraphs for the command ``kind``, whose results are ``facts``."""
-    parts: list[Iterable[str]] = [_evaluation(facts) if kind == "evaluate" else _input(facts)]
+    parts: list[Iterable[str]] = [
+        {"evaluate": _evaluation, "labels": _labels}.get(kind, _input)(facts)
+    ]
     if kind == "discover":
-        parts += [_selection(facts), _validation(facts), _glossary(facts["provenance"]["settings"])]
+        parts += [
+            [*_selection(facts), *_profile(facts)],
+            _validation(facts),
+            _glossary(facts["provenance"]["settings"]),
+        ]
     versions = dict(facts["provenance"]["versions"])
     software = f"The analysis used msclassify {versions.pop('msclassify')}, with "
     parts.append([software + joined(f"{name} {v}" for name, v in versions.items()) + "."])
@@ -50,7 +56,11 @@ def _selection(facts: Facts) -> Iterator[str]:
     if used["features"]:
         yield f"The panel of {counted(len(used['features']), 'feature')} was fixed beforehand."
     if len(chains) > 1:
-        yield f"An inner cross-validation chose among the chains {joined(chains)} by log loss."
+        yield (
+            f"An inner cross-validation compared the chains {joined(chains)} by log loss; "
+            "the first "
+            "was kept unless another beat it by 1.5 standard errors."
+        )
     else:
         yield f"The chain of methods was {chains[0]}."
     if any(row["size"] for row in facts["error_by_size"]):
@@ -63,6 +73,15 @@ def _selection(facts: Facts) -> Iterator[str]:
         f"The final model, {facts['method']} on {counted(len(facts['panel']), 'feature')} of "
         f"{facts['n_features']:,}, was fitted on all {facts['n_subjects']:,} training subjects."
     )
+
+
+def _profile(facts: Facts) -> Iterator[str]:
+    if facts["profile"]:
+        yield (
+            "A whole-profile model blended the members of all panel sizes with ridge "
+            "regression and "
+            "extra trees on the best 120 features and on all, and was validated on the same splits."
+        )
 
 
 def _glossary(settings: Facts) -> Iterator[str]:
@@ -87,6 +106,8 @@ def _validation(facts: Facts) -> Iterator[str]:
         f"(seed {used['seed']}), with each subject's samples kept together. In each split, "
         f"{joined(facts['validation']['refitted'])} were fitted on the training subjects alone."
     )
+    if source := facts["design"][0]["source"]:
+        yield f"Subjects were told by {source}."
     if facts["within_batches"]:
         yield "Fitting was adjusted for batch, and subjects were compared within batches."
     if facts["test"]:
@@ -96,7 +117,8 @@ def _validation(facts: Facts) -> Iterator[str]:
         shuffles, batches = len(test["null"]), len(facts["batches"]["subjects"]) > 1
         early = ", stopping early (Besag and Clifford 1991)" * (shuffles < used["permutations"])
         yield (
-            f"The inner cross-validation, with all its choices, was repeated on {shuffles} "
+            f"The inner cross-validation{' of the blend' * (used['method'][0] == 'blend')}, "
+            f"with all its choices, was repeated on {shuffles} "
             f"permutations of the subjects' labels{' within batches' * batches}{early}. This test "
             "used the feature table of all training subjects, which was made without labels."
         )
@@ -106,6 +128,15 @@ def _validation(facts: Facts) -> Iterator[str]:
     )
     if facts["stability"]:
         yield "The stability of selection is that of Nogueira, Sechidis and Brown (2018)."
+
+
+def _labels(facts: Facts) -> Iterator[str]:
+    yield (
+        f"Each of {counted(len(facts['labels']), 'label')} was analysed on the samples that have "
+        "it, as its own report describes. The permutation P values were adjusted over the labels "
+        "after Benjamini and Hochberg (1995), for the panels and for the whole-profile models "
+        "apart. A confounded label counted with a P of 1."
+    )
 
 
 def _evaluation(facts: Facts) -> Iterator[str]:

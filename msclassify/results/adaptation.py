@@ -10,7 +10,7 @@ from msclassify.dataset.local_samples import LocalSamples
 from msclassify.errors import InputError
 from msclassify.finding import Finding
 from msclassify.model import FrozenModel
-from msclassify.model.frozen import short_hashes
+from msclassify.model.seen import content_hashes
 from msclassify.phrases import counted, listing
 from msclassify.provenance import Exclusion
 from msclassify.results.calls import calls_frame
@@ -90,7 +90,7 @@ def adaptation_result(model: FrozenModel, local: LocalSamples) -> AdaptationResu
             "even when adapted, the model would call less than half of these samples "
             f"({status[status != 'ok'][0]}); check that they are of the kind that it was made for"
         )
-    seen = np.union1d(model.seen, short_hashes(local.data.content[local.rows]))
+    seen = np.union1d(model.seen, content_hashes(local.data.content[local.rows]))
     adapted = replace(adapted, seen=seen, adapted_on=len(local.names))
     old, new = _scores(model, local, *before), _scores(model, local, probabilities, calls, status)
     findings = [*_cautions(model, local, shares, old, new), *local.data.findings]
@@ -157,7 +157,7 @@ def _cautions(
     old, new = before.balanced_accuracy, after.balanced_accuracy
     if old and new and new["estimate"] < old["estimate"] and before.called >= after.called:
         said.append("On these samples the adapted model does less well than the given one.")
-    if seen := np.isin(short_hashes(local.data.content[local.rows]), model.seen).sum():
+    if seen := np.isin(content_hashes(local.data.content[local.rows]), model.seen).sum():
         said.append(
             f"The model has already seen {counted(int(seen), 'measurement')} of these, so the "
             "estimates are too high."

@@ -1,135 +1,192 @@
 """The result of ``discover``: every number of its report, and its model."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import asdict
 from typing import Any
 
 import numpy as np
 
-from msclassify.dataset.design import SampleSet
+from msclassify.arrays import Array
+from msclassify.dataset.design import SampleSet, shared_subjects
+from msclassify.dataset.overlap import training_hashes
 from msclassify.finding import Finding
+from msclassify.io.candidates import Candidate
 from msclassify.model import FrozenModel
-from msclassify.model.frozen import short_hashes
-from msclassify.phrases import listing
+from msclassify.model.privacy import holds_rows
+from msclassify.phrases import counted, listing
 from msclassify.provenance import made_now
 from msclassify.record import is_storable
+from msclassify.results.candidates import match_candidates
+from msclassify.results.confirmation import ConfirmingStudy, confirming_study
+from msclassify.results.design_findings import about_design, about_samples, comparable
 from msclassify.results.discovery_plots import discovery_plots
-from msclassify.results.findings import about_design, about_samples, comparable, finding
-from msclassify.results.model import NOT_STORABLE, Model
+from msclassify.results.findings import about_measurements, finding, in_order
+from msclassify.results.model import HOLDS_ROWS, NOT_STORABLE, Model
 from msclassify.results.panel_notes import panel_notes
 from msclassify.results.quality import quality_summary
 from msclassify.results.result import Discovered, DiscoveryResult, Illustrator
 from msclassify.results.run import Run
-from msclassify.results.scores import scores
+from msclassify.results.scores import frozen_scores, scores
 from msclassify.results.summary import DiscoverySummary, as_json_data, checked
-from msclassify.validation.auc import delong_p
+from msclassify.validation.auc import auc_difference
+from msclassify.validation.blend_recipe import PROFILE
 from msclassify.validation.comparison import compare_covariates, compare_methods, error_by_size
-from msclassify.validation.nested import Fold, held_out
+from msclassify.validation.nested import Fold, panel_of
+from msclassify.validation.outcome import Judged
 from msclassify.validation.permutation import ALPHA
 from msclassify.validation.recipe import MOST_GRAM_ROWS
 from msclassify.validation.stability import stability
-from msclassify.validation.verdict import confounded_by_batch
 
 _KEPT_IN_MODEL = ("reason", "permutation_p", "n_samples", "performance", "prevalence", "provenance")
 
 
-def discovery_result(run: Run, illustrator: Illustrator) -> DiscoveryResult:
-    """All that the run found. It needs none of the run's files."""
-    summary = checked(DiscoverySummary, _summary(run))
-    model = Model(_frozen(run, summary))
+def discovery_result(
+    run: Run, illustrator: Illustrator, candidates: Sequence[Candidate] | None, n_labels: int
+) -> DiscoveryResult:
+    """All that the run found, as one of ``n_labels``. It needs none of the run's files."""
+    peaks = run.store.table.features.loc[list(run.panel["feature"])]
+    matches = None if candidates is None else match_candidates(peaks, candidates)
+    summary = checked(DiscoverySummary, _summary(run, n_labels) | {"candidates": matches})
+    profile = None
+    if run.outcome.profile is not None and summary["profile"] is not None:
+        columns = panel_of(run.outcome.profile.rule, run.outcome.features)
+        read = list(np.array(run.store.preprocessor.names, dtype=object)[columns])
+        profile = _model(run, run.outcome.profile, PROFILE, read, {**summary, **summary["profile"]})
+    model = _model(run, run.outcome.panel, summary["method"], list(run.panel["feature"]), summary)
     found = Discovered(
-        run.panel, run.statistics, run.store.table, run.setup.config, model, run.held_out
+        run.panel, run.statistics, run.store.table, run.setup.config, model, profile, run.held_out
     )
     return DiscoveryResult(summary, run.predictions, discovery_plots(run), illustrator, found)
 
 
-def _frozen(run: Run, summary: DiscoverySummary) -> FrozenModel:
+def _model(
+    run: Run, judged: Judged, method: str, panel: list[str], summary: Mapping[str, Any]
+) -> Model:
     data, training = run.setup.data, run.setup.training
-    kept = as_json_data({key: value for key, value in summary.items() if key in _KEPT_IN_MODEL})
-    del kept["provenance"]["settings"]["discover"]["test"]  # it could name a sample
-    return FrozenModel(
+    kept = as_json_data({key: summary[key] for key in _KEPT_IN_MODEL})
+    kept["columns"] = {each["what"]: each["columns"] for each in training.inferred}
+    for name in ("test", "where"):  # They could name a sample.
+        kept["provenance"]["settings"]["discover"].pop(name, None)
+    frozen = FrozenModel(
         run.store.preprocessor,
-        run.outcome.trained.rule,
+        judged.rule,
         training.design.classes,
         summary["positive"],
-        summary["method"],
-        run.panel["feature"].to_numpy(dtype=object),
-        summary["verdict"],
-        np.unique(short_hashes(data.content[training.rows])),
+        method,
+        np.array(panel, dtype=object),
+        judged.verdict.value,
+        training_hashes(data, run.store, training.rows, panel),
         json.dumps(kept),
         data.table_peaks,
+        np.bincount(training.design.y),
     )
+    return Model(frozen)
 
 
-def _summary(run: Run) -> dict[str, Any]:
+def _summary(run: Run, n_labels: int) -> dict[str, Any]:
     setup, outcome, preprocessor = run.setup, run.outcome, run.store.preprocessor
     data, training, settings = setup.data, setup.training, setup.config.discover
     design, procedure, positive = training.design, setup.analysis.procedure, setup.labels.positive
-    validated = _scores(run, training, outcome.folds)
-    if outcome.verdict.value == "confounded":
-        validated |= {"performance": None, "confounded_performance": validated["performance"]}
-    method = procedure.candidates[outcome.trained.chosen][0]
+    panel, method = _judged(run, outcome.panel), procedure.candidates[outcome.trained.chosen][0]
+    if setup.blind:
+        panel["test"] |= _comparisons(run, setup.blind, run.blind_folds)
+    profile = None
+    if outcome.profile is not None:
+        gain = auc_difference(outcome.profile.held, outcome.panel.held, design)
+        profile = _judged(run, outcome.profile) | {"auc_over_panel": gain}
     return {
-        "verdict": outcome.verdict.value,
-        "reason": outcome.verdict.reason,
-        "permutation_p": outcome.test and outcome.test.p,
+        **panel,
+        "label": settings.label,
         "method": method,
         "positive": None if positive is None else design.classes[positive],
-        **validated,
+        **_comparisons(run, training, outcome.folds),
         "panel": run.panel.to_dict("records"),
+        "profile": profile,
         "n_features": len(run.statistics),
         "stability": stability(run.selected),
         **panel_notes(run, method),
+        "confirmation": _confirmation(panel, settings.prevalence),
         "error_by_size": error_by_size(outcome.folds, design, procedure),
         "validation": {
             "scheme": settings.validation,
             "splits": len(outcome.folds),
             "refitted": [*data.refitted, "any selection", "the classifier"],
         },
-        "permutation": outcome.test and asdict(outcome.test),
         "batches": {
-            "source": training.batch_source,
-            "subjects": dict(zip(training.batch_names, design.counts.astype(int), strict=True)),
+            "source": training.batches.source,
+            "subjects": _subjects_by_batch(training),
             "association_p": design.association_p,
             "comparable": comparable(training),
         },
         "run_order": outcome.order and asdict(outcome.order),
         **run.extras,
-        "test": setup.blind and _blind_scores(run, setup.blind),
         "suspects": _suspects(run),
         "preprocessing": preprocessor.describe(),
         "steps": preprocessor.wording(fixed_panel=bool(settings.features)),
         "quality": quality_summary(data, run.store),
         "excluded": data.excluded,
-        "findings": [
-            *about_samples(data, setup.labels),
-            *about_design(training, outcome.order),
-            *data.cautions(setup.labels.blind),
-            *_cautions(run),
-        ],
+        "findings": in_order(
+            [
+                *about_measurements(data, run.store.values),
+                *about_samples(data, setup.labels),
+                *about_design(training, outcome.order, outcome.panel.beyond),
+                *data.cautions(setup.labels.blind),
+                *_cautions(run, panel["test"], n_labels),
+            ]
+        ),
         "provenance": made_now(setup.config.as_dict()),
     }
 
 
-def _scores(run: Run, samples: SampleSet, folds: list[Fold]) -> dict[str, Any]:
-    design, procedure = samples.design, run.setup.analysis.procedure
-    status, covariates = (
-        np.concatenate([f.status for f in folds]),
-        run.setup.config.discover.covariates,
-    )
+def _judged(run: Run, model: Judged) -> dict[str, Any]:
+    """The keys of ``Validated``, which the panel and the profile share."""
+    setup, verdict, blind = run.setup, model.verdict, None
+    given = (setup.labels.positive, setup.analysis.procedure.priors)
+    if setup.blind and model.blind:
+        blind = frozen_scores(model.blind, _status(run.blind_folds), setup.blind, *given)[0]
+        blind["same_subjects"] = shared_subjects(setup.data, setup.training, setup.blind)
+    status, confounded = _status(run.outcome.folds), verdict.value == "confounded"
     return {
-        **scores(held_out(folds), status, design, run.setup.labels.positive, procedure.priors),
-        "methods": compare_methods(folds, design, procedure),
-        "covariates": compare_covariates(folds, design) if covariates else None,
+        "verdict": verdict.value,
+        "reason": verdict.reason,
+        "permutation_p": model.test and model.test.p,
+        **scores(model.held, status, setup.training, *given, model.beyond, confounded),
+        "permutation": model.test and asdict(model.test),
+        "test": blind,
     }
 
 
-def _blind_scores(run: Run, samples: SampleSet) -> dict[str, Any]:
-    return _scores(run, samples, run.blind_folds) | {
-        "delong_p": delong_p(held_out(run.blind_folds), samples.design),
-        "confounded": confounded_by_batch(samples.design),
+def _confirmation(scores: dict[str, Any], prevalence: float | None) -> ConfirmingStudy | None:
+    rates = [(scores["performance"] or {}).get(name) for name in ("sensitivity", "specificity")]
+    if len(scores["classes"]) != 2 or not (rates[0] and rates[1]):
+        return None
+    return confirming_study(rates[0]["estimate"], rates[1]["estimate"], prevalence)
+
+
+def _status(folds: list[Fold]) -> Array:
+    return np.concatenate([fold.status for fold in folds])
+
+
+def _comparisons(run: Run, samples: SampleSet, folds: list[Fold]) -> dict[str, Any]:
+    covariates = run.setup.config.discover.covariates
+    return {
+        "methods": compare_methods(folds, samples.design, run.setup.analysis.procedure),
+        "covariates": compare_covariates(folds, samples.design) if covariates else None,
     }
+
+
+def _subjects_by_batch(samples: SampleSet) -> dict[str, list[int]]:
+    """By class. A subject that was measured in several batches counts in each."""
+    design, batches = samples.design, samples.batches
+    if batches.listed is None or len(batches.inference["columns"]) > 1:
+        return dict(zip(batches.names, design.counts.round().astype(int).tolist(), strict=True))
+    factor = batches.listed
+    level, _, y = np.unique(
+        [factor.level, design.unit[factor.sample], design.y[factor.sample]], axis=1
+    )
+    counts = np.bincount(level * design.k + y, minlength=len(factor.names) * design.k)
+    return dict(zip(factor.names, counts.reshape(-1, design.k).tolist(), strict=True))
 
 
 def _suspects(run: Run) -> list[dict[str, Any]]:
@@ -149,10 +206,24 @@ def _suspects(run: Run) -> list[dict[str, Any]]:
     return list(table.sort_values("probability")[columns].to_dict("records"))
 
 
-def _cautions(run: Run) -> Iterator[Finding]:
+def _cautions(run: Run, blind: dict[str, Any] | None, n_labels: int) -> Iterator[Finding]:
     settings, panel = run.setup.config.discover, run.panel
+    if n_labels > 1:
+        yield finding(
+            "many_labels",
+            f"This is one of {n_labels} labels, and its verdict is for it alone. The summary in "
+            "the folder above allows for their number.",
+        )
+    if blind and len(again := blind["same_subjects"]):
+        yield finding(
+            "same_subjects",
+            f"The blind set holds {counted(len(again), 'later sample')} of training subjects "
+            f"({listing(again)}). It shows how the model does on those people, not on new ones.",
+        )
     if not is_storable(run.outcome.trained.rule):
         yield finding("model_not_saved", NOT_STORABLE)
+    if holds_rows(run.outcome.trained.rule):
+        yield finding("holds_rows", HOLDS_ROWS)
     steps = (step for recipe in run.outcome.analysis.procedure.recipes for step in recipe.steps)
     limited = dict.fromkeys(step.name for step in steps if step.estimator.quadratic)
     if limited and len(run.setup.training.design) > MOST_GRAM_ROWS:

@@ -2,8 +2,9 @@
 
 import numpy as np
 
-from msclassify.arrays import Floats, Mask, means_by
+from msclassify.arrays import Floats, Ints, Mask, means_by
 from msclassify.core.projection.umsa import UMSAAxes
+from msclassify.dataset.design import SampleSet
 from msclassify.dataset.profiles import evenly
 from msclassify.estimator import Training
 from msclassify.results.plots import PanelValues, Plots, View
@@ -23,7 +24,7 @@ def discovery_plots(run: Run) -> Plots:
     """Everything that the report may draw."""
     setup, training, features = run.setup, run.setup.training, run.outcome.features
     design, sample, positive = training.design, training.sample, setup.labels.positive
-    curves = {"validation": roc_curves(run.outcome.held, design, positive)}
+    curves = {"validation": roc_curves(run.outcome.panel.held, design, positive)}
     if setup.blind is not None:
         curves["test"] = roc_curves(held_out(run.blind_folds), setup.blind.design, positive)
 
@@ -40,15 +41,25 @@ def discovery_plots(run: Run) -> Plots:
     profiles = setup.data.profiles(
         run.store, training.rows, design.y[sample], list(design.classes), weight, _MOST_AVERAGED
     )
-    views = _views(viewed(X), subjects, list(training.batch_names), setup.config.discover.seed)
+    views = _views(viewed(X), subjects, _true_batches(training), setup.config.discover.seed)
     return Plots(curves, panel, views, profiles, quality_plots(setup.data, run.store))
 
 
-def _views(Z: Floats, subjects: StudyDesign, batch_names: list[str], seed: int) -> dict[str, View]:
+def _true_batches(samples: SampleSet) -> tuple[Ints, list[str]]:
+    """Each subject's first batch as it was recorded, with no days joined."""
+    first = np.unique(samples.design.unit, return_index=True)[1]
+    if (factor := samples.batches.recorded) is None:
+        return np.zeros_like(first), []
+    return factor.first[first], list(factor.names)
+
+
+def _views(
+    Z: Floats, subjects: StudyDesign, batches: tuple[Ints, list[str]], seed: int
+) -> dict[str, View]:
     principal, (held, umsa) = principal_view(Z), _umsa(Z, subjects, seed)
     colourings = {"": (subjects.y, list(subjects.classes), False)}
-    if subjects.batch.max() > 0:
-        colourings["-batch"] = (subjects.batch, batch_names, True)
+    if len(batches[1]) > 1:
+        colourings["-batch"] = (*batches, True)
     views = {}
     for suffix, (group, names, ordered) in colourings.items():
         views[f"pca{suffix}"] = View(*principal, group, names, ordered)

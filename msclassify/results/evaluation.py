@@ -2,63 +2,61 @@
 
 from dataclasses import asdict, replace
 
-import numpy as np
+import pandas as pd
 
 from msclassify.config.file import Config
 from msclassify.dataset import Dataset
 from msclassify.dataset.design import sample_set
 from msclassify.dataset.labels import priors_of, read_labels
-from msclassify.finding import Finding
+from msclassify.dataset.overlap import about_overlap
+from msclassify.io.headers import meaning
 from msclassify.model import FrozenModel
-from msclassify.model.frozen import short_hashes
 from msclassify.provenance import made_now
 from msclassify.results.calls import calls_frame
-from msclassify.results.findings import about_design, about_samples
+from msclassify.results.design_findings import about_design, about_samples
+from msclassify.results.findings import about_measurements, in_order
 from msclassify.results.model import score
 from msclassify.results.plots import Plots
 from msclassify.results.quality import quality_plots
 from msclassify.results.result import EvaluationResult, Illustrator
-from msclassify.results.scores import roc_curves, scores
+from msclassify.results.scores import frozen_scores, roc_curves
 from msclassify.results.summary import EvaluationSummary, checked
-from msclassify.validation.auc import delong_p
-from msclassify.validation.drift import check_run_order
 from msclassify.validation.held_out import HeldOut
-from msclassify.validation.verdict import confounded_by_batch
 
 
 def evaluation_result(
     model: FrozenModel, data: Dataset, config: Config, illustrator: Illustrator
 ) -> EvaluationResult:
     """Score every usable sample that has a class. Nothing is refitted."""
-    settings = config.discover
-    labels = read_labels(data.sheet, settings, list(model.classes))
-    cohort = sample_set(data, labels, labels.label != "", settings)
+    config = _with_models_columns(config, model, data.sheet)
+    settings, sheet = (
+        config.discover,
+        _with_folder_classes(data.sheet, config.discover.label, model),
+    )
+    labels = read_labels(sheet, settings, list(model.classes))
+    cohort = sample_set(data, labels, labels.label != "", config)
     design, priors = cohort.design, priors_of(labels, settings.prevalence)
     if priors is not None:
         model = replace(model, rule=replace(model.rule, priors=priors))
     probabilities, calls, status = score(model, data, cohort.rows, cohort.sample)
     held = HeldOut.once(probabilities, calls)
 
-    order = None
-    if cohort.order is not None and len(np.unique(design.y)) == design.k:
-        logs = np.log(np.maximum(probabilities, 1e-300))
-        order = check_run_order(cohort.order, design, logs - logs.mean(axis=1, keepdims=True))
-    findings = [*about_samples(data, labels), *about_design(cohort, order)]
-    if seen := np.isin(short_hashes(data.content[cohort.rows]), model.seen).sum():
-        message = (
-            f"The model was trained on {seen} of these measurements, so the figures are too high."
-        )
-        findings.insert(0, Finding(kind="training_overlap", message=message))
+    known, order, beyond = frozen_scores(held, status, cohort, labels.positive, priors)
+    findings = [
+        *about_overlap(model, data, cohort.rows, "the estimates are too high"),
+        *about_measurements(data),
+        *about_samples(data, labels),
+        *about_design(cohort, order, beyond),
+    ]
     summary = {
+        "label": settings.label,
         "method": model.method,
         "positive": model.positive,
-        "confounded": confounded_by_batch(design) or bool(order and order.accounts),
-        **scores(held, status, design, labels.positive, priors),
-        "delong_p": delong_p(held, design),
+        **known,
         "run_order": order and asdict(order),
         "model": {"verdict": model.verdict, "panel": model.panel, **model.validation},
         "excluded": data.excluded,
-        "findings": findings,
+        "findings": in_order(findings),
         "provenance": made_now(config.as_dict()),
     }
     predictions = calls_frame(cohort.names, model.classes, probabilities, calls, status)
@@ -66,3 +64,31 @@ def evaluation_result(
     curves = {"validation": roc_curves(held, design, labels.positive)}
     plots = Plots(curves, quality=quality_plots(data))
     return EvaluationResult(checked(EvaluationSummary, summary), predictions, plots, illustrator)
+
+
+def _with_models_columns(config: Config, model: FrozenModel, sheet: pd.DataFrame) -> Config:
+    """Subjects and batches come from the same columns as in training, if those are here."""
+    trained = model.validation["provenance"]["settings"]["discover"]
+    found = model.validation.get(
+        "columns", {"subjects": [trained["group"]], "batches": [trained["batch"]]}
+    )
+    headers = {name.casefold() for name in sheet if sheet[name].any()}
+    # What its header gives away is found again anyway, beside all else that the sheet has.
+    odd = {
+        what: [name for name in found[what] if name.casefold() in headers and not meaning(name)]
+        for what in ("subjects", "batches")
+    }
+    settings = config.discover
+    group = settings.group or "".join(odd["subjects"][:1])
+    batch = settings.batch or ",".join(odd["batches"]) or None
+    return replace(config, discover=replace(settings, group=group, batch=batch))
+
+
+def _with_folder_classes(sheet: pd.DataFrame, label: str, model: FrozenModel) -> pd.DataFrame:
+    """A cohort of one class has a single folder, and only the model can tell that it is a class."""
+    if label != "class" or label in sheet or "file" not in sheet:
+        return sheet
+    known = {name.casefold(): name for name in model.classes}
+    folders = (file.casefold().split("/")[:-1] for file in sheet["file"])
+    classes = [next((known[name] for name in path if name in known), "") for path in folders]
+    return sheet.assign(**{label: classes}) if any(classes) else sheet

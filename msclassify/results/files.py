@@ -27,7 +27,14 @@ from msclassify.store.model import read_model
 FORMAT, VERSION = "msclassify-results", 1
 #: The files of an evaluation and of a discovery, besides the report and the stores.
 EVALUATION_FILES = ("results.json", "results.h5", "predictions.csv")
-DISCOVERY_FILES = (*EVALUATION_FILES, "panel.csv", "statistics.csv", "config.toml", "model.h5")
+DISCOVERY_FILES = (
+    *EVALUATION_FILES,
+    "panel.csv",
+    "statistics.csv",
+    "config.toml",
+    "model.h5",
+    "profile_model.h5",
+)
 _TEXT_COLUMNS = ("sample", "class", "prediction", "status", "set", "feature", "compared")
 
 
@@ -47,6 +54,8 @@ def write_result(folder: Path, result: DiscoveryResult | EvaluationResult) -> No
         (folder / "config.toml").write_text(result.config.as_toml(), encoding="utf-8")
         if is_storable(result.model.frozen):
             result.model.save(folder / "model.h5")
+        if result.profile is not None:
+            result.profile_model.save(folder / "profile_model.h5")
 
 
 @contextmanager
@@ -83,10 +92,15 @@ def read_result(folder: Path, illustrator: Illustrator) -> DiscoveryResult | Eva
         _table(folder / "statistics.csv"),
         read_h5ad(folder / "features.h5ad"),
         load_config(summary["provenance"]["settings"]),
-        Model(read_model(folder / "model.h5")) if (folder / "model.h5").exists() else None,
+        _model(folder / "model.h5"),
+        _model(folder / "profile_model.h5"),
         held_out,
     )
     return DiscoveryResult(summary, predictions, plots, illustrator, found)
+
+
+def _model(path: Path) -> Model | None:
+    return Model(read_model(path)) if path.exists() else None
 
 
 def _table(path: Path) -> pd.DataFrame:

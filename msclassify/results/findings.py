@@ -1,18 +1,34 @@
-"""What a reader must know about a study's design, in plain words."""
+"""What a reader must know about a study's measurements, and the order of all findings."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 import numpy as np
 import pandas as pd
-from scipy.stats import chi2_contingency
 
+from msclassify.arrays import Floats, means_by
 from msclassify.dataset import Dataset
-from msclassify.dataset.design import SampleSet
-from msclassify.dataset.labels import Labels
 from msclassify.dataset.measurements import roles
 from msclassify.finding import Finding
 from msclassify.phrases import listing
-from msclassify.validation.drift import RunOrder
+from msclassify.preprocessing.processed import NOT_COVERED
+
+# What can make the estimates wrong, then what limits them, then what was left out. Others follow.
+_BY_WEIGHT = (
+    *("training_overlap", "same_subjects", "batch", "run_order", "confounder", "associated"),
+    *(
+        "many_labels",
+        "fixed_panel",
+        "permutations",
+        "model_not_saved",
+        "holds_rows",
+        "duplicate",
+        "restated",
+        "exclusions",
+    ),
+    *("cut_short", "range", "replicates_disagree", "blank", "replication", "batch_unchecked"),
+    *("order_unchecked", "blind_set", "peak_list", "unlabelled", "omitted"),
+)
+_MOST_REPEATED = 3
 
 
 def finding(kind: str, message: str) -> Finding:
@@ -20,66 +36,53 @@ def finding(kind: str, message: str) -> Finding:
     return {"kind": kind, "message": message}
 
 
-def about_samples(data: Dataset, labels: Labels) -> Iterator[Finding]:
-    """What was left out."""
+def in_order(findings: Iterable[Finding]) -> list[Finding]:
+    """The weightiest first, and those of one kind folded into one."""
+    messages: dict[str, dict[str, None]] = {kind: {} for kind in _BY_WEIGHT}
+    for one in findings:
+        messages.setdefault(one["kind"], {})[one["message"]] = None
+    folded = []
+    for kind, said in messages.items():
+        more = len(said) - _MOST_REPEATED
+        rest = [f"There {'is' if more == 1 else 'are'} {more:,} more like these."] * (more > 0)
+        if said:
+            folded.append(finding(kind, " ".join([*list(said)[:_MOST_REPEATED], *rest])))
+    return folded
+
+
+def about_measurements(data: Dataset, values: Floats | None = None) -> Iterator[Finding]:
+    """Files, and with each measurement's ``values``, replicates."""
     yield from data.findings
-    sheet = data.sheet
-    if len(left := sheet["sample"][(labels.label == "") & (roles(sheet) == "sample")].unique()):
+    names = data.measurements["spectrum"]
+    if len(short := names[[problem.startswith(NOT_COVERED) for problem in data.problems]]):
         yield finding(
-            "unlabelled",
-            f"Samples left out for having no class, or one not asked for: {len(left)} "
-            f"({listing(left)}).",
+            "cut_short",
+            f"Left out for being cut short of the m/z range: {listing(short, 10)}. Export "
+            "them again.",
         )
-    labelled = labels.label != ""
-    table = pd.crosstab(labels.label[labelled], data.usable[labelled])
-    if min(table.shape) > 1 and chi2_contingency(table).pvalue <= 0.1:
-        rates = (f"{name} {row[False] / row.sum():.0%}" for name, row in table.iterrows())
+    if values is not None and len(odd := _disagreeing(data, values)):
         yield finding(
-            "exclusions",
-            f"The share of measurements excluded differs by class: {listing(rates, 20)}. The "
-            "classes may have been handled differently.",
+            "replicates_disagree",
+            f"The replicates of {listing(odd, 10)} differ as much as different samples do. Check "
+            "for a mix-up or a bad spot.",
         )
 
 
-def about_design(samples: SampleSet, order: RunOrder | None) -> Iterator[Finding]:
-    """Batches, run order and replication."""
-    design = samples.design
-    if not samples.batch_source:
-        yield finding(
-            "batch_unchecked",
-            "Batch effects were not checked: no batches or acquisition dates were used.",
-        )
-    elif design.stratified:
-        yield finding(
-            "batch",
-            f"Class is associated with batch ({samples.batch_source}), so all comparisons are made "
-            "within batches. "
-            f"{comparable(samples)} of {len(np.unique(design.subject))} subjects are comparable.",
-        )
-    elif not design.separable:
-        yield finding("batch", f"Class cannot be told apart from batch ({samples.batch_source}).")
-    if order is None:
-        yield finding(
-            "order_unchecked",
-            "Run order was not checked: no order column or acquisition times were available.",
-        )
-    elif order.associated:
-        yield finding(
-            "run_order",
-            f"Run order is associated with class (P = {order.p:.1g}). Drift seen within the "
-            "classes predicts "
-            f"{order.explained:.0%} of the difference between them. A sudden change between the "
-            "classes' runs would go unseen; only a run in random order excludes it.",
-        )
-    if samples.set_aside:
-        yield finding(
-            "replication",
-            f"Replicate counts differ by class, which can give the class away through the noise. "
-            f"To equalize them, {samples.set_aside} replicates were left out at random.",
-        )
-
-
-def comparable(samples: SampleSet) -> int:
-    """The subjects whose batch lets them be set against another class."""
-    design = samples.design
-    return len(np.unique(design.subject[design.weights(stratified=True) > 0]))
+def _disagreeing(data: Dataset, values: Floats) -> pd.Index:
+    """Samples whose replicates lie far further apart than usual, and as far as samples do."""
+    rows = np.flatnonzero(data.usable & (roles(data.measurements) == "sample"))
+    sample, names = pd.factorize(data.measurements["sample"].iloc[rows])
+    size = np.bincount(sample)
+    if (size > 1).sum() < 5:
+        return names[:0]
+    X = values[rows][:, :2000]
+    Z = (X - X.mean(axis=0)) / np.maximum(X.std(axis=0), 1e-12)
+    # The mean squared distance to the mean of the sample's other replicates, for a pair's scale.
+    apart = (
+        ((Z - means_by(Z, sample)[sample]) ** 2).mean(axis=1)
+        * 2
+        * (size / np.maximum(size - 1, 1))[sample]
+    )
+    worst = pd.Series(apart).groupby(sample).max().to_numpy()
+    # Two independent samples are 2 apart on this scale.
+    return names[(worst > 4 * np.median(worst[size > 1])) & (worst > 1.2)]

@@ -10,12 +10,15 @@ import pandas as pd
 from numpy.typing import NDArray
 from threadpoolctl import threadpool_limits
 
+from msclassify import progress
 from msclassify.arrays import Array, Floats, Ints
 from msclassify.dataset import Dataset, Input, Request, open_for
+from msclassify.dataset.overlap import about_overlap
 from msclassify.errors import InputError
 from msclassify.io.sheet import Samples
 from msclassify.io.spreadsheet import write_csv
 from msclassify.model import FrozenModel
+from msclassify.model.privacy import holds_rows
 from msclassify.parallel import Workers
 from msclassify.record import is_storable
 from msclassify.results.calls import calls_frame
@@ -27,6 +30,10 @@ NOT_STORABLE = (
     "This scikit-learn estimator cannot be saved without a pickle, which msclassify never writes, "
     "so there is no model.h5. The validation holds, and in Python result.model predicts."
 )
+HOLDS_ROWS = (
+    "This classifier keeps training samples' values, without names, in model.h5. Share that file "
+    "only with those who may see the data."
+)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -36,7 +43,12 @@ class Model:
     frozen: FrozenModel
 
     def __repr__(self) -> str:
-        return f"<Model: {self.method}, {len(self.panel)} features, {self.verdict}>"
+        return f"<Model: {self.label}, {self.method}, {len(self.panel)} features, {self.verdict}>"
+
+    @property
+    def label(self) -> str:
+        """The column that it predicts."""
+        return self.frozen.label
 
     @property
     def classes(self) -> NDArray[np.object_]:
@@ -67,6 +79,8 @@ class Model:
         """Write model.h5. It may replace another model, but no other file."""
         if not is_storable(self.frozen):
             raise InputError(NOT_STORABLE)
+        if holds_rows(self.frozen.rule):
+            progress.note(HOLDS_ROWS)
         with guarding(path, force=True, kind=FORMAT):
             write_model(Path(path), self.frozen)
 
@@ -82,7 +96,8 @@ class Model:
     ) -> pd.DataFrame:
         """One row a sample: ``prediction``, each class's probability, and ``status``.
 
-        Where the status is not "ok" it is the reason for giving no prediction.
+        Where the status is not "ok" it is the reason for giving no prediction. If any are
+        training samples, ``attrs["findings"]`` says so.
 
         Parameters
         ----------
@@ -91,7 +106,7 @@ class Model:
         out, force
             A CSV file to write the rows to, and whether it may replace earlier predictions.
         """
-        with guarding(out, force, [input, samples], _holds_predictions):
+        with guarding(out, force, [input, samples], holds_predictions):
             frame = self._calls(input, samples, Workers(jobs, scheduler))
             if out is not None:
                 write_csv(Path(out), frame)
@@ -105,6 +120,7 @@ class Model:
             probabilities = np.full((len(names), len(self.classes)), np.nan)
             calls = np.zeros(len(names), dtype=np.intp)
             status = data.problems[np.unique(sample, return_index=True)[1]]
+            findings = about_overlap(self.frozen, data, rows, "their calls are no test of it")
             if len(rows):
                 scored = np.unique(sample[rows])
                 probabilities[scored], calls[scored], status[scored] = score(
@@ -113,13 +129,15 @@ class Model:
         probabilities[status != "ok"] = np.nan
         frame = calls_frame(np.asarray(names), self.classes, probabilities, calls, status)
         frame["prediction"] = frame["prediction"].where(status == "ok")
+        frame.attrs.update(findings=findings, verdicts={self.label: self.verdict})
         return frame
 
 
-def _holds_predictions(path: Path) -> bool:
+def holds_predictions(path: Path) -> bool:
+    """Whether ``predict`` wrote this file, to judge by its header."""
     with path.open("rb") as stream:
         start = stream.read(2**20).replace(b'"', b"")
-    return bool(re.match(rb"sample,prediction,probability_.*,status\n", start))
+    return bool(re.match(rb"sample,(label,)?prediction,probability_.*,status\n", start))
 
 
 def score(

@@ -22,7 +22,7 @@ def panel_notes(run: Run, method: str) -> dict[str, Any]:
         [] if method.startswith(OWN) else entries(method),
         run.outcome.trained.rule.scorer,
     )
-    assert isinstance(scorer, Chain)
+    scorer = scorer if isinstance(scorer, Chain) else Chain((), scorer)
     projections = [step.name for step in steps if step.kind == "projection"]
     direct = all(isinstance(step, Columns | Standardize) for step in scorer.steps)
     projected = run.outcome.features.train[:1]

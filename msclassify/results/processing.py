@@ -9,6 +9,7 @@ from msclassify.arrays import Ints
 from msclassify.dataset import Dataset, FeatureStore
 from msclassify.dataset.measurements import roles
 from msclassify.dataset.profiles import GEL_ROWS
+from msclassify.results.findings import about_measurements, in_order
 from msclassify.results.plots import Plots, View
 from msclassify.results.quality import quality_plots, quality_summary
 from msclassify.results.views import principal_view, viewed
@@ -25,7 +26,7 @@ def processing_summary(data: Dataset, store: FeatureStore) -> dict[str, Any]:
         "preprocessing": store.preprocessor.describe(),
         "steps": store.preprocessor.wording(),
         "excluded": data.excluded,
-        "findings": data.findings,
+        "findings": in_order(about_measurements(data, store.values)),
         "provenance": store.table.provenance,
     }
 

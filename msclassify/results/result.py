@@ -7,10 +7,13 @@ from typing import TYPE_CHECKING, Any
 import pandas as pd
 
 from msclassify.config.file import Config
+from msclassify.dataset.inference import Inference
 from msclassify.errors import InputError
 from msclassify.finding import Finding
 from msclassify.provenance import Exclusion, Provenance
 from msclassify.results import summary as keys
+from msclassify.results.candidates import CandidateMatches
+from msclassify.results.confirmation import ConfirmingStudy
 from msclassify.results.model import Model
 from msclassify.results.plots import Plots
 from msclassify.table import FeatureTable
@@ -33,6 +36,7 @@ class Result:
     plots: Plots
     _illustrator: Illustrator
 
+    label: str
     method: str
     positive: str | None
     classes: list[str]
@@ -47,6 +51,11 @@ class Result:
     calibration: keys.CalibrationBins
     within_batches: bool
     no_calls: dict[str, float]
+    resistance: keys.ResistanceErrors | None
+    by_batch: list[keys.BatchScores]
+    design: list[Inference]
+    confounders: keys.ConfounderCheck | None
+    reason: str
     run_order: keys.RunOrderCheck | None
     excluded: list[Exclusion]
     findings: list[Finding]
@@ -97,6 +106,7 @@ class Discovered:
     table: FeatureTable
     config: Config
     model: Model | None = field(repr=False)
+    profile_model: Model | None = field(repr=False)
     held_out: pd.DataFrame | None = field(repr=False)
 
 
@@ -105,17 +115,19 @@ class DiscoveryResult(Result):
 
     summary: keys.DiscoverySummary
     verdict: keys.VerdictName
-    reason: str
     permutation_p: float | None
     permutation: keys.Permutations | None
     methods: list[keys.MethodScores]
     covariates: keys.CovariateScores | None
+    profile: keys.ProfileScores | None
     n_features: int
     stability: keys.Estimate | None
     rules: list[str]
     odds_ratios: dict[str, float | None] | None
     projection: keys.ProjectionNote | None
     related_peaks: list[keys.RelatedPeak]
+    candidates: CandidateMatches | None
+    confirmation: ConfirmingStudy | None
     error_by_size: list[keys.SizeError]
     validation: keys.ValidationScheme
     batches: keys.Batches
@@ -165,6 +177,13 @@ class DiscoveryResult(Result):
         if self._found.model is None:
             raise InputError("these results were saved without a model.h5; run discover again")
         return self._found.model
+
+    @property
+    def profile_model(self) -> Model:
+        """The whole-profile model, which comes with the default methods."""
+        if self._found.profile_model is None:
+            raise InputError("there is no whole-profile model; it comes with the method 'blend'")
+        return self._found.profile_model
 
     @property
     def held_out(self) -> pd.DataFrame:

@@ -37,14 +37,22 @@ class Run:
         """Validate, and measure every sample as the final model does."""
         analysis, settings, training = setup.analysis, setup.config.discover, setup.training
         sites = site_splits(training.design, settings.seed) if settings.per_batch else []
-        outcome = validate(analysis, settings, workers, training.order, setup.blind_rows)
+        outcome = validate(
+            analysis,
+            settings,
+            workers,
+            training.order,
+            setup.blind_rows,
+            training.traits.confounders,
+        )
+        analysis = replace(analysis, procedure=analysis.procedure.with_profile(False))
         estimate = ErrorEstimates(analysis, settings, workers)
         estimates = [
             {"estimator": name, "error": estimate(name), "optimistic": name in OPTIMISTIC}
             for name in settings.estimators
         ]
         extras = {
-            "per_batch": across_sites(analysis, sites, training.batch_names, workers)
+            "per_batch": across_sites(analysis, sites, training.batches.names, workers)
             if sites
             else None,
             "error_estimates": estimates or None,
@@ -96,17 +104,15 @@ class Run:
         """The statistics of the final panel."""
         return self.statistics.iloc[self.columns].reset_index(drop=True)
 
-    @cached_property
+    @property
     def blind_folds(self) -> list[Fold]:
-        """The blind set's scores, with rows numbered from 0."""
-        if (fold := self.outcome.blind) is None:
-            return []
-        return [replace(fold, split=replace(fold.split, test=np.arange(len(fold.split.test))))]
+        """The blind set's scores, if there is one."""
+        return [] if self.outcome.blind is None else [self.outcome.blind]
 
     @property
     def held_out(self) -> pd.DataFrame:
         """Every out-of-fold prediction."""
-        held, design = self.outcome.held, self.setup.training.design
+        held, design = self.outcome.panel.held, self.setup.training.design
         status = np.concatenate([fold.status for fold in self.outcome.folds])
         frame = calls_frame(
             self.setup.training.names[held.row],

@@ -7,10 +7,13 @@ from typing import Any, Literal, NotRequired, TypeVar, cast
 from pydantic import ConfigDict, TypeAdapter, with_config
 from typing_extensions import TypedDict
 
+from msclassify.dataset.inference import Inference
 from msclassify.finding import Finding
 from msclassify.provenance import Exclusion, Provenance
+from msclassify.results.candidates import CandidateMatches
+from msclassify.results.confirmation import ConfirmingStudy
 
-S = TypeVar("S", "DiscoverySummary", "EvaluationSummary")
+S = TypeVar("S", "DiscoverySummary", "EvaluationSummary", "ModelSummary")
 VerdictName = Literal["supported", "not_supported", "confounded", "untested"]
 
 
@@ -70,6 +73,25 @@ class RunOrderCheck(TypedDict):
     associated: bool
     explained: float | None
     accounts: bool
+    blocked: NotRequired[bool]
+
+
+class ConfounderCheck(TypedDict):
+    columns: list[str]
+    p: float
+    adds: bool
+
+
+class BatchScores(Headline):
+    batch: str
+    class_sizes: dict[str, int]
+
+
+class ResistanceErrors(TypedDict):
+    """The shares of resistant isolates called susceptible, and of susceptible called resistant."""
+
+    very_major: Estimate | None
+    major: Estimate | None
 
 
 class Scores(TypedDict):
@@ -87,13 +109,19 @@ class Scores(TypedDict):
     calibration: CalibrationBins
     within_batches: bool
     no_calls: dict[str, float]
+    resistance: ResistanceErrors | None
+    by_batch: list[BatchScores]
+    design: list[Inference]
+    confounders: ConfounderCheck | None
 
 
 class BlindScores(Scores):
-    methods: list[MethodScores]
-    covariates: CovariateScores | None
+    reason: str
+    same_subjects: list[str]
     delong_p: float | None
     confounded: bool
+    methods: NotRequired[list[MethodScores]]
+    covariates: NotRequired[CovariateScores | None]
 
 
 class PanelFeature(TypedDict):
@@ -209,9 +237,26 @@ class QualitySummary(TypedDict):
     in_blank: list[str]
 
 
+class Validated(Scores):
+    """One model's verdict, with its held-out and blind scores."""
+
+    verdict: VerdictName
+    reason: str
+    permutation_p: float | None
+    permutation: Permutations | None
+    test: BlindScores | None
+
+
+class ProfileScores(Validated):
+    """The whole-profile model. ``auc_over_panel`` is its AUC less the panel's, fold by fold."""
+
+    auc_over_panel: Difference | None
+
+
 class Summary(Scores):
     """What ``discover`` and ``evaluate`` share."""
 
+    label: str
     method: str
     positive: str | None
     run_order: RunOrderCheck | None
@@ -221,11 +266,8 @@ class Summary(Scores):
 
 
 @with_config(ConfigDict(extra="forbid"))
-class DiscoverySummary(Summary):
-    verdict: VerdictName
-    reason: str
-    permutation_p: float | None
-    permutation: Permutations | None
+class DiscoverySummary(Summary, Validated):
+    profile: ProfileScores | None
     methods: list[MethodScores]
     covariates: CovariateScores | None
     panel: list[PanelFeature]
@@ -235,13 +277,14 @@ class DiscoverySummary(Summary):
     odds_ratios: dict[str, float | None] | None
     projection: ProjectionNote | None
     related_peaks: list[RelatedPeak]
+    candidates: CandidateMatches | None
+    confirmation: ConfirmingStudy | None
     error_by_size: list[SizeError]
     validation: ValidationScheme
     batches: Batches
     per_batch: list[BatchPanel] | None
     error_estimates: list[ErrorEstimate] | None
     small_sample: SmallSample | None
-    test: BlindScores | None
     suspects: list[Suspect]
     preprocessing: dict[str, str | float] | list[str]
     steps: list[str]
@@ -259,10 +302,12 @@ class ModelSummary(TypedDict):
     performance: Performance | None
     prevalence: dict[str, float]
     provenance: Provenance
+    columns: NotRequired[dict[str, list[str]]]
 
 
 @with_config(ConfigDict(extra="forbid"))
 class EvaluationSummary(Summary):
+    reason: str
     confounded: bool
     delong_p: float | None
     model: ModelSummary
@@ -270,10 +315,20 @@ class EvaluationSummary(Summary):
 
 def completed(saved: dict[str, Any]) -> dict[str, Any]:
     """A results.json of any release, with the keys that came later."""
-    scores = {"confounded_performance": None}
+    scores: dict[str, Any] = {
+        "confounded_performance": None,
+        "resistance": None,
+        "by_batch": [],
+        "design": [],
+        "confounders": None,
+        "reason": "",
+    }
+    saved = {"label": saved["provenance"]["settings"]["discover"]["label"]} | saved
     if "verdict" not in saved:
         return scores | saved
-    return scores | {"steps": []} | saved | {"test": saved["test"] and scores | saved["test"]}
+    test = saved["test"] and scores | {"same_subjects": []} | saved["test"]
+    later: dict[str, Any] = {"steps": [], "profile": None, "candidates": None, "confirmation": None}
+    return scores | later | saved | {"test": test}
 
 
 def as_json_data(value: Any) -> Any:

@@ -10,6 +10,8 @@ from msclassify.validation.design import StudyDesign, codes
 from msclassify.validation.held_out import HeldOut
 from msclassify.validation.intervals import Estimate, Z, wilson
 
+_LONGEST_ARM = 2.5 * Z
+
 
 def auc_terms(score: Floats, case: Mask, weight: Floats, stratum: Ints) -> tuple[float, Floats]:
     """The AUC over pairs within strata, and terms whose squares sum to its variance.
@@ -88,7 +90,7 @@ def auc_estimate(held: HeldOut, design: StudyDesign, subjects: Floats) -> Estima
     area = auc(held, design)
     if np.isnan(area):
         return None
-    error = _standard_error(*_by_repeat(held, design))
+    error = _standard_error(*_by_repeat(held, design)) * np.sqrt(held.dependence(design.subject))
     subjects = subjects[subjects > 0]
     n = len(subjects) ** 2 / (1 / subjects).sum()
     if error < 1e-9 or area > 1 - 1e-9:
@@ -99,6 +101,8 @@ def auc_estimate(held: HeldOut, design: StudyDesign, subjects: Floats) -> Estima
     low, high = expit(
         logit(centre) + np.array([-Z, Z * held.growth]) * error / (centre * (1 - centre))
     )
+    # Near the ends the logit can stretch a small error over the whole range.
+    low, high = max(low, centre - _LONGEST_ARM * error), min(high, centre + _LONGEST_ARM * error)
     # DeLong's variance collapses near 1, yet no score can promise more than a perfect one.
     low = min(low, wilson(1, n)["low"])
     return {"estimate": area, "low": float(min(low, area)), "high": float(max(high, area))}

@@ -5,25 +5,29 @@ import numpy as np
 from msclassify.arrays import Floats, Ints, means_by
 from msclassify.validation.design import StudyDesign, codes
 
+_LONGEST_PAUSE_DAYS = (14, 90)
+"""A pause is long beyond three times the usual one, kept within these limits."""
 
-def merge_days(days: StudyDesign) -> Ints:
-    """Join sparse days (``days.batch``, in time order) to their neighbours.
+
+def merge_days(days: StudyDesign, dates: Floats) -> Ints:
+    """Join sparse days to their nearest neighbours. ``dates`` has each batch's, in days, ascending.
 
     Permuting within tiny batches has little power. But where whole days go with a class, joining
     a day of cases to a day of controls would hide the very effect feared, so then only days of a
-    single subject are joined.
+    single subject are joined. Nor is a long pause ever bridged.
     """
-    least = 2 if days.association_p <= 0.01 else 8
-    merged = np.zeros(len(days.counts), dtype=np.intp)
-    current, held = 0, 0.0
-    for day, size in enumerate(days.counts.sum(axis=1)):
-        if held >= least:
-            current, held = current + 1, 0.0
-        merged[day] = current
-        held += size
-    if held < least:
-        merged[merged == current] = max(current - 1, 0)
-    return merged[days.batch]
+    least = 2 if days.association_p <= 0.05 else 8
+    gaps, sizes = np.diff(dates), days.counts.sum(axis=1)
+    longest = np.clip(3 * np.median(gaps), *_LONGEST_PAUSE_DAYS) if len(gaps) else 0
+    merged = np.arange(len(dates))
+    for length in np.unique(gaps[gaps <= longest]):
+        # Among equal gaps, each batch is first filled up in turn; then what is left joins in.
+        for looked_at in (1, 2):
+            for gap in np.flatnonzero(gaps == length):
+                sides = [merged == merged[day] for day in (gap, gap + 1)]
+                if min(sizes[side].sum() for side in sides[:looked_at]) < least:
+                    merged[sides[1]] = merged[gap]
+    return codes(merged)[days.batch]
 
 
 def decouple(X: Floats, design: StudyDesign, rng: np.random.Generator) -> Floats:

@@ -38,7 +38,7 @@ def error_by_size(
     """The held-out AUC and balanced error of every chain at every panel size."""
     rows = []
     for number, (name, size) in enumerate(procedure.candidates):
-        held = held_out(folds, [number] * len(folds))
+        held = held_out(folds, number)
         error = 1 - balanced_accuracy(held, design)["estimate"]
         rows.append({"method": name, "size": size, "auc": auc(held, design), "error": error})
     return rows

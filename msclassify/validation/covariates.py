@@ -4,28 +4,33 @@ import numpy as np
 import pandas as pd
 from scipy.stats import skew
 
-from msclassify.arrays import Floats
+from msclassify.arrays import Floats, means_by
 from msclassify.core.classification.logistic import Logistic
 from msclassify.core.forms.base import Standardize
 from msclassify.core.forms.rule import softmax
 from msclassify.estimator import Training
 from msclassify.validation.batches import decouple
 from msclassify.validation.design import StudyDesign
+from msclassify.validation.features import Features
 from msclassify.validation.procedure import Trained
 from msclassify.validation.splits import Split
 
 
 def with_covariates(
-    covariates: pd.DataFrame, split: Split, design: StudyDesign, trained: Trained, X_test: Floats
+    covariates: pd.DataFrame,
+    split: Split,
+    design: StudyDesign,
+    trained: Trained,
+    features: Features,
 ) -> dict[str, Floats]:
     """Test probabilities of two logistic models, "covariates" and "both".
 
     The panel enters as its inner held-out scores: fitted scores would drown the covariates.
     """
     rule = trained.rule
-    panel = rule.calibration.logits(
-        np.vstack([trained.trial.scores[trained.chosen], rule.scorer.scores(X_test)])
-    )
+    inner = trained.trial.scores[trained.chosen]
+    inner = inner if features.owner is None else means_by(inner, features.owner)
+    panel = rule.calibration.logits(np.vstack([inner, rule.scorer.scores(features.test)]))
     panel = (panel - panel.mean(axis=1, keepdims=True))[:, design.k == 2 :]
     n = len(split.train)
     rows = covariates.iloc[np.r_[split.train, split.test]]

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
 from msclassify.arrays import Array, Floats, Ints, Mask
@@ -78,16 +79,7 @@ class StudyDesign:
     def association_p(self) -> float:
         """Permutation P-value of Pearson's chi-square for class against batch."""
         first = np.unique(self.unit, return_index=True)[1]
-        y, batch = codes(self.y[first]), codes(self.batch[first])
-        if batch.max() == 0:
-            return 1.0
-        expected = np.outer(np.bincount(batch), np.bincount(y)).ravel()
-        cell, rng = batch * (y.max() + 1), np.random.default_rng(0)
-        draws = [y, *(rng.permutation(y) for _ in range(199))]
-        chi = np.array(
-            [(np.bincount(cell + d, minlength=len(expected)) ** 2 / expected).sum() for d in draws]
-        )
-        return float(np.mean(chi >= chi[0] - 1e-12))
+        return association_p(self.y[first], self.unit, self.batch)
 
     @cached_property
     def stratified(self) -> bool:
@@ -120,3 +112,36 @@ class StudyDesign:
 def codes(values: Array) -> Ints:
     """0, 1, 2... for the distinct values, in sorted order."""
     return np.unique(values, return_inverse=True)[1]
+
+
+def linked(group: Ints, rows: Ints, link: Ints) -> Ints:
+    """``group`` anew, with the groups joined whose ``rows`` have the same ``link``."""
+    n = group.max() + 1
+    size = n + link.max(initial=0) + 1
+    edges = coo_array((np.ones(len(rows)), (group[rows], n + link)), shape=(size, size))
+    return codes(connected_components(edges, directed=False)[1][group])
+
+
+def association_p(y: Ints, unit: Ints, level: Ints, stratum: Ints | None = None) -> float:
+    """Permutation P of Pearson's chi-square for class against ``level``, within strata.
+
+    ``y`` and ``stratum`` have an entry for each unit. ``unit`` and ``level`` have one for each of
+    the units' samples, so a unit may be spread over several levels.
+    """
+    y, level = codes(y), codes(level)
+    if level.max() == 0:
+        return 1.0
+    stratum = np.zeros_like(y) if stratum is None else stratum
+    share, k, in_order = (
+        1 / np.bincount(unit)[unit],
+        y.max() + 1,
+        np.argsort(stratum, kind="stable"),
+    )
+    expected = np.outer(np.bincount(level, share), np.bincount(y)).ravel()
+    rng, labels, chi = np.random.default_rng(0), y.copy(), []
+    for _ in range(200):
+        chi.append(
+            (np.bincount(level * k + labels[unit], share, len(expected)) ** 2 / expected).sum()
+        )
+        labels[in_order] = y[np.lexsort((rng.random(len(y)), stratum))]
+    return float(np.mean(np.array(chi) >= chi[0] - 1e-12))

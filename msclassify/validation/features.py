@@ -1,19 +1,23 @@
 """Features as validation gets them: made for one training set and one test set."""
 
 from dataclasses import dataclass
-from typing import Protocol
+from typing import TYPE_CHECKING, Protocol
 
 import pandas as pd
 
 from msclassify.arrays import Floats, Ints
 from msclassify.record import Record
 
+if TYPE_CHECKING:  # It imports scikit-learn, which predict does without.
+    from msclassify.validation.design import StudyDesign
+
 
 @dataclass(frozen=True, eq=False)
 class Features:
     """Values made by ``preprocessor``, which learned from the training rows alone.
 
-    ``no_call_reasons`` gives for each test row the reason for making no call, or "".
+    ``no_call_reasons`` gives for each test row the reason for making no call, or "". Where
+    classifiers learn from ``singles``, each measurement apart, ``owner`` is its row of ``train``.
     """
 
     preprocessor: Record | None
@@ -21,6 +25,14 @@ class Features:
     train: Floats
     test: Floats
     no_call_reasons: list[str]
+    singles: Floats | None = None
+    owner: Ints | None = None
+
+    def to_learn_from(self, design: "StudyDesign") -> tuple[Floats, "StudyDesign"]:
+        """The rows that a classifier gets and their design, given that of the training samples."""
+        if self.singles is None or self.owner is None:
+            return self.train, design
+        return self.singles, design.take(self.owner)
 
 
 class FeatureSource(Protocol):

@@ -33,6 +33,28 @@ class HeldOut:
         """The rows that were ever held out."""
         return np.unique(self.row)
 
+    def dependence(self, subject: Ints) -> float:
+        """By how much a variance over subjects falls short, given each row's ``subject``.
+
+        When one subject is left out at a time, each shapes every other's score, and no repeats
+        show it. On noise that doubles the variance: every pair of subjects counts twice.
+        """
+        folds = len(np.unique(self.fold))
+        return 2.0 if 1 < folds == len(np.unique(subject[self.row])) else 1.0
+
+    def among(self, samples: Ints) -> "HeldOut":
+        """The entries of some ``samples`` (ascending), which are numbered anew from 0."""
+        own = np.isin(self.row, samples)
+        row = samples.searchsorted(self.row[own])
+        return HeldOut(
+            row,
+            self.repeat[own],
+            self.fold[own],
+            self.probabilities[own],
+            self.calls[own],
+            self.growth,
+        )
+
     def mean(self, values: Floats) -> Floats:
         """Entries by columns, averaged into ``samples`` by columns."""
         return means_by(values, codes(self.row))

@@ -7,6 +7,7 @@ from typing import Any, TypeAlias
 from msclassify.config.discovery import Discovery
 from msclassify.estimator.protocol import Fittable
 from msclassify.phrases import unique_names
+from msclassify.validation.blend_recipe import BLEND, BlendRecipe
 from msclassify.validation.own_estimator import OwnRecipe
 from msclassify.validation.recipe import DEFAULT_CHAINS, Recipe
 
@@ -38,6 +39,12 @@ def recipes_for(
         if isinstance(each, str)
         else OwnRecipe.wrapping(each, settings.seed)
         for each in listed_methods(method) or settings.method or default
+    ]
+    recipes = [
+        BlendRecipe(r.name, r.steps, r.sized, r.sizes, r.cap, settings.seed)
+        if r.name == BLEND and not r.steps[0].fixed
+        else r
+        for r in recipes
     ]
     distinct = list({r if isinstance(r, OwnRecipe) else r.name: r for r in recipes}.values())
     names = unique_names(recipe.name for recipe in distinct)

@@ -49,7 +49,9 @@ class Analysis:
         """Fit everything on the split's training rows."""
         features = self.source.features(split.train, split.test)
         rng = np.random.default_rng(split.seed)
-        return features, self.procedure.train(features.train, self.design.take(split.train), rng)
+        return features, self.procedure.train(
+            *features.to_learn_from(self.design.take(split.train)), rng
+        )
 
     def score(self, split: Split, features: Features, trained: Trained) -> Fold:
         """Apply what was trained to the split's test rows."""
@@ -57,7 +59,7 @@ class Analysis:
         design, panel = self.design.take(split.train), panel_of(trained.rule, features)
         extended = {}
         if self.covariates is not None:
-            extended = with_covariates(self.covariates, split, design, trained, features.test)
+            extended = with_covariates(self.covariates, split, design, trained, features)
         return Fold(
             split,
             np.array([probabilities for probabilities, _ in decisions]),
@@ -88,9 +90,11 @@ def panel_of(rule: Rule, features: Features) -> Ints:
     return np.arange(len(features.columns)) if used is None else np.unique(used)
 
 
-def held_out(folds: Sequence[Fold], candidates: Sequence[int] | None = None) -> HeldOut:
+def held_out(folds: Sequence[Fold], candidates: Sequence[int] | int | None = None) -> HeldOut:
     """The predictions of one candidate a fold: by default the one that the fold chose."""
-    picks = [fold.chosen for fold in folds] if candidates is None else candidates
+    picks = np.broadcast_to(
+        [fold.chosen for fold in folds] if candidates is None else candidates, len(folds)
+    )
     sizes = [len(fold.split.test) for fold in folds]
     return HeldOut(
         np.concatenate([fold.split.test for fold in folds]),

@@ -18,6 +18,7 @@ def call_rates(held: HeldOut, design: StudyDesign) -> tuple[Floats, Floats]:
     member = np.eye(design.k)[scored.y]
     squares = (weight * np.bincount(scored.unit, weight)[scored.unit]) @ member
     subjects = np.divide(1, squares, out=np.zeros(design.k), where=squares > 0)
+    subjects /= held.dependence(design.subject)
     return (member * weight[:, None]).T @ held.call_shares(), subjects
 
 
@@ -45,6 +46,15 @@ def balanced_accuracy(held: HeldOut, design: StudyDesign) -> Estimate:
     seen = subjects > 0
     share, n = np.diag(rates)[seen].mean(), seen.sum() ** 2 / (1 / subjects[seen]).sum()
     return wilson(share, _discounted(n, share, _recalls(held, design)[:, seen].mean(axis=1)))
+
+
+def called_as(held: HeldOut, design: StudyDesign, true: int, called: int) -> Estimate | None:
+    """How often the class ``true`` is given the call ``called``; None if it has no subjects."""
+    rates, subjects = call_rates(held, design)
+    if not subjects[true]:
+        return None
+    n = _discounted(subjects[true], rates[true, true], _recalls(held, design)[:, true])
+    return wilson(rates[true, called], n)
 
 
 def headline(held: HeldOut, design: StudyDesign) -> dict[str, Estimate | None]:

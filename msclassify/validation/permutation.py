@@ -1,8 +1,11 @@
 """The permutation test of the whole selection procedure."""
 
+from collections.abc import Iterable
 from contextlib import closing
 from dataclasses import dataclass, replace
 from functools import partial
+from itertools import islice, tee
+from operator import itemgetter
 
 import numpy as np
 from scipy.special import gammaln
@@ -14,6 +17,7 @@ from msclassify.validation.design import StudyDesign, codes
 from msclassify.validation.procedure import Procedure
 
 ALPHA = 0.05
+_OBSERVED_SPLITS = 4
 
 
 @dataclass(frozen=True)
@@ -52,33 +56,39 @@ def can_reach_significance(design: StudyDesign) -> bool:
 
 
 def permutation_test(
-    procedure: Procedure,
-    X: Floats,
-    design: StudyDesign,
-    observed: float,
-    count: int,
-    seed: int,
-    workers: Workers,
-) -> PermutationTest:
-    """Repeat the inner loop on permuted labels. ``X`` must have been made without labels.
+    procedure: Procedure, X: Floats, design: StudyDesign, count: int, seed: int, workers: Workers
+) -> list[PermutationTest]:
+    """Repeat the inner loop on permuted labels, for a test of each of the procedure's statistics.
 
-    It stops once P cannot come near ``ALPHA`` (Besag and Clifford 1991).
+    ``X`` must have been made without labels.
+    The real labels get the mean of several inner splits, so that P does not hang on the luck of
+    one. A mean is less often extreme than a single value, which errs on the side of caution.
     """
-    enough = int(ALPHA * (count + 1)) + 3
-    null: list[float] = []
-    reached = 0
-    seeds = [(seed, 3, number) for number in range(count)]
-    with closing(workers.map(partial(_statistic, procedure, X, design), seeds)) as results:
-        for value in progress.track(results, "Permuting labels", count):
-            null.append(value)
-            reached += value >= observed - 1e-12
-            if reached == enough:
-                return PermutationTest(reached / len(null), observed, null)
-    return PermutationTest((reached + 1) / (count + 1), observed, null)
+    tasks = [(False, (seed, 13, number)) for number in range(_OBSERVED_SPLITS)]
+    tasks += [(True, (seed, 3, number)) for number in range(count)]
+    with closing(workers.map(partial(_statistic, procedure, X, design), tasks)) as values:
+        observed = np.mean(list(islice(values, _OBSERVED_SPLITS)), axis=0).tolist()
+        streams = tee(progress.track(values, "Permuting labels", count), len(observed))
+        return [
+            sequential_test(observed[j], map(itemgetter(j), stream), count)
+            for j, stream in enumerate(streams)
+        ]
+
+
+def sequential_test(observed: float, null: Iterable[float], count: int) -> PermutationTest:
+    """From ``count`` values; fewer once P cannot come near ``ALPHA`` (Besag and Clifford 1991)."""
+    enough, reached, drawn = int(ALPHA * (count + 1)) + 3, 0, []
+    for value in null:
+        drawn.append(value)
+        reached += value >= observed - 1e-12
+        if reached == enough:
+            return PermutationTest(reached / len(drawn), observed, drawn)
+    return PermutationTest((reached + 1) / (count + 1), observed, drawn)
 
 
 def _statistic(
-    procedure: Procedure, X: Floats, design: StudyDesign, seed: tuple[int, ...]
-) -> float:
-    rng = np.random.default_rng(seed)
-    return procedure.compare(X, replace(design, y=permuted_labels(design, rng)), rng).information
+    procedure: Procedure, X: Floats, design: StudyDesign, task: tuple[bool, tuple[int, ...]]
+) -> list[float]:
+    shuffled, rng = task[0], np.random.default_rng(task[1])
+    labelled = replace(design, y=permuted_labels(design, rng)) if shuffled else design
+    return procedure.statistics(X, labelled, rng)

@@ -1,6 +1,6 @@
 """A chain of methods, fitted for every panel size at the cost of one ranking."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from copy import copy
 from dataclasses import dataclass
 from math import log2
@@ -9,14 +9,18 @@ from typing import Any
 import numpy as np
 from sklearn.base import clone
 
+from msclassify.arrays import Floats, Ints
 from msclassify.core.catalogue import entries, make
 from msclassify.core.forms.base import Chain, Columns, Scorer, Standardize, Transform
 from msclassify.errors import InputError
 from msclassify.estimator import Classifier, Selector, Training
+from msclassify.validation.trial import Trial
 
-DEFAULT_CHAINS = ("roc+lda", "umsa-rank+umsa", "svm-rfe+svm", "roc+bdsfs", "roc+cart")
+DEFAULT_CHAINS = ("blend", "roc+lda", "umsa-rank+umsa", "roc+bdsfs", "roc+cart")
 MOST_GRAM_ROWS = 1500
 """The SVM and UMSA learn from about this many samples at most, which bounds time and memory."""
+_SIZE_TOLERANCE = 0.25
+"""A larger panel must beat a smaller one by this many standard errors of the difference."""
 _SIZES = (1, 2, 3, 5, 8, 12, 20, 30, 50, 100, 200, 500)
 
 
@@ -116,8 +120,28 @@ class Recipe:
             sizes = (*(size for size in _SIZES if log2(k) <= size < max_panel), max_panel)
         return cls("+".join(entry.name for entry in listed), tuple(steps), sized, sizes, max_panel)
 
-    def fit(self, start: Stage) -> list[Scorer]:
-        """One scorer for each of ``sizes``."""
+    @property
+    def candidates(self) -> list[tuple[str, int | None]]:
+        """Its name with each of its panel sizes."""
+        return [(self.name, size) for size in self.sizes]
+
+    @property
+    def n_fitted(self) -> int:
+        """How many scorers ``fit`` gives."""
+        return len(self.sizes)
+
+    def combine(
+        self, scores: Floats, y: Ints, weights: Floats
+    ) -> tuple[Floats, Callable[[list[Scorer]], list[Scorer]]]:
+        """From the held-out scores of what it fits: its candidates' scores, and their maker."""
+        return scores, list
+
+    def choose(self, trial: Trial, among: Ints) -> int:
+        """The best of its own candidates, which are given smallest first."""
+        return trial.first_good(among, _SIZE_TOLERANCE)
+
+    def fit(self, start: Stage, final: bool = False) -> list[Scorer]:
+        """One scorer for each of ``sizes``. Only the ``final`` fit can end up in a model."""
         try:
             return self._fit(start, 0)
         except (ValueError, TypeError) as error:

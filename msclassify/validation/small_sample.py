@@ -42,7 +42,7 @@ def small_sample_study(outcome: Outcome, settings: Discovery, workers: Workers) 
         len(np.unique(design.subject)),
         max(len(panel_of(outcome.trained.rule, outcome.features)), 1),
     )
-    error = 1 - balanced_accuracy(outcome.held, design)["estimate"]
+    error = 1 - balanced_accuracy(outcome.panel.held, design)["estimate"]
     worst, most = bounds.rms_leave_one_out_histogram(n)
     held, bits = max(n // settings.folds, 1), min(d, 50)
     cases = {
@@ -101,8 +101,8 @@ def _estimator_precision(
     They have its class sizes, its chosen chain and size, and up to 200 independent features. Of
     these ``d`` differ by class, by enough to make the Bayes error about the error seen here.
     """
-    design, procedure = outcome.analysis.design, outcome.analysis.procedure
-    name, size = procedure.candidates[outcome.trained.chosen]
+    design, procedure = outcome.analysis.design, outcome.analysis.procedure.with_profile(False)
+    name, size = outcome.analysis.procedure.candidates[outcome.trained.chosen]
     recipe = next(replace(r, sizes=(size,)) for r in procedure.recipes if r.name == name)
     p = min(outcome.features.train.shape[1], 200)
     means = np.zeros((design.k, p))

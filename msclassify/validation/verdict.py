@@ -2,8 +2,12 @@
 
 from dataclasses import dataclass
 
+from msclassify.phrases import joined
+from msclassify.validation.confounding import BeyondConfounders
 from msclassify.validation.design import StudyDesign
 from msclassify.validation.drift import RunOrder
+from msclassify.validation.held_out import HeldOut
+from msclassify.validation.performance import headline
 from msclassify.validation.permutation import ALPHA, PermutationTest, can_reach_significance
 
 
@@ -21,30 +25,78 @@ def confounded_by_batch(design: StudyDesign) -> bool:
     return several and not (design.separable and can_reach_significance(design))
 
 
-def judge(design: StudyDesign, test: PermutationTest | None, order: RunOrder | None) -> Verdict:
-    """The verdict on a study."""
+def flaw_in_design(design: StudyDesign, order: RunOrder | None) -> str:
+    """Why no result from these samples could mean anything, whatever was measured; or ""."""
     if confounded_by_batch(design):
-        return Verdict(
-            "confounded",
+        return (
             "The classes were measured in different batches, so a difference between them cannot "
-            "be told from a difference between batches. Measure the classes together.",
+            "be told from a difference between batches. Measure the classes together."
         )
+    if order is not None and order.blocked:
+        return (
+            "The classes were measured one after the other, so a difference between them cannot "
+            "be told from a change in the instrument. Measure the samples in random order, or "
+            "vouch for the run with --order none."
+        )
+    return ""
+
+
+def other_explanation(order: RunOrder | None, beyond: BeyondConfounders | None) -> str:
+    """What else accounts for the difference that was found; or ""."""
+    if order is not None and order.accounts:
+        return (
+            "The classes were measured at different points of the run, and the drift seen within "
+            "them can account for the difference between them. Measure the samples in random order."
+        )
+    if beyond is not None and not beyond.adds:
+        names = joined(beyond.columns)
+        return (
+            f"The classes differ in {names}, and among subjects who are alike in that, the panel "
+            f"does not clearly tell them apart (P = {beyond.p:.2g}). Match the classes for {names}."
+        )
+    return ""
+
+
+def judge(
+    design: StudyDesign,
+    held: HeldOut,
+    panel_size: int,
+    test: PermutationTest | None,
+    order: RunOrder | None,
+    beyond: BeyondConfounders | None,
+) -> Verdict:
+    """The verdict on a model. Beating shuffled labels is not enough: it must beat guessing too."""
+    if flaw := flaw_in_design(design, order):
+        return Verdict("confounded", flaw)
+    shortfall = _shortfall(design, held, panel_size)
     if test is not None and test.p > ALPHA:
         return Verdict(
             "not_supported",
-            f"Shuffled labels often gave a panel as good as this one (P = {test.p:.2g}). "
-            "The panel is unconfirmed.",
+            f"Shuffled labels often did as well as the real ones (P = {test.p:.2g}). "
+            "The model is unconfirmed.",
         )
-    if order is not None and order.accounts:
+    if test is not None and shortfall:
         return Verdict(
-            "confounded",
-            "The classes were measured one after the other, and the drift seen within them can "
-            "account for the difference between them. Measure the samples in random order.",
+            "not_supported",
+            f"The classes do seem to differ (P = {test.p:.2g} against shuffled labels), but "
+            f"{shortfall}. The model is unconfirmed; more subjects may settle it.",
         )
+    if other := other_explanation(order, None if shortfall else beyond):
+        return Verdict("confounded", other)
     if test is None:
-        return Verdict("untested", "The permutation test was not run, so the panel is unconfirmed.")
+        return Verdict("untested", "The permutation test was not run, so the model is unconfirmed.")
     return Verdict(
         "supported",
-        "The panel tells the classes apart better than panels chosen in the same way from "
-        f"shuffled labels (P = {test.p:.2g}).",
+        "The model tells held-out subjects apart better than guessing, and shuffled labels did "
+        f"not do as well as the real ones (P = {test.p:.2g}).",
     )
+
+
+def _shortfall(design: StudyDesign, held: HeldOut, panel_size: int) -> str:
+    if not panel_size:
+        return "the final model found no feature worth using"
+    estimates = headline(held, design)
+    name, chance = ("auc", 0.5) if estimates["auc"] else ("balanced_accuracy", 1 / design.k)
+    if (estimate := estimates[name]) and estimate["low"] > chance:
+        return ""
+    return "the interval for held-out subjects includes guessing"

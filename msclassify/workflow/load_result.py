@@ -4,11 +4,25 @@ import os
 from pathlib import Path
 
 from msclassify import report
-from msclassify.results.files import read_result
+from msclassify.report.exploration import illustrate_exploration
+from msclassify.results.exploration_files import read_exploration
+from msclassify.results.exploration_result import ExplorationResult
+from msclassify.results.files import read_result, saved_summary
+from msclassify.results.labels import LabelsResult, read_summary
 from msclassify.results.result import DiscoveryResult, EvaluationResult
+from msclassify.workflow.discovering import loader
 
 
-def load_result(folder: str | os.PathLike[str]) -> DiscoveryResult | EvaluationResult:
-    """What ``discover`` or ``evaluate`` returned when it wrote ``folder``."""
+def load_result(
+    folder: str | os.PathLike[str],
+) -> DiscoveryResult | EvaluationResult | ExplorationResult | LabelsResult:
+    """What ``discover``, ``evaluate`` or ``explore`` returned when it wrote ``folder``."""
     path = Path(folder)
-    return read_result(path.parent if path.name == "results.json" else path, report.illustrate)
+    path = path.parent if path.name == "results.json" else path
+    if several := read_summary(path):
+        return LabelsResult(several, loader(path))
+    with saved_summary(path) as known:
+        explored = "structure" in known
+    if explored:
+        return read_exploration(path, illustrate_exploration)
+    return read_result(path, report.illustrate)

@@ -5,11 +5,15 @@ from pathlib import Path
 
 import pandas as pd
 
-from msclassify.dataset import Input
+from msclassify.dataset import Input, Request, open_for
 from msclassify.errors import InputError
 from msclassify.io.sheet import Samples
-from msclassify.results.model import Model
+from msclassify.io.spreadsheet import write_csv
+from msclassify.parallel import Workers
+from msclassify.results.model import Model, holds_predictions
+from msclassify.store.folder import staging
 from msclassify.store.model import read_model
+from msclassify.store.single import guarding
 
 
 def load_model(path: str | os.PathLike[str] | Model) -> Model:
@@ -19,6 +23,8 @@ def load_model(path: str | os.PathLike[str] | Model) -> Model:
     if not isinstance(path, str | os.PathLike):
         raise InputError(f"a {type(path).__name__} is no model; give result.model, or a model.h5")
     path = Path(path)
+    if labels := _labels_in(path):
+        raise InputError(f"{path} has a model for each label; give one, such as {labels[0][0]}")
     return Model(read_model(path / "model.h5" if path.is_dir() else path))
 
 
@@ -32,7 +38,51 @@ def predict(
     scheduler: str | None = None,
     force: bool = False,
 ) -> pd.DataFrame:
-    """Classify new samples: ``load_model(model).predict(...)``, whose parameters these are."""
-    return load_model(model).predict(
-        input, out, samples=samples, jobs=jobs, scheduler=scheduler, force=force
+    """Classify new samples: ``load_model(model).predict(...)``, whose parameters these are.
+
+    ``model`` may be the folder of a run with several labels. Each sample then has a row for each
+    ``label``, and ``attrs["verdicts"]`` has the verdicts that allow for their number.
+    """
+    if not (isinstance(model, str | os.PathLike) and (labels := _labels_in(Path(model)))):
+        return load_model(model).predict(
+            input, out, samples=samples, jobs=jobs, scheduler=scheduler, force=force
+        )
+    models = [load_model(folder) for folder, _ in labels]
+    with (
+        guarding(out, force, [input, samples], holds_predictions),
+        staging(None, force=False) as stage,
+    ):
+        request = Request(stage, Workers(jobs, scheduler), model=models[0].frozen)
+        data = open_for(input, samples, request)
+        parts = [each.predict(data, jobs=jobs, scheduler=scheduler) for each in models]
+        frame = _by_sample(parts, [each.label for each in models])
+        frame.attrs["verdicts"] = {
+            each.label: verdict for each, (_, verdict) in zip(models, labels, strict=True)
+        }
+        if out is not None:
+            write_csv(Path(out), frame)
+    return frame
+
+
+def _labels_in(folder: Path) -> list[tuple[Path, str]]:
+    """The folder and verdict of each label, if there are several."""
+    if not (folder / "summary.csv").is_file():  # So one model does not wait for the import.
+        return []
+    from msclassify.results.labels import read_summary
+
+    summary = read_summary(folder)
+    return (
+        [(folder / row["folder"], row["panel"]["verdict"]) for row in summary["labels"]]
+        if summary
+        else []
     )
+
+
+def _by_sample(parts: list[pd.DataFrame], labels: list[str]) -> pd.DataFrame:
+    frame = pd.concat([part.assign(label=label) for part, label in zip(parts, labels, strict=True)])
+    chances = [name for name in frame.columns if name.startswith("probability_")]
+    frame = frame.sort_index(kind="stable").reset_index(drop=True)
+    frame = frame[["sample", "label", "prediction", *chances, "status"]]
+    findings = {each["message"]: each for part in parts for each in part.attrs["findings"]}
+    frame.attrs = {"findings": list(findings.values())}
+    return frame

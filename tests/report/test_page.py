@@ -23,8 +23,9 @@ def test_verdict_figure_and_panel_come_first(reported):
     text, auc = words(folder), result.performance["auc"]
     opening = [
         "Supported",
-        "Run order was checked",
         "AUC {estimate:.3f} {low:.3f} to {high:.3f}".format(**auc),
+        "Batches: 2, from the column 'batch'. --batch COLUMN|none",
+        "Run order was checked",
         f"1. {result.panel['feature'][0]}",
         "ROC curve",
     ]
@@ -53,13 +54,15 @@ def test_methods_follow_the_settings(reported):
     assert "Guyon" not in text
 
 
-def test_confounded_page_gives_no_accuracy(reported):
+def test_confounded_page_gives_its_accuracy_only_as_at_best(reported):
     folder, result = reported("confounded")
     text = words(folder)
     assert "The panel (unconfirmed)" in text
     assert "0 of 20 subjects are comparable" in text
     assert "Balanced accuracy" not in text
-    assert f"{result.confounded_performance['auc']['estimate']:.3f}" not in text
+    auc = f"{result.confounded_performance['auc']['estimate']:.3f}"
+    assert text.count(auc) == text.count(f"at best {auc}") == 1
+    assert text.index(result.reason) < text.index(auc)
     assert figures(folder).isdisjoint({"roc", "confusion", "calibration", "error-by-size"})
 
 
@@ -88,7 +91,7 @@ def test_reused_subjects_are_named_before_any_figure(reported):
     text = words(reported("later_cohort")[0])
     assert "Not an independent test" in text
     assert "better than guessing" not in text
-    assert text.index("so the figures are too high") < text.index("Balanced accuracy")
+    assert text.index("so the estimates are too high") < text.index("Balanced accuracy")
 
 
 def test_small_sample_answers_are_shown(reported, tmp_path):

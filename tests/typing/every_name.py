@@ -25,6 +25,7 @@ assert_type(
 data = ms.open_dataset(spectra, pd.Series(["a"]))
 assert_type(data, ms.Dataset)
 assert_type(data.measurements, pd.DataFrame)
+assert_type(ms.draft_sheet("study", pattern="{class}/*"), pd.DataFrame)
 table = ms.process(data, Path("out"), config={"preprocessing": {"mz_min": 2000}})
 assert_type(table.X, NDArray[np.float64])
 assert_type(table.provenance["versions"], dict[str, str])
@@ -45,7 +46,24 @@ assert_type(result.figure("roc"), Figure)
 assert_type(result.config.discover.folds, int)
 if result.performance and (auc := result.performance["auc"]):
     assert_type(auc["estimate"], float)
-assert_type(ms.load_result("out"), ms.DiscoveryResult | ms.EvaluationResult)
+assert_type(
+    ms.load_result("out"),
+    ms.DiscoveryResult | ms.EvaluationResult | ms.ExplorationResult | ms.LabelsResult,
+)
+
+explored = ms.explore("study", where=["site=A"], clusters=3, method="k-means", identical=0.9)
+assert_type(explored.structure, Literal["clusters", "batches", "none"])
+assert_type(explored.similarity, pd.DataFrame)
+assert_type(explored.summary["clusters"][0]["markers"][0]["auc"], float)
+
+drugs = ms.discover(table, label=["oxacillin", "cefoxitin"], merge="I=R", where="site=A")
+assert_type(drugs, ms.LabelsResult)
+assert_type(drugs["oxacillin"].model.label, str)
+
+assert_type(ms.build_library("study", "library.h5"), ms.Library)
+assert_type(ms.load_library("library.h5").identify("plate"), pd.DataFrame)
+assert_type(ms.identify("library.h5", "plate"), pd.DataFrame)
+assert_type(ms.adapt("out", "local"), ms.AdaptationResult)
 
 model = ms.load_model("out")
 assert_type(model, ms.Model)
@@ -57,8 +75,8 @@ assert_type(ms.InputError("why"), ms.InputError)
 ms.export(table, "peaks.csv")
 
 # Mistakes are caught: in strict mode, an ignore that is not needed is an error.
-ms.discover(table, max_pannel=5)  # type: ignore[arg-type]
-ms.discover(table, folds="5")  # type: ignore[arg-type]
+ms.discover(table, max_pannel=5)  # type: ignore[call-overload]
+ms.discover(table, folds="5")  # type: ignore[call-overload]
 ms.simulate("study", subject=3)  # type: ignore[call-arg]
 print(result.verdikt)  # type: ignore[attr-defined]
 print(ms.discovr)  # type: ignore[attr-defined]

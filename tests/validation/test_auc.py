@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from scipy.special import logit
 from sklearn.metrics import roc_auc_score
 
 from msclassify.validation.auc import auc, auc_difference, auc_estimate, auc_terms
@@ -80,3 +81,23 @@ def test_one_mistake_promises_no_more_than_none():
         auc_estimate(scored(score), StudyDesign.of(y), sizes)["low"] for score in (nearly, perfect)
     ]
     assert lows[0] <= lows[1]
+
+
+def test_a_nearly_perfect_area_has_an_interval_far_from_chance():
+    y, fold = np.arange(60) % 2, np.arange(60) // 12
+    # Each fold's model has its own scale, and just one pair is the wrong way round.
+    score = y + 0.3 * fold + np.linspace(0, 0.1, 60)
+    score[0] = score[1] + 1e-6
+    held = HeldOut(np.arange(60), 0 * fold, fold, scored(score).probabilities, y)
+    found = auc_estimate(held, StudyDesign.of(y), np.array([30.0, 30.0]))
+    assert found["estimate"] == pytest.approx(179 / 180)
+    assert 0.8 < found["low"] < 0.95
+
+
+def test_leaving_one_out_doubles_the_variance():
+    y, score = np.arange(40) % 2, np.random.default_rng(0).normal(size=40)
+    fixed, design, rows = scored(score), StudyDesign.of(y), np.arange(40)
+    each = HeldOut(rows, 0 * rows, rows, fixed.probabilities, fixed.calls)
+    found = [auc_estimate(held, design, np.array([20.0, 20.0])) for held in (fixed, each)]
+    arms = [logit(one["estimate"]) - logit(one["low"]) for one in found]
+    assert arms[1] / arms[0] == pytest.approx(np.sqrt(2))

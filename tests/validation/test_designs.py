@@ -9,7 +9,7 @@ from msclassify.config.discovery import Discovery
 from msclassify.validation.batches import decouple, merge_days
 from msclassify.validation.design import StudyDesign
 from msclassify.validation.permutation import can_reach_significance, permuted_labels
-from msclassify.validation.replication import equalize
+from msclassify.validation.replication import replication_differs
 from msclassify.validation.splits import bootstrap_splits, outer_splits
 
 # Subjects 0 to 5 give both classes; the others give two samples of one.
@@ -73,11 +73,18 @@ def test_pairs_split_by_batch_cannot_be_relabelled():
 
 
 def test_sparse_days_merge_unless_they_go_with_class():
-    day = np.arange(48) // 4
-    np.testing.assert_array_equal(
-        merge_days(StudyDesign.of(np.arange(48) % 2, batches=day)), day // 2
+    day, dates = np.arange(48) // 4, np.arange(12.0)
+    mixed, apart = (StudyDesign.of(y % 2, batches=day) for y in (np.arange(48), day))
+    np.testing.assert_array_equal(merge_days(mixed, dates), day // 2)
+    np.testing.assert_array_equal(merge_days(apart, dates), day)
+
+
+def test_days_merge_by_the_gaps_between_them():
+    day = np.arange(24) // 4
+    merged = merge_days(
+        StudyDesign.of(np.arange(24) % 2, batches=day), np.array([0, 300, 307, 600, 607, 608.0])
     )
-    np.testing.assert_array_equal(merge_days(StudyDesign.of(day % 2, batches=day)), day)
+    assert list(merged[::4]) == [0, 1, 1, 2, 2, 2]
 
 
 def test_decoupling_keeps_the_class_effect_and_unties_the_batch_effect():
@@ -91,9 +98,7 @@ def test_decoupling_keeps_the_class_effect_and_unties_the_batch_effect():
     assert X[:, 1].std() == pytest.approx(2.5)
 
 
-def test_replicates_are_equalized_only_where_they_differ_by_class():
-    y, rng = np.repeat([0, 1], 20), np.random.default_rng(0)
-    sample = np.repeat(np.arange(40), [1] + [2] * 19 + [5] * 20)
-    kept = np.bincount(sample[equalize(sample, y, rng)])
-    assert sorted(kept[:20]) == sorted(kept[20:]) == [1] + [2] * 19
-    assert equalize(np.repeat(np.arange(40), [1, 3] * 20), y, rng).all()
+def test_replication_differs_only_where_the_counts_go_with_class():
+    y = np.repeat([0, 1], 20)
+    assert replication_differs(np.repeat(np.arange(40), [1] + [2] * 19 + [5] * 20), y)
+    assert not replication_differs(np.repeat(np.arange(40), [1, 3] * 20), y)

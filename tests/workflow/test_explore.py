@@ -5,14 +5,11 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
-import typer
 from sklearn.metrics import adjusted_rand_score
 from typer.testing import CliRunner
 
 import msclassify as ms
-from msclassify.cli import explore as command
-from msclassify.report.exploration import illustrate_exploration
-from msclassify.results.exploration_files import read_exploration
+from msclassify.cli.commands import app
 from msclassify.workflow.explore import explore
 
 KIND = np.arange(24) % 3
@@ -52,7 +49,7 @@ def test_planted_clusters_markers_and_trends_are_found(written):
 
 def test_files_hold_the_result_and_keep_text_as_text(written):
     out, result = written
-    loaded = read_exploration(out, illustrate_exploration)
+    loaded = ms.load_result(out)
     assert loaded.summary == result.summary
     for name in ("clusters", "markers", "trends", "similarity"):
         pd.testing.assert_frame_equal(getattr(loaded, name), getattr(result, name))
@@ -74,7 +71,7 @@ def test_one_cloud_is_one_cluster_unless_more_are_asked_for(tmp_path):
     result = explore(X, tmp_path)
     assert (result.structure, set(result.clusters["cluster"])) == ("none", {1})
     assert list(result.clusters["sample"][result.clusters["outlier"]]) == ["s7"]
-    assert read_exploration(tmp_path, illustrate_exploration).figures == result.figures
+    assert ms.load_result(tmp_path).figures == result.figures
     forced = explore(X, clusters=4, method="k-medoids")
     assert (forced.structure, forced.clusters["cluster"].nunique()) == ("none", 4)
 
@@ -128,17 +125,17 @@ def test_a_models_folder_is_not_replaced(tmp_path):
 def test_command_on_chosen_spectra_gives_what_they_give_alone(tmp_path):
     small = {"points": 2000, "resolution": 150, "peaks": 30, "markers": 24, "effect": 9}
     ms.simulate(tmp_path / "raw", subjects=24, classes=3, **small)
-    app = typer.Typer()
-    app.command()(command.explore)
     options = ["--where", "class=control", "--where", "CLASS=Case1", "--identical", "0.9"]
-    run = CliRunner().invoke(app, [str(tmp_path / "raw"), "-o", str(tmp_path / "out"), *options])
+    run = CliRunner().invoke(
+        app, ["explore", str(tmp_path / "raw"), "-o", str(tmp_path / "out"), *options]
+    )
     assert run.exit_code == 0, run.output
     assert "2, of 8, 8 samples" in run.output
 
     notes = pd.read_csv(tmp_path / "raw" / "samples.csv").query("`class` != 'case2'")
     files = [tmp_path / "raw" / file for file in notes["file"]]
     alone = explore(files, samples=notes[["sample"]], jobs=1)
-    chosen = read_exploration(tmp_path / "out", illustrate_exploration)
+    chosen = ms.load_result(tmp_path / "out")
     pd.testing.assert_frame_equal(chosen.similarity, alone.similarity, atol=1e-5)
 
 
@@ -151,7 +148,7 @@ def test_public_species_and_isolates(public_data):
 
 def test_a_frozen_folder_opens_with_the_similarities_and_tree_that_it_was_written_with():
     folder = Path(__file__).parents[1] / "store" / "version2" / "explored"
-    result = read_exploration(folder, illustrate_exploration)
+    result = ms.load_result(folder)
     saved = pd.read_csv(folder / "similarity.csv", index_col=0)
     np.testing.assert_allclose(result.similarity, saved, atol=5.1e-4)
     assert result.newick == (folder / "tree.nwk").read_text()

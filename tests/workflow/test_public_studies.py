@@ -3,19 +3,18 @@ import pytest
 import msclassify as ms
 
 
-def test_species_is_easy_and_its_run_order_is_reported(public_data):
-    result = ms.discover(public_data / "studies" / "species", repeats=1, permutations=19, jobs=1)
-    assert result.verdict == "supported"
-    assert result.n_samples == 32
-    assert result.performance["balanced_accuracy"]["estimate"] > 0.95
-    assert result.run_order["associated"]
+def test_species_is_easy_but_was_run_class_by_class(public_data):
+    data = ms.open_dataset(public_data / "studies" / "species", jobs=1)
+    options = {"method": "roc+lda", "repeats": 1, "permutations": 19, "jobs": 1}
+    as_it_lies, vouched = (ms.discover(data, order=order, **options) for order in (None, "none"))
+    assert (as_it_lies.verdict, as_it_lies.run_order["blocked"]) == ("confounded", True)
+    assert (vouched.verdict, vouched.n_samples, vouched.n_subjects) == ("supported", 32, 32)
+    assert vouched.performance["balanced_accuracy"]["estimate"] > 0.95
 
 
 def test_colon_runs_by_patient(public_data):
     table = public_data / "tables" / "alon_colon" / "expression.csv.gz"
-    result = ms.discover(
-        table, group="patient", method="svm-rfe+svm", repeats=1, permutations=19, jobs=1
-    )
+    result = ms.discover(table, method="svm-rfe+svm", repeats=1, permutations=19, jobs=1)
     assert (result.verdict, result.n_samples, result.n_subjects) == ("supported", 62, 40)
 
 

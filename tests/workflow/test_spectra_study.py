@@ -58,6 +58,7 @@ def test_the_panel_holds_the_planted_markers_and_works_on_a_new_cohort(study, fo
     later = ms.evaluate(out, tmp_path / "later", tmp_path / "scored", report=False)
     assert later.performance["auc"]["estimate"] > 0.95
     assert sorted(path.name for path in (tmp_path / "scored").iterdir()) == [
+        "msclassify_files.json",
         "predictions.csv",
         "results.h5",
         "results.json",

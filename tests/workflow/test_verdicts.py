@@ -2,9 +2,14 @@
 
 import numpy as np
 import pytest
+from scipy.special import expit
 
 import msclassify as ms
 from msclassify.simulation.tables import TablePopulation
+from msclassify.validation.design import StudyDesign
+from msclassify.validation.held_out import HeldOut
+from msclassify.validation.permutation import PermutationTest
+from msclassify.validation.verdict import judge
 
 SKEWED = {"batches": 2, "association": 0.85}
 
@@ -76,10 +81,22 @@ def test_drift_with_controls_run_first_is_not_supported():
     assert verdicts == ["confounded"] * 6
 
 
-def test_markers_run_in_blocks_stay_supported_with_the_association_reported():
-    result = run(TablePopulation(markers=4, effect=2).draw(30, 0, blocked=True))
-    assert result.verdict == "supported"
-    assert "run_order" in kinds(result)
+def test_classes_run_in_blocks_are_confounded_unless_the_lab_vouches_for_the_run():
+    table = TablePopulation(markers=4, effect=2).draw(30, 0, blocked=True)
+    table.samples.iloc[[0, -1], table.samples.columns.get_loc("order")] = ["61", "0"]
+    assert (run(table).verdict, run(table, order="none").verdict) == ("confounded", "supported")
+
+
+def test_supported_needs_the_held_out_interval_to_agree():
+    design, passed = StudyDesign.of(np.arange(40) % 2), PermutationTest(0.01, 0.3, [0.0] * 99)
+    noise = np.random.default_rng(0).normal(size=40)
+
+    def verdict(effect, panel_size):
+        p = expit(noise + effect * (design.y - 0.5))
+        held = HeldOut.once(np.column_stack([1 - p, p]), (p > 0.5) * 1)
+        return judge(design, held, panel_size, passed, None, None).value
+
+    assert [verdict(3, 2), verdict(-0.3, 2), verdict(3, 0)] == ["supported", *["not_supported"] * 2]
 
 
 def test_fifty_harmless_days_are_merged():

@@ -4,6 +4,19 @@ from msclassify.core.catalogue.entry import Entry
 
 ENTRIES = (
     Entry(
+        "blend",
+        "classifier",
+        "classification.blend:Blend",
+        "LDA, a two-sided ridge and extra trees on a joint ranking, weighted by held-out loss",
+        scaled=False,
+    ),
+    Entry(
+        "ridge",
+        "classifier",
+        "classification.ridge:Ridge",
+        "Ridge regression on class indicators, with its penalty from exact leave-one-out",
+    ),
+    Entry(
         "umsa",
         "classifier",
         "classification.umsa:UMSA",

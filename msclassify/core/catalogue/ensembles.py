@@ -4,6 +4,13 @@ from msclassify.core.catalogue.entry import Entry
 
 ENTRIES = (
     Entry(
+        "extra-trees",
+        "classifier",
+        "classification.extra_trees:ExtraTrees",
+        "Trees whose cuts are drawn at random",
+        "after Geurts, Ernst and Wehenkel 2006",
+    ),
+    Entry(
         "random-forest",
         "classifier",
         "classification.ensembles:RandomForest",

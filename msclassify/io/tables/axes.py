@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from msclassify.io.numerals import numbers, ungrouped
+from msclassify.io.sheet import without_unknown_names
 from msclassify.io.tables import names
 from msclassify.phrases import unique_names
 
@@ -14,7 +15,9 @@ _MOST_REPLICATES = 4
 
 def name_samples(samples: pd.DataFrame) -> pd.DataFrame:
     """Make names unique. Repeated ones are replicates or, if they are very few, the classes."""
-    samples, given = samples.copy(), samples.index.to_numpy(dtype=object)
+    samples, given = samples.copy(), without_unknown_names(samples.index.to_series()).to_numpy()
+    if "sample" in samples:
+        samples["sample"] = without_unknown_names(samples["sample"]).to_numpy()
     index = np.array(unique_names(given, "row"), dtype=object)
     if ((given != "") & (given != index)).any():
         few = len(given) > _MOST_REPLICATES * len(set(given))

@@ -8,6 +8,7 @@ import pandas as pd
 
 from msclassify.errors import InputError
 from msclassify.io.numerals import is_numeric
+from msclassify.io.sheet import UNKNOWN
 from msclassify.phrases import listing
 
 _KEYS = ("spectrum", "sample")
@@ -97,7 +98,7 @@ def _merge_repeats(notes: pd.DataFrame, listed: pd.Series, key: str, path: Path)
     for name in notes:
         values: dict[str, dict[str, None]] = {sample: {} for sample in listed}
         for sample, value in zip(listed, notes[name], strict=True):
-            if value:
+            if value and not (name == "class" and value.lower() in UNKNOWN - {"-"}):
                 values[sample][value] = None
         torn = [sample for sample, distinct in values.items() if len(distinct) > 1]
         if torn and name in ("class", "sample"):
@@ -105,7 +106,5 @@ def _merge_repeats(notes: pd.DataFrame, listed: pd.Series, key: str, path: Path)
                 f"{path}: rows {listing(listed.index[listed == torn[0]])} give the {key} "
                 f"{torn[0]!r} more than one {name}; keep the right one"
             )
-        # A sample takes its earliest batch and place in the order.
-        most = 1 if name in ("batch", "order") else None
-        merged[name] = {sample: "; ".join(list(seen)[:most]) for sample, seen in values.items()}
+        merged[name] = {sample: "; ".join(seen) for sample, seen in values.items()}
     return pd.DataFrame(merged, dtype=object)

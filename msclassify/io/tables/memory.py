@@ -89,9 +89,7 @@ def _holds_words(column: pd.Series, header: str) -> bool:
         return False
     odd = [cell for cell in column if not is_numeric([cell, 0])]
     mostly = odd and sum(is_numeric([cell]) for cell in column) > len(odd)
-    if mostly and not any(
-        word.fullmatch(header) for word in (names.SAMPLE_NOTE, names.SAMPLE_NAME, names.CLASS)
-    ):
+    if mostly and not names.describes_samples(header):
         raise InputError(
             f"the column {header!r} holds numbers, but also {odd[0]!r}; put a number or NaN there"
         )

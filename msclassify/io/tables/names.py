@@ -6,6 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from msclassify.arrays import Floats
+from msclassify.io.headers import meaning
 from msclassify.io.numerals import ungrouped
 
 
@@ -27,8 +28,16 @@ ANY_NAME = _words(r"|id|name|index|no|row|row names?|unnamed \d+")
 CLASS = _words("class|classes|class label|labels?|diagnosis")
 SAMPLE_NOTE = _words(
     "group|condition|phenotype|outcome|status|response|target|disease|type|subtype|stage|grade"
-    "|batch|order|run order|role|split|fold|replicate|plate|chip|site|cent(?:re|er)|cohort|day"
-    "|date|time|age|sex|gender|bmi|n spectra|notes?|comments?|total|sum|mean|average"
+    "|order|run order|role|split|fold|replicate|cohort|time|n spectra|notes?|comments?|total|sum"
+    "|mean|average|spot|well"
+    # The class once more, and what a clinic records. No gene is called any of these.
+    "|(?:class|label|group|diagnosis|outcome|status|disease|target) (?:code[sd]?|id|no|num|number"
+    "|numeric|int|binary|bin|enc|encoded|idx|index)|(?:is|has)[\\W_][a-z]{3}.*"
+    "|bmi|(?:body )?(?:weight|height)(?: (?:kg|cm|m))?|smok(?:er|ing)(?: status)?|pack years"
+    "|ethnicity|race|(?:tumou?r|tnm|clinical|histological) (?:size|stage|grade)(?: [cm]m)?"
+    "|gleason(?: score)?|ecog|recurrence|relapse|death|dead|event|censored"
+    "|(?:overall )?survival(?: (?:time|days|months|years|status))?|follow up(?: (?:days|months))?"
+    "|(?:os|pfs|dfs|rfs) (?:time|days|months|years|status|event)"
 )
 FEATURE_NOTE = _words(
     "(?:gene )?(?:description|title)|identifier|chr|chromosome|start|end|strand|length|charge|rt"
@@ -43,6 +52,12 @@ _MZ_VALUE = re.compile(
     re.IGNORECASE,
 )
 _LOWEST_MZ = 20.0
+
+
+def describes_samples(header: str) -> bool:
+    """Whether numbers under this header are notes on the samples, and no feature."""
+    words = (SAMPLE_NAME, CLASS, SAMPLE_NOTE, ANY_NAME)
+    return any(word.fullmatch(header) for word in words) or meaning(header) is not None
 
 
 def mz_values(names: Sequence[str], stated: bool = False) -> Floats:

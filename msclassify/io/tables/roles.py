@@ -3,6 +3,7 @@
 import numpy as np
 
 from msclassify.arrays import Mask
+from msclassify.io.headers import meaning
 from msclassify.io.tables import names
 from msclassify.io.tables.grid import Grid
 from msclassify.io.tables.hints import Hints
@@ -69,7 +70,16 @@ def sample_column(grid: Grid, labels: dict[int, list[str]], text: Mask, hints: H
             name.lower() == "spectrum" and distinct,
             name.lower() == "sample",
             distinct and bool(names.SAMPLE_NAME.fullmatch(name)),
-            bool(text[j]) and (distinct or (j == 0 and not names.SAMPLE_NOTE.fullmatch(name))),
+            bool(text[j])
+            and (
+                distinct
+                or (
+                    j == 0
+                    and not (
+                        names.SAMPLE_NOTE.fullmatch(name) or meaning(name) not in (None, "subject")
+                    )
+                )
+            ),
             bool(names.ANY_NAME.fullmatch(name)) or serial,
         )
 
@@ -102,11 +112,10 @@ def feature_column(
 
 def sample_notes(labels: list[str], text: Mask, hints: Hints) -> Mask:
     """Which of the lines along the features say something of the samples, such as their class."""
-    words = (names.SAMPLE_NAME, names.CLASS, names.SAMPLE_NOTE, names.ANY_NAME)
     notes = text | np.array(
         [
             label.casefold() in hints.annotations
-            or (label != "" and any(word.fullmatch(label) for word in words))
+            or (label != "" and names.describes_samples(label))
             for label in labels
         ],
         dtype=bool,

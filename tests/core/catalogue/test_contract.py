@@ -22,6 +22,8 @@ QUICK = {
         for name in ("ga-knn", "ga-svm", "ga-soc", "pso-svm", "aco-svm", "aco-ann")
     },
     "pso-ga": {"population": 6, "n_generations": 2, "n_runs": 1, "n_folds": 3},
+    "blend": {"n_folds": 2},
+    "extra-trees": {"n_trees": 10},
     "bagging": {"n_trees": 5},
     "boosted-trees": {"n_rounds": 5},
     "forest-elimination": {"n_trees": 8},

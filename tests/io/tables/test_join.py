@@ -20,7 +20,7 @@ def test_a_table_may_be_named_by_the_files_of_a_sheet_or_by_its_samples(read):
     sheet = "file,sample,class,batch\np,A,a,2\nq,A,a,1\nr,B,b,1\n"
     assert list(read(TABLE, sheet).samples["sample"]) == ["A", "A", "B"]
     assert read("feature,B,A\nu,1,2\n", sheet).samples.loc["A"].to_dict() == (
-        {"file": "p; q", "class": "a", "batch": "2"}
+        {"file": "p; q", "class": "a", "batch": "2; 1"}
     )
 
 

@@ -3,7 +3,7 @@ import pytest
 from scipy.special import expit
 
 from msclassify.core.forms.rule import softmax
-from msclassify.validation.calibration import calibrate, threshold_for
+from msclassify.core.solvers.calibration import calibrate, threshold_for
 from msclassify.validation.design import StudyDesign
 
 

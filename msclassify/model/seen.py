@@ -1,0 +1,112 @@
+"""How a model knows its training samples again, without holding their names or their values.
+
+It keeps hashes: of each measurement's content, and of a few sets of its features after each usual
+kind of rounding. One set is the panel, so a table that was cut to the panel is known too.
+
+A few values could be found again from a full hash by trying them all. Their hash is cut so short
+that one value in 16 fits it, and only a whole cohort of fits shows anything.
+"""
+
+import hashlib
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+import pandas as pd
+from scipy.special import bdtrc
+
+from msclassify.arrays import Array, Floats, Ints, Mask
+
+_DECIMALS, _DIGITS = range(7), range(2, 7)
+_WITNESSES, _SETS, _MOST_IN_A_SET = 16, 3, 64
+# How likely a new sample may be to agree with some training sample, for a full and a short hash.
+_FULL_CHANCE, _SHORT_CHANCE = 1e-8, 0.1
+_SPARE_BITS = 4
+
+
+def content_hashes(contents: Array) -> Ints:
+    """One for each measurement's ``content_hash``."""
+    digests = (hashlib.blake2b(str(text).encode(), digest_size=7).digest() for text in contents)
+    return np.array([int.from_bytes(digest) for digest in digests], dtype=np.int64)
+
+
+def value_hashes(values: pd.DataFrame, inputs: Sequence[str], panel: Sequence[str]) -> Ints:
+    """Those of training rows, at the roundings that still tell samples apart."""
+    kept: list[Ints] = [np.empty(0, np.int64)]
+    bits = len(values).bit_length() + _SPARE_BITS
+    for kind, rounded in _roundings(values, inputs, panel):
+        hashes, chance = _hashed(kind, rounded), len(rounded) * _chance_of_a_tie(rounded)
+        if chance < _FULL_CHANCE and len(np.unique(hashes)) >= 0.99 * len(hashes):
+            kept.append(hashes)
+        elif chance < _SHORT_CHANCE and len(np.unique(hashes)) >= 0.9 * len(hashes) and kind < 100:
+            kept.append(_short(kind, bits, hashes))
+    return np.concatenate(kept)
+
+
+def recognized(
+    seen: Ints, values: pd.DataFrame, inputs: Sequence[str], panel: Sequence[str]
+) -> Mask:
+    """The rows of ``values`` that a model with the hashes ``seen`` was trained on."""
+    found, lengths = np.zeros(len(values), dtype=bool), np.unique(~seen[seen < 0] >> 32 & 0xFF)
+    for kind, rounded in _roundings(values, inputs, panel):
+        hashes = _hashed(kind, rounded)
+        found |= np.isin(hashes, seen)
+        distinct = np.unique(hashes, return_index=True)[1]
+        for bits in lengths:
+            fits = np.isin(_short(kind, int(bits), hashes), seen)
+            by_chance = 2.0**-_SPARE_BITS + _SHORT_CHANCE
+            if bdtrc(fits[distinct].sum() - 1, len(distinct), by_chance) < 1e-6:
+                found |= fits
+    return found
+
+
+def watched(inputs: Sequence[str], panel: Sequence[str]) -> list[list[str]]:
+    """The sets of features that are hashed, the panel first."""
+    spread = sorted(inputs)[:: max(len(inputs) // (_WITNESSES * _SETS), 1)]
+    sets = [spread[start::_SETS][:_WITNESSES] for start in range(_SETS)]
+    return [sorted(panel)[:_MOST_IN_A_SET], spread[:_MOST_IN_A_SET], *sets]
+
+
+def _roundings(
+    values: pd.DataFrame, inputs: Sequence[str], panel: Sequence[str]
+) -> Iterator[tuple[int, Floats]]:
+    """Each set at each rounding, with a number for that kind: below 100 for the panel."""
+    for number, names in enumerate(watched(inputs, panel)):
+        if not names or not set(names) <= set(values.columns):
+            continue
+        X = np.nan_to_num(values[names].to_numpy(dtype=float), nan=0.0)
+        size = 10.0 ** np.floor(np.log10(np.abs(np.where(X == 0, 1, X))))
+        for places in _DECIMALS:
+            yield 100 * number + places, np.round(X, places)
+        for digits in _DIGITS:
+            yield 100 * number + 50 + digits, np.round(X / size, digits - 1) * size
+
+
+def _chance_of_a_tie(X: Floats) -> float:
+    """That two samples agree in all these features, from their ties, steps and correlation."""
+    X = X[:200, X[:200].std(axis=0) > 0]
+    if not X.size:
+        return 1.0
+    step = np.full(X.shape[1], 1e-6)
+    for places in reversed(_DECIMALS):
+        step[np.isclose(X, X.round(places), rtol=1e-12, atol=0).all(axis=0)] = 10.0**-places
+    # Two tied pairs are no more than the steps alone may give.
+    ties = ((X[:, None] == X).sum(axis=(0, 1)) - len(X) - 4) / (len(X) * (len(X) - 1))
+    each = np.minimum(np.maximum(ties, step / (2 * np.sqrt(np.pi) * X.std(axis=0))), 1)
+    correlation = 0.9 * np.atleast_2d(np.corrcoef(X.T)) + 0.1 * np.eye(X.shape[1])
+    return float(np.exp(np.log(each).sum() - np.linalg.slogdet(correlation)[1] / 2))
+
+
+def _hashed(kind: int, rounded: Floats) -> Ints:
+    # As float32, equal decimals are equal whatever arithmetic led to them. Adding 0 mends -0.
+    with np.errstate(over="ignore"):
+        cells = (rounded.astype("<f4") + np.float32(0)).view("<u4").astype(np.uint64)
+    state = np.full(len(cells), kind + 1, np.uint64)
+    for column in cells.T:
+        state = (state ^ column) * np.uint64(0x9E3779B97F4A7C15)
+        state ^= state >> np.uint64(29)
+    return (state >> np.uint64(8)).astype(np.int64)
+
+
+def _short(kind: int, bits: int, hashes: Ints) -> Ints:
+    """Negative, unlike the full ones, and with its kind and length in it."""
+    return ~(kind << 40 | bits << 32 | hashes >> (56 - bits))

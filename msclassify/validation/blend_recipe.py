@@ -1,0 +1,58 @@
+"""The blend as validation fits it: every panel size and the profile at once, on shared folds."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from msclassify.arrays import Floats, Ints
+from msclassify.core.classification.blend import Mixing, count_members, fit_members
+from msclassify.core.forms.base import Scorer
+from msclassify.validation.recipe import Recipe, Stage
+from msclassify.validation.trial import NEGLIGIBLE, Trial
+
+BLEND, PROFILE = "blend", "profile"
+# Inner folds have fewer subjects, which favours small panels, and their losses are noisy. So a
+# smaller panel must beat the largest by this many standard errors, or leave next to no errors.
+_CLEARLY_BETTER, _NEARLY_SOLVED = 1.5, 0.2
+# Weights can be judged with fewer trees than the final model should have.
+_INNER_TREES, _FINAL_TREES = 40, 100
+
+
+@dataclass(frozen=True, eq=False)
+class BlendRecipe(Recipe):
+    """With ``profile``, its last candidate is the whole-profile model, which never competes."""
+
+    seed: int = 0
+    profile: bool = False
+
+    @property
+    def candidates(self) -> list[tuple[str, int | None]]:
+        return [*super().candidates, *[(PROFILE, None)] * self.profile]
+
+    @property
+    def n_fitted(self) -> int:
+        return count_members(self.sizes, self.profile)
+
+    def fit(self, start: Stage, final: bool = False) -> list[Scorer]:
+        sizes = [size or start.data.X.shape[1] for size in self.sizes]
+        trees = _FINAL_TREES if final else _INNER_TREES
+        return fit_members(start.data, sizes, self.profile, np.random.default_rng(self.seed), trees)
+
+    def combine(
+        self, scores: Floats, y: Ints, weights: Floats
+    ) -> tuple[Floats, Callable[[list[Scorer]], list[Scorer]]]:
+        mixing = Mixing.of(scores, y, weights, self.profile)
+        return mixing.scores, mixing.blends
+
+    def choose(self, trial: Trial, among: Ints) -> int:
+        loss, largest = trial.loss[among], among[-1]
+        margin = trial.loss[largest] - loss
+        clearly = margin >= _CLEARLY_BETTER * trial.errors(among, largest)
+        good = clearly & (loss - loss.min() <= max(margin.max() / 2, NEGLIGIBLE))
+        good |= (loss < _NEARLY_SOLVED) & (loss - loss.min() <= 2 * NEGLIGIBLE)
+        return int(among[good.argmax()] if good.any() else largest)
+
+    def for_permutations(self) -> "BlendRecipe":
+        """A small, a middle and the largest panel say as much, in half the time."""
+        return replace(self, sizes=(*self.sizes[:-1][1:4:2], self.sizes[-1]))

@@ -1,0 +1,50 @@
+"""``sheet``: a draft sample sheet, for the user to correct."""
+
+import os
+from pathlib import Path
+
+import pandas as pd
+
+from msclassify.dataset import Input, Request, open_for
+from msclassify.dataset.draft import draft_of, seen_from
+from msclassify.io.sheet import Samples
+from msclassify.io.spreadsheet import write_csv, write_xlsx
+from msclassify.parallel import Workers
+from msclassify.store.folder import staging
+from msclassify.store.single import guarding
+
+
+def draft_sheet(
+    input: Input,
+    out: str | os.PathLike[str] | None = None,
+    *,
+    samples: Samples | None = None,
+    pattern: str | None = None,
+    jobs: int | None = None,
+    force: bool = False,
+) -> pd.DataFrame:
+    """The sheet that ``discover`` would use: samples, classes, subjects, batches, dates and spots.
+
+    What was inferred, and from what, is in the frame's ``attrs["design"]``.
+
+    Parameters
+    ----------
+    input, samples, jobs
+        As for ``open_dataset``.
+    out, force
+        A ``.csv``, ``.tsv`` or ``.xlsx`` to write, and whether it may replace an unedited draft.
+    pattern
+        Takes columns from the files' paths, as in ``"{class}/{day}/{subject}.*"``.
+    """
+    with guarding(out, force, [input, samples]), staging(None, force=False) as stage:
+        sheet, design = draft_of(open_for(input, samples, Request(stage, Workers(jobs))), pattern)
+        if out is not None:
+            path = Path(out)
+            if (kind := path.suffix.lower()) == ".xlsx":
+                write_xlsx(path, seen_from(path, input, sheet))
+            else:
+                write_csv(
+                    path, seen_from(path, input, sheet), delimiter="\t" if kind == ".tsv" else ","
+                )
+    sheet.attrs["design"] = design
+    return sheet
