@@ -1,134 +1,208 @@
-"""The default `discover` beside MALDIquant's peaks with SVM-RFE, on the same folds.
+"""The default panel and profile beside untuned scikit-learn models, on the same folds.
 
-MSCLASSIFY_DATA=... python benchmarks/accuracy.py
+MSCLASSIFY_DATA=... python benchmarks/accuracy.py [--no-peers] [PART ...]
 """
 
+import argparse
 import os
+from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from sklearn.feature_selection import RFE
-from sklearn.metrics import roc_auc_score
+from sklearn.ensemble import ExtraTreesClassifier, RandomForestClassifier
+from sklearn.feature_selection import RFE, SelectFromModel
+from sklearn.impute import SimpleImputer
+from sklearn.metrics import balanced_accuracy_score, roc_auc_score
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVC
 
 import msclassify as ms
+from msclassify.parallel import Workers
 
-DATA = Path(os.environ["MSCLASSIFY_DATA"])
-PROSTATE = DATA / "tables" / "prostate_seldi" / "peaks.csv.gz"
+SPECTROMETRY = [
+    "breast",
+    "isolates",
+    "prostate_seldi",
+    "sepsis_lps",
+    "acinetobacter",
+    "hcc_glycome",
+    "hcc_seldi",
+    "covid_serum",
+    "arcene",
+    "micromass",
+]
+MICROARRAYS = [
+    "alon_colon",
+    "singh_prostate",
+    "west_breast",
+    "vantveer_breast",
+    "nutt_glioma_10367",
+    "su_tumors_1571",
+    "ramaswamy_gcm_1363",
+]
+SIGNALS = ("sparse", "diffuse", "two-sided", "subtype", "ratio")
+# The peers know no batches, so none are used, and all are scored alike.
+PROTOCOL = {"repeats": 2, "permutations": 0, "batch": "none"}
+SIMULATED_STUDIES = 12
 
 
-def peer_table(name):
-    """Peaks by sample, replicates averaged: MALDIquant's, or the prostate study's own."""
-    if name == "prostate":
-        peaks, sheet, key = PROSTATE, PROSTATE.with_name("samples.csv"), "spectrum"
+def peers():
+    """Fresh ones. The first two choose 20 features, and the others use all."""
+    even = {"class_weight": "balanced"}
+    trees = {"n_estimators": 100, "random_state": 0, **even}
+    top = SelectFromModel(ExtraTreesClassifier(**trees), threshold=-np.inf, max_features=20)
+    steps = {
+        "SVM-RFE 20": [RFE(SVC(kernel="linear", **even), n_features_to_select=20, step=0.1)],
+        "Trees 20": [top, ExtraTreesClassifier(**trees)],
+        "Linear SVM": [SVC(kernel="linear", **even)],
+        "RBF SVM": [SVC(C=10, **even)],
+        "Forest": [RandomForestClassifier(**trees | {"n_estimators": 150})],
+    }
+    return {
+        name: make_pipeline(SimpleImputer(strategy="median"), StandardScaler(), *rest)
+        for name, rest in steps.items()
+    }
+
+
+@dataclass(frozen=True)
+class PeerScores:
+    """AUC for two classes, else balanced accuracy. Called with the samples to hold out."""
+
+    X: pd.DataFrame
+    y: pd.Series
+
+    def __call__(self, test):
+        train, found = self.y.index.difference(test), {}
+        for name, peer in peers().items():
+            peer.fit(self.X.loc[train].to_numpy(), self.y[train])
+            new = self.X.loc[test].to_numpy()
+            if self.y.nunique() > 2:
+                found[name] = peer.predict(new)
+            elif hasattr(peer, "decision_function"):
+                found[name] = peer.decision_function(new)
+            else:
+                found[name] = peer.predict_proba(new)[:, 1]
+        return pd.DataFrame(found, index=test)
+
+    def figures(self, splits):
+        if self.y.nunique() > 2:
+            held = pd.concat(splits)
+            return {name: balanced_accuracy_score(self.y[held.index], held[name]) for name in held}
+        areas = [held.apply(lambda s: roc_auc_score(self.y[s.index], s)) for held in splits]
+        return dict(pd.DataFrame(areas).mean())
+
+
+def figure(scores, classes):
+    performance = scores["performance"] or scores["confounded_performance"]
+    return performance["auc" if len(classes) == 2 else "balanced_accuracy"]["estimate"]
+
+
+def compare(result, with_peers, jobs=None):
+    """One row: on the blind set if there is one, else on the outer folds."""
+    ours = [result.summary, result.profile]
+    held = result.held_out
+    tests = [split["sample"].to_numpy() for _, split in held.groupby(["repeat", "split"])]
+    if result.test:
+        ours = [scores["test"] for scores in ours]
+        tests = [result.predictions.query("set == 'test'")["sample"].to_numpy()]
+    row = {"Size": len(result.panel)}
+    row["Panel"], row["Profile"] = (figure(scores, result.classes) for scores in ours)
+    if with_peers:
+        y = result.predictions.set_index("sample")["class"].astype("category").cat.codes
+        peer = PeerScores(pd.DataFrame(result.table.X, result.table.samples.index), y)
+        row |= peer.figures(list(Workers(jobs).map(peer, tests)))
+    return row
+
+
+def public(name, **options):
+    data = Path(os.environ["MSCLASSIFY_DATA"])
+    path = data / "studies" / name
+    if not path.exists():
+        (path,) = (data / "tables" / name).glob("*.csv.gz")
+    return ms.discover(path, **PROTOCOL | options)
+
+
+def simulate(signal, seed, n=80, later=400, features=200, markers=4):
+    """``n`` subjects to learn from, and a blind set. Features are correlated in ten blocks."""
+    rng = np.random.default_rng([seed, SIGNALS.index(signal), 1])
+    case = np.arange(n + later) % 2 == 1
+    X = rng.normal(size=(len(case), features))
+    if markers == 4:
+        X += 0.5 * rng.normal(size=(len(case), 10))[:, np.arange(features) % 10]
+    if signal == "sparse":
+        X[case, :markers] += 1.2
+    elif signal == "diffuse":
+        X[case, :100] += 0.28 * rng.choice([-1, 1], 100)
+    elif signal == "two-sided":
+        X[case, :markers] += 2 * rng.choice([-1, 1], (case.sum(), markers))
+    elif signal == "subtype":
+        X[:, :6] += 2 * (case[:, None] & (rng.integers(3, size=(len(X), 1)) == np.arange(6) // 2))
     else:
-        peaks = DATA / "reference" / name / "maldiquant_peaks.csv.gz"
-        sheet, key = DATA / "studies" / name / "samples.csv", "file"
-    samples = pd.read_csv(sheet, dtype=str, index_col=key)["sample"]
-    return pd.read_csv(peaks, index_col=0).fillna(0).groupby(samples).mean()
+        shared = rng.normal(size=(len(X), 2)).repeat(2, axis=1)
+        X[:, :4] = 0.4 * (X[:, :4] + np.outer(case, [1, -1, 1, -1])) + shared
+    table = pd.DataFrame(X).add_prefix("f").rename(index="S{}".format)
+    sheet = pd.DataFrame({"class": np.where(case, "case", "control")}, table.index)
+    return table, sheet.assign(set=np.where(np.arange(len(X)) < n, "train", "test"))
 
 
-def with_peer(held, table):
-    """Add the peer's call and score for each held-out row."""
-    truth = held.groupby("sample")["class"].first()
-    for _, split in held.groupby("split"):
-        train = truth.drop(split["sample"])
-        rfe = RFE(SVC(kernel="linear"), n_features_to_select=20, step=0.1)
-        peer = make_pipeline(StandardScaler(), rfe).fit(table.loc[train.index], train)
-        new = table.loc[split["sample"]]
-        held.loc[split.index, "peer"] = peer.predict(new)
-        if truth.nunique() == 2:
-            held.loc[split.index, "peer_score"] = peer.decision_function(new)
-    return held
+@dataclass(frozen=True)
+class Simulated:
+    signal: str
+    with_peers: bool
+
+    def __call__(self, seed):
+        table, sheet = simulate(self.signal, seed)
+        brief = PROTOCOL | {"repeats": 1, "folds": 2, "jobs": 1}  # Only the final models count.
+        result = ms.discover(table, samples=sheet, test="set=test", **brief)
+        return compare(result, self.with_peers, jobs=1)
 
 
-def figures(held):
-    """Ours and the peer's: AUC over splits for two classes, else balanced accuracy."""
-    if "peer_score" not in held:
-        right = held[["prediction", "peer"]].eq(held["class"], axis=0)
-        return right.groupby(held["class"]).mean().mean().to_numpy()
-    second = held["class"].max()
-    areas = [
-        [
-            roc_auc_score(split["class"] == second, split[c])
-            for c in (f"probability_{second}", "peer_score")
-        ]
-        for _, split in held.groupby("split")
-    ]
-    return np.mean(areas, axis=0)
+def markers_found(seed):
+    table, sheet = simulate("sparse", seed, n=60, later=0, markers=5)
+    result = ms.discover(table, samples=sheet, **PROTOCOL | {"repeats": 1, "folds": 2, "jobs": 1})
+    return sum(int(name[1:]) < 5 for name in result.panel["feature"])
 
 
-def difference_interval(held):
-    """A bootstrap over subjects within classes, with all repeats of a subject together."""
-    rng, rows = np.random.default_rng(0), held.groupby("sample").indices
-    members = held.groupby("class")["sample"].unique()
-    differences = []
-    for _ in range(200):
-        drawn = np.concatenate(
-            [rows[name] for names in members for name in rng.choice(names, len(names))]
-        )
-        differences.append(np.subtract(*figures(held.iloc[drawn])))
-    return np.nanpercentile(differences, [2.5, 97.5])
+def show(rows, mean=False):
+    """Print each row as soon as it is known."""
+    seen = []
+    for name, row in rows:
+        if not seen:
+            print("\n| Study | " + " | ".join(row) + " |\n" + "|---" * (len(row) + 1) + "|")
+        seen.append(row)
+        print(line(name, row), flush=True)
+    if mean:
+        print(line("**Mean**", pd.DataFrame(seen).mean()), flush=True)
+
+
+def line(name, row):
+    cells = [format(value, ".0f" if key == "Size" else ".3f") for key, value in row.items()]
+    return f"| {name} | " + " | ".join(cells) + " |"
 
 
 def main():
-    print("| Study | Figure | msclassify | Panel | Peer | Paired difference (95% interval) |")
-    print("|---|---|---|---|---|---|")
-    for name in ("breast", "isolates", "species", "prostate"):
-        result = ms.discover(
-            PROSTATE if name == "prostate" else DATA / "studies" / name, permutations=0
+    parts = ("spectrometry", "microarrays", "others", "simulations")
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("parts", nargs="*", metavar="PART", help=", ".join(parts))
+    parser.add_argument("--no-peers", dest="peers", action="store_false")
+    arguments = parser.parse_args()
+    chosen, with_peers = arguments.parts or parts, arguments.peers
+    for part, names in (("spectrometry", SPECTROMETRY), ("microarrays", MICROARRAYS)):
+        if part in chosen:
+            show(((name, compare(public(name), with_peers)) for name in names), mean=True)
+    if "others" in chosen:
+        others = {"ecoli_outbreak": {}, "mrsa": {"test": "set=test", "repeats": 1, "folds": 2}}
+        show((name, compare(public(name, **own), with_peers)) for name, own in others.items())
+    if "simulations" in chosen:
+        seeds = range(SIMULATED_STUDIES)
+        show(
+            (signal, dict(pd.DataFrame(Workers().map(Simulated(signal, with_peers), seeds)).mean()))
+            for signal in SIGNALS
         )
-        held = with_peer(result.held_out, peer_table(name))
-        (ours, peer), (low, high) = figures(held), difference_interval(held)
-        figure = "AUC" if "peer_score" in held else "balanced accuracy"
-        print(
-            f"| {name} | {figure} | {ours:.3f} | {len(result.panel)} | {peer:.3f} | "
-            f"{ours - peer:+.3f} ({low:+.3f} to {high:+.3f}) |",
-            flush=True,
-        )
-
-    print(
-        "\n| Table | Samples | Classes | Verdict | AUC | Balanced accuracy | Panel |\n"
-        + "|---" * 7
-        + "|"
-    )
-    for path in sorted(DATA.glob("tables/*/expression.csv.gz")):
-        sizes = pd.read_csv(path.with_name("samples.csv"))["class"].value_counts()
-        group = "patient" if path.parent.name == "alon_colon" else None
-        result = ms.discover(
-            path, classes=list(sizes.index[sizes >= 5]), group=group, repeats=2, permutations=19
-        )
-        cells = [
-            path.parent.name,
-            result.n_samples,
-            f"{len(result.classes)} of {len(sizes)}",
-            result.verdict,
-            *headline(result.performance),
-            len(result.panel),
-        ]
-        print("| " + " | ".join(map(str, cells)) + " |", flush=True)
-
-    blind = ms.discover(DATA / "tables" / "golub_leukemia" / "expression.csv.gz", test="split=test")
-    calls = blind.predictions.query("set == 'test'")
-    right = (calls["prediction"] == calls["class"]).sum()
-    print(
-        f"\nGolub's blind set: {right} of {len(calls)} right with {blind.method} on "
-        f"{len(blind.panel)} genes;"
-    )
-    print(
-        "AUC {}, balanced accuracy {}".format(*headline(blind.test["performance"])),
-        blind.test["no_calls"],
-    )
-
-
-def headline(performance):
-    return [
-        "{estimate:.2f} ({low:.2f} to {high:.2f})".format(**performance[key])
-        for key in ("auc", "balanced_accuracy")
-    ]
+        found = np.mean(list(Workers().map(markers_found, range(2 * SIMULATED_STUDIES))))
+        print(f"\nOf 5 markers of 1.2 SD among 200 features, 60 subjects: {found:.1f} in the panel")
 
 
 if __name__ == "__main__":

@@ -5,21 +5,26 @@ python benchmarks/validation.py [--studies 200] [CASE ...]
 
 import argparse
 import os
-from dataclasses import dataclass, field
+import zlib
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+from functools import cache
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import numpy as np
 import pandas as pd
+import untidy
 from sklearn.metrics import balanced_accuracy_score, roc_auc_score
 
 import msclassify as ms
 from msclassify.parallel import Workers
 from msclassify.simulation.tables import TablePopulation as Population
 
-# What a design does to a verdict does not depend on the chain, so most cases use a quick one.
+# Fewer repeats and permutations than by default, for time. Nothing is declared about the design.
+BRIEF = {"repeats": 2, "permutations": 39, "jobs": 1}
+# Cases about an option or an interval, whose answer does not depend on the chain, use a quick one.
 QUICK = {"method": "roc+lda"}
-BRIEF = {"repeats": 3, "permutations": 39, "jobs": 1}
 UNTESTED = {"permutations": 0}
 SKEWED = {"batches": 2, "association": 0.85}
 
@@ -31,9 +36,12 @@ class Case:
     per_class: int = 30
     design: dict = field(default_factory=dict)
     options: dict = field(default_factory=dict)
+    spoil: Callable | None = None
 
     def __call__(self, seed):
         table = self.population.draw(self.per_class, seed, **self.design)
+        if self.spoil:
+            table = self.spoil(table, np.random.default_rng([seed, 1]))
         result = ms.discover(table, seed=seed, **BRIEF | self.options)
         row = outcome(result)
         if self.population.markers:
@@ -44,16 +52,20 @@ class Case:
             ).sum()
             row["panel"] = len(panel)
             # A later cohort: one new batch, in which the model must also place its threshold.
-            fresh = self.population.draw(2000 // self.population.classes, 10**6 + seed)
+            fresh = self.population.draw(2000 // self.population.classes, 2**32 + seed)
             row |= coverage(result, fresh)
         return row
 
 
 def outcome(result):
     row = {name: result.verdict == name for name in ("supported", "confounded")}
+    row["profile supported"] = result.profile and result.profile["verdict"] == "supported"
     if result.verdict == "untested":
-        row["supported"] = np.nan
+        row["supported"] = row["profile supported"] = np.nan
     if figures := result.performance:
+        row["AUC covered"] = (
+            figures["auc"] and figures["auc"]["low"] <= 0.5 <= figures["auc"]["high"]
+        )
         row["AUC"] = figures["auc"] and figures["auc"]["estimate"]
         row["bal. acc."] = figures["balanced_accuracy"]["estimate"]
     return row
@@ -127,8 +139,81 @@ class PooledQC:
             return outcome(ms.discover(sheet, seed=seed, **BRIEF | QUICK))
 
 
+@cache
+def opened(name):
+    return ms.open_dataset(Path(os.environ["MSCLASSIFY_DATA"], "studies", name), jobs=1)
+
+
+@dataclass(frozen=True)
+class Coin:
+    """A real study as its folders lie, a sample to a folder. A coin gives each subject's class."""
+
+    title: str
+    name: str
+
+    def __call__(self, seed):
+        data = opened(self.name)
+        sheet, rng = data.measurements, np.random.default_rng(seed)
+        subjects = sheet["sample"].unique()
+        coin = dict(zip(subjects, rng.choice(["a", "b"], len(subjects)), strict=True))
+        bare = data.take(np.arange(len(data)))
+        bare.measurements = sheet.drop(columns=["batch", "date"]).assign(
+            sample=sheet["file"].str.split("/").str[1:3].str.join("/"),
+            **{"class": sheet["sample"].map(coin)},
+        )
+        return outcome(ms.discover(bare, seed=seed, **BRIEF))
+
+
+@dataclass(frozen=True)
+class Twice:
+    """Whether two runs on the same study agree. ``change`` makes the second from the first."""
+
+    title: str
+    case: Case
+    change: dict
+
+    def __call__(self, seed):
+        table = self.case.population.draw(self.case.per_class, seed)
+        first = ms.discover(table, seed=seed, **BRIEF)
+        if spoil := self.change.get("spoil"):
+            table = spoil(table, np.random.default_rng([seed, 1]))
+        second = ms.discover(table, seed=seed + self.change.get("seed", 0), **BRIEF)
+        return outcome(second) | {
+            "first supported": first.verdict == "supported",
+            "verdict changed": first.verdict != second.verdict,
+        }
+
+
+NOISE, WEAK = Case("No signal", Population()), Case("", Population(markers=4, effect=0.8))
+HIDDEN = replace(NOISE, per_class=15, design={"replicates": (3,), "replicate_noise": 0.6})
 CASES = {
-    "null": Case("No signal, default chains", Population()),
+    "null": NOISE,
+    "by-column": replace(HIDDEN, title="Replicates known by an odd header", spoil=untidy.by_column),
+    "by-names": replace(HIDDEN, title="Replicates known by their names", spoil=untidy.by_names),
+    "by-nothing": replace(HIDDEN, title="Replicates known by nothing", spoil=untidy.by_nothing),
+    "plate": Case(
+        "A plate column, 85% association",
+        Population(batch_effect=2),
+        30,
+        SKEWED,
+        spoil=untidy.plate,
+    ),
+    "age": replace(NOISE, title="Peaks follow age, cases older", spoil=untidy.age),
+    "step": replace(
+        NOISE, title="A step in the run, which mostly follows class", spoil=untidy.step
+    ),
+    "walk": replace(NOISE, title="A random walk, classes run in four turns", spoil=untidy.walk),
+    "blocks": replace(NOISE, title="Class by class, with a change between", spoil=untidy.blocks),
+    "acinetobacter": Coin("acinetobacter, a coin for each strain", "acinetobacter"),
+    "sepsis": Coin("sepsis_lps, a coin for each mouse", "sepsis_lps"),
+    "clean": Twice("Weak markers, then harmless columns", WEAK, {"spoil": untidy.harmless_columns}),
+    "seeds": Twice("Weak markers, then another seed", WEAK, {"seed": 1}),
+    "leave-one-out": replace(
+        NOISE,
+        title="No signal, leave-one-out",
+        per_class=15,
+        options=QUICK | UNTESTED | {"validation": "leave-one-out", "repeats": 1},
+    ),
     "null-spectra": Spectra(
         "No signal, spectra, 6 replicates",
         {"subjects": 30, "replicates": 6, "markers": 0},
@@ -141,29 +226,12 @@ CASES = {
         {"batches": 2, "association": 1},
         QUICK,
     ),
-    "batch-85": Case(
-        "Batch effect, 85% association", Population(batch_effect=2), 50, SKEWED, QUICK
-    ),
-    "drift": Case("Drift, controls run first", Population(drift=3), 30, {"blocked": True}, QUICK),
-    "drift-weak": Case(
-        "Weak drift, controls run first", Population(drift=1), 30, {"blocked": True}, QUICK
-    ),
-    "paired": Case(
-        "Paired, no signal", Population(), 25, {"paired": True}, QUICK | {"group": "patient"}
-    ),
+    "paired": Case("Paired, no signal", Population(), 25, {"paired": True}, QUICK),
     "replicates": Case(
         "1 against 6 replicates, no signal",
         Population(),
         30,
         {"replicates": (1, 6), "replicate_noise": 2},
-        {"method": "roc+bdsfs"},
-    ),
-    "blocked": Case(
-        "Markers, controls run first, no drift",
-        Population(markers=4, effect=1.2),
-        30,
-        {"blocked": True},
-        QUICK,
     ),
     "one-day": Case(
         "Weak markers, one acquisition day",
@@ -179,10 +247,10 @@ CASES = {
         {"days": 50},
         QUICK,
     ),
-    "markers": Case("Markers, default chains", Population(markers=4), 30, {}, UNTESTED),
+    "markers": Case("Markers", Population(markers=4), 30, {}, UNTESTED),
     "markers-spectra": Spectra("Markers, spectra", {"subjects": 60, "markers": 4, "effect": 1.2}),
     "markers-batch": Case(
-        "Markers, 85% association, default chains",
+        "Markers, 85% association",
         Population(markers=4, batch_effect=2),
         50,
         SKEWED,
@@ -210,41 +278,36 @@ CASES = {
         QUICK | UNTESTED,
     ),
 }
-SHARES = ("supported", "confounded", "AUC covered", "bal. acc. covered")
-COLUMNS = (
-    *SHARES[:2],
-    "AUC",
-    "bal. acc.",
-    "new AUC",
-    *SHARES[2:],
-    "panel",
-    "markers",
-    "batch peaks",
+SHARES = (
+    "first supported",
+    "supported",
+    "profile supported",
+    "confounded",
+    "verdict changed",
+    "AUC covered",
+    "bal. acc. covered",
 )
+AREAS, COUNTS = ("AUC", "bal. acc.", "new AUC"), ("panel", "markers", "batch peaks")
+FORMATS = dict.fromkeys(SHARES, ".1%") | dict.fromkeys(AREAS, ".3f") | dict.fromkeys(COUNTS, ".1f")
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("cases", nargs="*", metavar="CASE", help=", ".join(CASES))
-    parser.add_argument("--studies", type=int, default=200, help="half as many of spectra")
+    parser.add_argument("--studies", type=int, default=100, help="a fifth as many of spectra")
     parser.add_argument("--jobs", type=int)
     arguments = parser.parse_args()
-    print("| Case | " + " | ".join(COLUMNS) + " |\n" + "|---" * (len(COLUMNS) + 1) + "|")
+    print("| Case | Studies | " + " | ".join(FORMATS) + " |\n" + "|---" * (len(FORMATS) + 2) + "|")
     for name in arguments.cases or CASES:
-        if name == "pooled-qc" and "MSCLASSIFY_DATA" not in os.environ:
+        case = CASES[name]
+        if isinstance(case, PooledQC | Coin) and "MSCLASSIFY_DATA" not in os.environ:
             continue
-        studies = arguments.studies if isinstance(CASES[name], Case) else arguments.studies // 2
-        rows = Workers(arguments.jobs).map(CASES[name], range(studies))
-        means = pd.DataFrame(list(rows), columns=COLUMNS).astype(float).mean()
-        cells = [
-            ""
-            if np.isnan(value)
-            else format(
-                value, ".1%" if column in SHARES else ".3f" if column in COLUMNS[2:5] else ".1f"
-            )
-            for column, value in means.items()
-        ]
-        print(f"| {CASES[name].title} | " + " | ".join(cells) + " |", flush=True)
+        studies = arguments.studies if isinstance(case, Case | Twice) else arguments.studies // 5
+        first = zlib.crc32(name.encode()) // 2  # So no two cases share their random numbers.
+        rows = Workers(arguments.jobs).map(case, range(first, first + studies))
+        means = pd.DataFrame(list(rows), columns=list(FORMATS)).astype(float).mean()
+        cells = ["" if np.isnan(v) else format(v, FORMATS[key]) for key, v in means.items()]
+        print(f"| {case.title} | {studies} | " + " | ".join(cells) + " |", flush=True)
 
 
 if __name__ == "__main__":
