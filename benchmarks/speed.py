@@ -136,6 +136,18 @@ def cores():
     faster("`discover`, the breast study", two, "`--jobs 1`", one, 1.7)
 
 
+def labels():
+    compile_kernels()
+    folder = inputs.study(options.scratch, "bruker", scaled(120, 40))
+    sheet, names = inputs.ten_labels(folder)
+    one, ten = (
+        ours("discover", folder, "--samples", sheet, *(f"--label={name}" for name in chosen))
+        for chosen in (names[:1], names)
+    )
+    ratio = f"{ten.seconds / one.seconds:.3g} × the time"
+    row("`discover`, 10 labels", ten, "one label", one, ratio, "at most 6 ×")
+
+
 def large_study():
     for command in ("process", "discover"):
         small, large = on_study(command), on_study(command, count=20000)
@@ -169,6 +181,7 @@ CASES = {
         "nested", scaled(2), "`discover`, colon, 5 folds × {}", "GridSearchCV", 10
     ),
     "cores": cores,
+    "labels": labels,
     "large-study": large_study,
     "large-table": large_table,
 }

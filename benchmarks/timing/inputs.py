@@ -50,6 +50,16 @@ def study(scratch, format, count):
     return folder
 
 
+def ten_labels(folder):
+    """A sheet and its labels. Five follow the class in 9 subjects of 10, and five are coins."""
+    sheet, rng = pd.read_csv(folder / "samples.csv"), np.random.default_rng(0)
+    subject, case = pd.factorize(sheet["sample"])[0], sheet["class"] == CLASSES[1]
+    flips = {f"drug{i}": rng.random(subject.max() + 1) < (0.1, 0.5)[i % 2] for i in range(10)}
+    calls = {name: np.where(case ^ flip[subject], "R", "S") for name, flip in flips.items()}
+    sheet.drop(columns="class").assign(**calls).to_csv(path := folder / "drugs.csv", index=False)
+    return path, list(calls)
+
+
 def _write(path, spectrum, acqu):
     path.parent.mkdir(parents=True, exist_ok=True)
     if path.suffix == ".mzML":
