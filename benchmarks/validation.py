@@ -8,7 +8,6 @@ import os
 import zlib
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
-from functools import cache
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -139,11 +138,6 @@ class PooledQC:
             return outcome(ms.discover(sheet, seed=seed, **BRIEF | QUICK))
 
 
-@cache
-def opened(name):
-    return ms.open_dataset(Path(os.environ["MSCLASSIFY_DATA"], "studies", name), jobs=1)
-
-
 @dataclass(frozen=True)
 class Coin:
     """A real study as its folders lie, a sample to a folder. A coin gives each subject's class."""
@@ -152,16 +146,15 @@ class Coin:
     name: str
 
     def __call__(self, seed):
-        data = opened(self.name)
+        data = ms.open_dataset(Path(os.environ["MSCLASSIFY_DATA"], "studies", self.name), jobs=1)
         sheet, rng = data.measurements, np.random.default_rng(seed)
         subjects = sheet["sample"].unique()
         coin = dict(zip(subjects, rng.choice(["a", "b"], len(subjects)), strict=True))
-        bare = data.take(np.arange(len(data)))
-        bare.measurements = sheet.drop(columns=["batch", "date"]).assign(
+        data.measurements = sheet.drop(columns=["batch", "date"]).assign(
             sample=sheet["file"].str.split("/").str[1:3].str.join("/"),
             **{"class": sheet["sample"].map(coin)},
         )
-        return outcome(ms.discover(bare, seed=seed, **BRIEF))
+        return outcome(ms.discover(data, seed=seed, **BRIEF))
 
 
 @dataclass(frozen=True)

@@ -7,6 +7,7 @@ from scipy.stats import kruskal, rankdata, t
 
 from msclassify.arrays import Floats, Ints, means_by
 from msclassify.validation.design import StudyDesign, codes
+from msclassify.validation.wandering import wandering_accounts
 
 
 @dataclass(frozen=True)
@@ -63,8 +64,13 @@ def blocked_run(order: Floats, design: StudyDesign) -> RunOrder | None:
     return RunOrder(float(p), associated=True, blocked=True)
 
 
-def check_run_order(order: Floats, design: StudyDesign, contrasts: Floats) -> RunOrder | None:
-    """Judge held-out ``contrasts`` against position in the batch. None if order does not vary."""
+def check_run_order(
+    order: Floats, design: StudyDesign, contrasts: Floats, features: Floats | None = None
+) -> RunOrder | None:
+    """Judge held-out ``contrasts`` against position in the batch. None if order does not vary.
+
+    If the contrasts were fitted to these samples' classes, ``features`` has what they were made of.
+    """
     if (blocked := blocked_run(order, design)) is not None:
         return blocked
     position: Floats = np.zeros(len(design))
@@ -101,6 +107,9 @@ def check_run_order(order: Floats, design: StudyDesign, contrasts: Floats) -> Ru
         remains.append(p_left * (design.k - (design.k == 2)) <= 0.005)
     explained = float(np.mean(shares))
     accounts = any(differs) and not any(remains) and (explained >= 1 / 3 or any(wanders))
+    if any(differs) and not accounts and p <= 0.01:
+        values = contrasts if features is None else means_by(features, design.unit)
+        accounts = wandering_accounts(values[in_time], y[in_time], batch[in_time])
     return RunOrder(p, True, explained, accounts)
 
 

@@ -71,7 +71,7 @@ def validate(
     if order is not None:
         contrasts = held.mean(np.concatenate([fold.contrasts for fold in folds]))
         run_order = blocked_run(order, design) or check_run_order(
-            order[held.samples], held_design, contrasts
+            order[held.samples], held_design, contrasts, features.train[held.samples]
         )
     procedure, tests = analysis.procedure, []
     if settings.permutations and not flaw_in_design(design, run_order):

@@ -81,6 +81,24 @@ def test_drift_with_controls_run_first_is_not_supported():
     assert verdicts == ["confounded"] * 6
 
 
+def in_four_turns(population, seed):
+    """Controls, cases, controls, cases, while ten features wander."""
+    table, rng = population.draw(30, seed), np.random.default_rng(seed)
+    order = np.argsort(
+        (table.samples["class"] == "case") + 2 * (np.arange(60) % 2) + rng.random(60)
+    )
+    table.X[order, -10:] += rng.normal(0, 0.4, (60, 10)).cumsum(axis=0)
+    table.samples["order"] = (np.argsort(order) + 1).astype(str)
+    return table
+
+
+def test_drift_that_wanders_is_confounded_but_does_not_hide_plain_markers():
+    verdicts = [run(in_four_turns(TablePopulation(), seed)).verdict for seed in range(10)]
+    assert "supported" not in verdicts
+    assert "confounded" in verdicts
+    assert run(in_four_turns(TablePopulation(markers=4, effect=2), 0)).verdict == "supported"
+
+
 def test_classes_run_in_blocks_are_confounded_unless_the_lab_vouches_for_the_run():
     table = TablePopulation(markers=4, effect=2).draw(30, 0, blocked=True)
     table.samples.iloc[[0, -1], table.samples.columns.get_loc("order")] = ["61", "0"]
