@@ -19,7 +19,6 @@ from msclassify.simulation import Design, at_another_site, draw_population, draw
 from msclassify.workflow.adapt import adapt
 
 DESIGN = Design(subjects=80, replicates=1, points=8000)
-MODELS = {"Panel": {"method": "roc+lda"}, "All peaks": {"method": "svm"}}
 SITES = {
     "Gains of SD 0.5, 3,000 ppm, resolution × 0.6": {},
     "Gains of SD 0.8, 10,000 ppm, resolution × 0.5": {
@@ -55,7 +54,8 @@ def one_study(seed, measure, folder):
     training = draw_study(home, seed=3 * seed)
     data = ms.open_dataset(measure(training, range(len(training))), training.labels, jobs=1)
     quick = {"repeats": 1, "folds": 2, "permutations": 0, "jobs": 1}
-    models = {name: ms.discover(data, **quick, **how).model for name, how in MODELS.items()}
+    found = ms.discover(data, **quick)
+    models = {"Panel": found.model, "Profile": found.profile_model}
 
     def opened(population, name):
         study = draw_study(population, 300, seed=3 * seed + 1)

@@ -17,7 +17,7 @@ from msclassify.dataset.inference import Inference
 from msclassify.dataset.labels import Labels, known_values
 from msclassify.dataset.order import run_order
 from msclassify.dataset.subjects import Evidence, infer_subjects
-from msclassify.errors import InputError
+from msclassify.errors import UnusableLabel
 from msclassify.io.headers import meaning
 from msclassify.validation.design import StudyDesign, codes, linked
 from msclassify.validation.replication import replication_differs
@@ -42,7 +42,9 @@ def sample_set(data: Dataset, labels: Labels, chosen: Mask, config: Config) -> S
     """The usable ones among the ``chosen`` rows, as samples. No other row has a say."""
     rows, settings = np.flatnonzero(chosen & data.usable), config.discover
     if len(rows) == 0:
-        raise InputError("no usable sample with a class is left to score; see `msclassify inspect`")
+        raise UnusableLabel(
+            "no usable sample with a class is left to score; see `msclassify inspect`"
+        )
     sheet = data.sheet.iloc[rows].reset_index(drop=True)
     names, first, sample = np.unique(
         sheet["sample"].to_numpy(dtype=str), return_index=True, return_inverse=True

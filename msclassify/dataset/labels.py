@@ -73,7 +73,7 @@ def read_labels(
         )
     spelled = {name.casefold(): name for name in names} | {"": ""}
     if strangers := sorted({name for name in label if name.casefold() not in spelled}):
-        raise InputError(
+        raise UnusableLabel(
             f"no training subject is of the class {listing(strangers)}; leave them out with "
             "--classes "
             f"{','.join(names)}"

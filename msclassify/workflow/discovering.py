@@ -3,7 +3,6 @@
 import re
 import shutil
 from collections.abc import Callable, Sequence
-from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -74,7 +73,7 @@ class Discovering:
             orientation=settings.orientation,
         )
         data = where(open_for(input, samples, request), settings.where)
-        _check_labels(data.sheet, labels, settings.merge)
+        self._screen(data.sheet, labels)  # So that no label fails after hours spent on others.
         if self.candidates is not None and not data.has_masses:
             raise InputError(NO_MASSES)
         return data
@@ -147,15 +146,15 @@ class Discovering:
         chosen = np.array(selected(sheet, self.config.discover.where))
         part = sheet[chosen].reset_index(drop=True)
         _check_labels(part, labels, self.config.discover.merge)
-        *others, last = labels
-        for label in others:
-            with suppress(UnusableLabel):
-                chosen[chosen] = screen(self._config(label), self.method, part)
-                return chosen
-        try:
-            chosen[chosen] = screen(self._config(last), self.method, part)
-        except UnusableLabel as error:
-            raise _none_usable(last, str(error)) if others else error from None
+        faults = []
+        for label in labels:
+            try:
+                eligible = screen(self._config(label), self.method, part)
+            except UnusableLabel as error:
+                faults.append(error)
+        if len(faults) == len(labels):
+            raise _none_usable(labels[0], str(faults[0])) if labels[1:] else faults[0]
+        chosen[chosen] = eligible
         return chosen
 
 
