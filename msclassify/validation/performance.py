@@ -45,7 +45,9 @@ def balanced_accuracy(held: HeldOut, design: StudyDesign) -> Estimate:
     rates, subjects = call_rates(held, design)
     seen = subjects > 0
     share, n = np.diag(rates)[seen].mean(), seen.sum() ** 2 / (1 / subjects[seen]).sum()
-    return wilson(share, _discounted(n, share, _recalls(held, design)[:, seen].mean(axis=1)))
+    n = _discounted(n, share, _recalls(held, design)[:, seen].mean(axis=1))
+    # The final model learns from more subjects than the folds' did, so it is more often better.
+    return wilson(share, n) | {"high": wilson(share, n / held.growth**2)["high"]}
 
 
 def called_as(held: HeldOut, design: StudyDesign, true: int, called: int) -> Estimate | None:
