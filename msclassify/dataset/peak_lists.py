@@ -58,6 +58,9 @@ class _Needs:
             raise InputError(_OF_A_TABLE)
         return replace(self.axis.instrument, least_range=_LEAST_RANGE)
 
+    def for_new_spectra(self) -> "_Needs":
+        return self
+
     def reads(self, instrument: Instrument) -> bool:
         alike = replace(instrument, least_range=_LEAST_RANGE)
         return fingerprint(alike) == fingerprint(self.instrument)

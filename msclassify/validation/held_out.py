@@ -37,10 +37,11 @@ class HeldOut:
         """By how much a variance over subjects falls short, given each row's ``subject``.
 
         When one subject is left out at a time, each shapes every other's score, and no repeats
-        show it. On noise that doubles the variance: every pair of subjects counts twice.
+        show it. On noise every pair of subjects then counts twice, and each left-out subject also
+        tilts its own model against itself. In simulations a factor of 3 covers both.
         """
         folds = len(np.unique(self.fold))
-        return 2.0 if 1 < folds == len(np.unique(subject[self.row])) else 1.0
+        return 3.0 if 1 < folds == len(np.unique(subject[self.row])) else 1.0
 
     def among(self, samples: Ints) -> "HeldOut":
         """The entries of some ``samples`` (ascending), which are numbered anew from 0."""

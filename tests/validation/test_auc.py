@@ -94,10 +94,10 @@ def test_a_nearly_perfect_area_has_an_interval_far_from_chance():
     assert 0.8 < found["low"] < 0.95
 
 
-def test_leaving_one_out_doubles_the_variance():
+def test_leaving_one_out_triples_the_variance():
     y, score = np.arange(40) % 2, np.random.default_rng(0).normal(size=40)
     fixed, design, rows = scored(score), StudyDesign.of(y), np.arange(40)
     each = HeldOut(rows, 0 * rows, rows, fixed.probabilities, fixed.calls)
     found = [auc_estimate(held, design, np.array([20.0, 20.0])) for held in (fixed, each)]
     arms = [logit(one["estimate"]) - logit(one["low"]) for one in found]
-    assert arms[1] / arms[0] == pytest.approx(np.sqrt(2))
+    assert arms[1] / arms[0] == pytest.approx(np.sqrt(3))
