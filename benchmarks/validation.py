@@ -172,6 +172,7 @@ class Twice:
             table = spoil(table, np.random.default_rng([seed, 1]))
         second = ms.discover(table, seed=seed + self.change.get("seed", 0), **BRIEF)
         return outcome(second) | {
+            "AUC covered": np.nan,
             "first supported": first.verdict == "supported",
             "verdict changed": first.verdict != second.verdict,
         }
