@@ -2,7 +2,6 @@
 
 import csv
 import io
-import json
 from pathlib import Path
 
 import numpy as np
@@ -21,7 +20,7 @@ from msclassify.results.exploration_result import (
     ExplorationResult,
 )
 from msclassify.results.exploration_summary import as_summary
-from msclassify.results.files import saved_summary
+from msclassify.results.files import save_summary, saved_summary
 
 FORMAT, VERSION = "msclassify-exploration", 1
 _TABLES = ("clusters", "markers", "trends")
@@ -38,8 +37,7 @@ EXPLORATION_FILES = (
 
 def write_exploration(folder: Path, result: ExplorationResult) -> None:
     """Write ``EXPLORATION_FILES`` into a folder that is being staged."""
-    text = json.dumps(result.summary, indent=1, ensure_ascii=False)
-    (folder / "results.json").write_text(text + "\n", encoding="utf-8")
+    save_summary(folder, result.summary)
     (folder / "tree.nwk").write_text(result.newick, encoding="utf-8")
     for name in _TABLES:
         write_csv(folder / f"{name}.csv", getattr(result, name))

@@ -1,7 +1,7 @@
 """A result as the files of an output folder, and back."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import asdict
 from pathlib import Path
@@ -40,8 +40,7 @@ _TEXT_COLUMNS = ("sample", "class", "prediction", "status", "set", "feature", "c
 
 def write_result(folder: Path, result: DiscoveryResult | EvaluationResult) -> None:
     """Write all but the report and the stores into a folder that is being staged."""
-    text = json.dumps(result.summary, indent=1, ensure_ascii=False)
-    (folder / "results.json").write_text(text + "\n", encoding="utf-8")
+    save_summary(folder, result.summary)
     write_csv(folder / "predictions.csv", result.predictions)
     with create_hdf5(folder / "results.h5") as file:
         stamp(file, FORMAT, VERSION)
@@ -56,6 +55,12 @@ def write_result(folder: Path, result: DiscoveryResult | EvaluationResult) -> No
             result.model.save(folder / "model.h5")
         if result.profile is not None:
             result.profile_model.save(folder / "profile_model.h5")
+
+
+def save_summary(folder: Path, summary: Mapping[str, Any]) -> None:
+    """Write results.json."""
+    text = json.dumps(summary, indent=1, ensure_ascii=False)
+    (folder / "results.json").write_text(text + "\n", encoding="utf-8")
 
 
 @contextmanager

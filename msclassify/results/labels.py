@@ -16,6 +16,7 @@ from msclassify.errors import InputError
 from msclassify.io.spreadsheet import write_csv
 from msclassify.provenance import Provenance
 from msclassify.results import summary as keys
+from msclassify.results.files import save_summary
 from msclassify.results.result import DiscoveryResult
 from msclassify.validation.permutation import ALPHA
 
@@ -168,8 +169,7 @@ def more_permutations(rows: Sequence[LabelRow], done: int) -> dict[str, int]:
 
 def write_summary(folder: Path, result: LabelsResult) -> None:
     """Write ``SUMMARY_FILES`` into a folder that is being staged."""
-    text = json.dumps(result.summary, indent=1, ensure_ascii=False)
-    (folder / "results.json").write_text(text + "\n", encoding="utf-8")
+    save_summary(folder, result.summary)
     write_csv(folder / "summary.csv", result.table)
 
 
