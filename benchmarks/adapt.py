@@ -13,10 +13,10 @@ import numpy as np
 import pandas as pd
 
 import msclassify as ms
+from msclassify.analyses.adapt.command import adapt
 from msclassify.dataset import Request, open_for
 from msclassify.parallel import Workers
 from msclassify.simulation import Design, at_another_site, draw_population, draw_study
-from msclassify.workflow.adapt import adapt
 
 DESIGN = Design(subjects=80, replicates=1, points=8000)
 SITES = {

@@ -10,11 +10,11 @@ import numpy as np
 from sklearn.metrics import adjusted_rand_score
 
 from msclassify import open_dataset, process
+from msclassify.analyses.explore.command import explore
 from msclassify.core.clustering.similarity import outliers
 from msclassify.core.clustering.structure import cluster_structure
 from msclassify.core.forms.base import Standardize
 from msclassify.simulation import Design, draw_population, draw_study
-from msclassify.workflow.explore import explore
 
 STUDIES = {
     "species": "studies/species",

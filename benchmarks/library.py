@@ -18,16 +18,16 @@ import pandas as pd
 from preprocessing import read_study, row, table
 
 import msclassify as ms
+from msclassify.analyses.library.axes import MassAxis
+from msclassify.analyses.library.build import build_library
+from msclassify.analyses.library.file import write_library
+from msclassify.analyses.library.frozen import fit_library
+from msclassify.analyses.library.references import References
 from msclassify.config.preprocessing import Preprocessing
-from msclassify.model.library import fit_library
-from msclassify.model.library_axes import MassAxis
-from msclassify.model.references import References
 from msclassify.preprocessing.instrument import measure_instrument
 from msclassify.preprocessing.peak_lists import PeakLists, with_faint_peaks
 from msclassify.preprocessing.processed import InMemory
 from msclassify.simulation import Design, draw_population, draw_study
-from msclassify.store.library import write_library
-from msclassify.workflow.library import build_library
 
 DATA = Path(os.environ["MSCLASSIFY_DATA"])
 COLUMNS = ("Best match right", "Known called unknown", "Others called unknown")
@@ -120,7 +120,7 @@ def size():
 def seconds(library, plate, out, page):
     """Of a new process, from start to end."""
     code = (
-        "import sys; from msclassify.workflow.identify import identify; "
+        "import sys; from msclassify.analyses.library.identify import identify; "
         f"identify(*sys.argv[1:], jobs=1, force=True, report={bool(page)})"
     )
     before = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])

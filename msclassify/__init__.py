@@ -9,65 +9,66 @@ from typing import TYPE_CHECKING
 from msclassify.version import __version__
 
 if TYPE_CHECKING:
+    from msclassify.analyses.adapt.command import adapt
+    from msclassify.analyses.adapt.result import AdaptationResult
+    from msclassify.analyses.discover.command import discover
+    from msclassify.analyses.discover.estimate_error import estimate_error
+    from msclassify.analyses.discover.result import DiscoveryResult
+    from msclassify.analyses.discover.several_labels import LabelsResult
+    from msclassify.analyses.evaluate.command import evaluate
+    from msclassify.analyses.evaluate.result import EvaluationResult
+    from msclassify.analyses.explore.command import explore
+    from msclassify.analyses.explore.result import ExplorationResult
+    from msclassify.analyses.export.command import export
+    from msclassify.analyses.inspect.command import inspect
+    from msclassify.analyses.library.build import build_library
+    from msclassify.analyses.library.identify import Library, identify, load_library
+    from msclassify.analyses.load_result import load_result
+    from msclassify.analyses.predict.command import load_model, predict
+    from msclassify.analyses.predict.model import Model
+    from msclassify.analyses.process.command import process
+    from msclassify.analyses.sheet.command import draft_sheet
     from msclassify.core.catalogue import make, methods
     from msclassify.dataset import Dataset, open_dataset
     from msclassify.errors import InputError
     from msclassify.io.spectra import read_spectra
     from msclassify.io.tables import read_table
     from msclassify.model.transformer import PeakTransformer
-    from msclassify.results.adaptation import AdaptationResult
-    from msclassify.results.exploration_result import ExplorationResult
-    from msclassify.results.labels import LabelsResult
-    from msclassify.results.model import Model
-    from msclassify.results.result import DiscoveryResult, EvaluationResult
     from msclassify.simulation import simulate
     from msclassify.spectrum import Spectrum
     from msclassify.table import FeatureTable
-    from msclassify.workflow.adapt import adapt
-    from msclassify.workflow.discover import discover
-    from msclassify.workflow.estimate_error import estimate_error
-    from msclassify.workflow.evaluate import evaluate
-    from msclassify.workflow.explore import explore
-    from msclassify.workflow.export import export
-    from msclassify.workflow.identify import Library, identify, load_library
-    from msclassify.workflow.inspect import inspect
-    from msclassify.workflow.library import build_library
-    from msclassify.workflow.load_result import load_result
-    from msclassify.workflow.predict import load_model, predict
-    from msclassify.workflow.process import process
-    from msclassify.workflow.sheet import draft_sheet
 
 _HOMES = {
-    "AdaptationResult": "results.adaptation",
+    "AdaptationResult": "analyses.adapt.result",
     "Dataset": "dataset",
-    "DiscoveryResult": "results.result",
-    "EvaluationResult": "results.result",
-    "ExplorationResult": "results.exploration_result",
+    "DiscoveryResult": "analyses.discover.result",
+    "EvaluationResult": "analyses.evaluate.result",
+    "ExplorationResult": "analyses.explore.result",
     "FeatureTable": "table",
     "InputError": "errors",
-    "LabelsResult": "results.labels",
-    "Library": "workflow.identify",
-    "Model": "results.model",
+    "LabelsResult": "analyses.discover.several_labels",
+    "Library": "analyses.library.identify",
+    "Model": "analyses.predict.model",
     "PeakTransformer": "model.transformer",
     "Spectrum": "spectrum",
-    "adapt": "workflow.adapt",
-    "build_library": "workflow.library",
-    "discover": "workflow.discover",
-    "draft_sheet": "workflow.sheet",
-    "estimate_error": "workflow.estimate_error",
-    "evaluate": "workflow.evaluate",
-    "explore": "workflow.explore",
-    "export": "workflow.export",
-    "identify": "workflow.identify",
-    "inspect": "workflow.inspect",
-    "load_library": "workflow.identify",
-    "load_model": "workflow.predict",
-    "load_result": "workflow.load_result",
+    "adapt": "analyses.adapt.command",
+    "build_library": "analyses.library.build",
+    "discover": "analyses.discover.command",
+    "draft_sheet": "analyses.sheet.command",
+    "estimate_error": "analyses.discover.estimate_error",
+    "evaluate": "analyses.evaluate.command",
+    "explore": "analyses.explore.command",
+    "export": "analyses.export.command",
+    "identify": "analyses.library.identify",
+    "inspect": "analyses.inspect.command",
+    "load_library": "analyses.library.identify",
+    "load_model": "analyses.predict.command",
+    "load_result": "analyses.load_result",
     "make": "core.catalogue",
     "methods": "core.catalogue",
     "open_dataset": "dataset",
-    "predict": "workflow.predict",
-    "process": "workflow.process",
+    "predict": "analyses.predict.command",
+    "process": "analyses.process.command",
     "read_spectra": "io.spectra",
     "read_table": "io.tables",
     "simulate": "simulation",

@@ -8,7 +8,7 @@ from typing import Any, Literal, TypeAlias
 import numpy as np
 import pandas as pd
 
-from msclassify.app.shelf import Shelf, in_order
+from msclassify.app.opened_spectra import OpenedSpectra, in_order
 from msclassify.app.thinning import COLUMNS, dots, outline
 from msclassify.arrays import Floats, Ints
 from msclassify.report.style import BLUE, COLOURS, INK, PALE, RED, colour
@@ -38,14 +38,14 @@ _STEPS = {
 
 @dataclass
 class View:
-    """What the viewer shows. ``peak`` is an m/z range to shade; ``singles`` go behind the means."""
+    """What the viewer shows. ``peak`` is an m/z range to shade."""
 
     rows: list[int] = field(default_factory=list)
     mode: Mode = "Overlay"
     span: tuple[float, float] | None = None
     grouping: str = ""
     peaks: bool = True
-    singles: bool = False
+    single_spectra: bool = False
     roots: bool = False
     peak: tuple[float, float] | None = None
 
@@ -55,9 +55,9 @@ def as_text(text: object) -> str:
     return html.escape(str(text), quote=False)
 
 
-def spectra_figure(shelf: Shelf, view: View) -> tuple[Figure, str]:
+def spectra_figure(opened: OpenedSpectra, view: View) -> tuple[Figure, str]:
     """The plot, and a sentence on how to read it."""
-    span = view.span or (float(shelf.browser.mz[0]), float(shelf.browser.mz[-1]))
+    span = view.span or (float(opened.browser.mz[0]), float(opened.browser.mz[-1]))
     figure = _frame("m/z", "Normalized intensity")
     layout = figure["layout"]
     layout["xaxis"] |= {"range": list(span), "tickformat": "~f", "hoverformat": ".2f"}
@@ -69,11 +69,11 @@ def spectra_figure(shelf: Shelf, view: View) -> tuple[Figure, str]:
     if not view.rows and view.mode != "Means":
         return figure, "Choose a spectrum in the list."
     draw = {"Overlay": _overlay, "Mirror": _mirror, "Means": _means, "Steps": _steps}[view.mode]
-    caption, problems = draw(figure, shelf, view, span), shelf.browser.data.problems
+    caption, problems = draw(figure, opened, view, span), opened.browser.data.problems
     if view.mode != "Steps":
         _set_heights(figure, view, span)
     rows = [] if view.mode == "Means" else view.rows
-    excluded = [f" {shelf.name(r)} is excluded: {problems[r]}." for r in rows if problems[r]]
+    excluded = [f" {opened.name(r)} is excluded: {problems[r]}." for r in rows if problems[r]]
     return figure, caption + "".join(excluded[:2])
 
 
@@ -96,57 +96,57 @@ def _set_heights(figure: Figure, view: View, span: tuple[float, float]) -> None:
         axis["range"] = [0, min(1.6 * tallest(*view.peak), 1.05 * tallest(*span))]
 
 
-def _overlay(figure: Figure, shelf: Shelf, view: View, span: tuple[float, float]) -> str:
-    inside = slice(*shelf.browser.mz.searchsorted(span))
+def _overlay(figure: Figure, opened: OpenedSpectra, view: View, span: tuple[float, float]) -> str:
+    inside = slice(*opened.browser.mz.searchsorted(span))
     # The labels go on the tallest, where the other lines do not cross them.
-    top = max(view.rows, key=lambda row: np.nanmax(shelf.trace(row).intensity[inside], initial=0))
+    top = max(view.rows, key=lambda row: np.nanmax(opened.trace(row).intensity[inside], initial=0))
     for number, row in enumerate(view.rows):
-        figure["data"] += _spectrum(shelf, view, row, span, number, labelled=row == top)
+        figure["data"] += _spectrum(opened, view, row, span, number, labelled=row == top)
     return "Baseline removed, aligned and normalized."
 
 
-def _mirror(figure: Figure, shelf: Shelf, view: View, span: tuple[float, float]) -> str:
+def _mirror(figure: Figure, opened: OpenedSpectra, view: View, span: tuple[float, float]) -> str:
     first = view.rows[0]
-    figure["data"] += _spectrum(shelf, view, first, span, 0, labelled=True)
+    figure["data"] += _spectrum(opened, view, first, span, 0, labelled=True)
     caption = "The first spectrum that you ticked points up, and the second down."
     if len(view.rows) > 1:
-        figure["data"] += _spectrum(shelf, view, view.rows[1], span, 1, labelled=True, sign=-1)
+        figure["data"] += _spectrum(opened, view, view.rows[1], span, 1, labelled=True, sign=-1)
     else:
-        means = shelf.means(view.grouping)
-        own = shelf.labels(view.grouping).iloc[first]
+        means = opened.means(view.grouping)
+        own = opened.labels(view.grouping).iloc[first]
         name = own if own in means else next(iter(means))
         figure["data"] += [
-            _line(shelf.browser.mz, -means[name].intensity, span, f"Mean of {name}", 1)
+            _line(opened.browser.mz, -means[name].intensity, span, f"Mean of {name}", 1)
         ]
         caption = "Against the mean of its group. Tick a second spectrum to mirror that."
     return caption
 
 
-def _means(figure: Figure, shelf: Shelf, view: View, span: tuple[float, float]) -> str:
-    mz, means = shelf.browser.mz, shelf.means(view.grouping)
+def _means(figure: Figure, opened: OpenedSpectra, view: View, span: tuple[float, float]) -> str:
+    mz, means = opened.browser.mz, opened.means(view.grouping)
     each = max(_MOST_BEHIND // len(means), 1)
     for number, (name, rows) in enumerate(
-        shelf.groups(view.grouping).items() if view.singles else ()
+        opened.groups(view.grouping).items() if view.single_spectra else ()
     ):
         for row in rows[np.linspace(0, len(rows) - 1, min(each, len(rows))).astype(int)]:
-            line = _line(mz, shelf.trace(int(row)).intensity, span, shelf.name(row), number, 0.8)
+            line = _line(mz, opened.trace(int(row)).intensity, span, opened.name(row), number, 0.8)
             figure["data"].append(line | {"opacity": 0.4, "showlegend": False, "legendgroup": name})
     for number, (name, mean) in enumerate(means.items()):
         count = f"{mean.used:,}" + f" of {mean.size:,}" * (mean.used < mean.size)
         line = _line(
-            mz, mean.intensity, span, f"{name} ({count})", number, 1.3 + 1.5 * view.singles
+            mz, mean.intensity, span, f"{name} ({count})", number, 1.3 + 1.5 * view.single_spectra
         )
         figure["data"].append(line | {"legendgroup": name})
     if view.peaks:
         highest = np.fmax.reduce([mean.intensity for mean in means.values()])
-        listed = shelf.browser.peak_list["mz"].to_numpy()
+        listed = opened.browser.peak_list["mz"].to_numpy()
         figure["data"] += _marks(listed, np.interp(listed, mz, highest), None, span, INK, True)
-    behind = f" The thin lines are up to {each} single spectra of each." * view.singles
+    behind = f" The thin lines are up to {each} single spectra of each." * view.single_spectra
     return f"The mean of each group, with its number of spectra.{behind}"
 
 
-def _steps(figure: Figure, shelf: Shelf, view: View, span: tuple[float, float]) -> str:
-    stages, layout = shelf.stages(view.rows[0]), figure["layout"]
+def _steps(figure: Figure, opened: OpenedSpectra, view: View, span: tuple[float, float]) -> str:
+    stages, layout = opened.stages(view.rows[0]), figure["layout"]
     shown = [name for name in _STEPS if name in stages]
     layout |= {"showlegend": False, "annotations": []}
     for number, name in enumerate(shown):
@@ -170,11 +170,11 @@ def _steps(figure: Figure, shelf: Shelf, view: View, span: tuple[float, float]) 
         layout["annotations"].append(place | {"text": title, "showarrow": False})
         layout["xaxis"]["anchor"] = axis
     layout["margin"]["t"] = 4
-    return f"{shelf.name(view.rows[0])}, from {shelf.table['file'].iloc[view.rows[0]]}."
+    return f"{opened.name(view.rows[0])}, from {opened.table['file'].iloc[view.rows[0]]}."
 
 
 def _spectrum(
-    shelf: Shelf,
+    opened: OpenedSpectra,
     view: View,
     row: int,
     span: tuple[float, float],
@@ -182,10 +182,10 @@ def _spectrum(
     labelled: bool,
     sign: int = 1,
 ) -> Iterator[Figure]:
-    mz, trace = shelf.browser.mz, shelf.trace(row)
+    mz, trace = opened.browser.mz, opened.trace(row)
     group = {"legendgroup": str(row)}
-    label = f" ({shelf.table[view.grouping].iloc[row]})" if view.grouping in shelf.table else ""
-    name = shelf.name(row) + label.removesuffix(" ()")
+    label = f" ({opened.table[view.grouping].iloc[row]})" if view.grouping in opened.table else ""
+    name = opened.name(row) + label.removesuffix(" ()")
     yield _line(mz, sign * trace.intensity, span, name, number) | group
     if view.peaks:
         at, snr = trace.peaks.T

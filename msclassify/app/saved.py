@@ -1,6 +1,5 @@
 """The results, models and libraries in the workspace, whoever made them."""
 
-import json
 from collections import deque
 from collections.abc import Iterator
 from contextlib import suppress
@@ -9,9 +8,11 @@ from datetime import datetime
 from pathlib import Path
 from typing import Any
 
+from msclassify.analyses.library import file as library
 from msclassify.app.workspace import RESULTS, Workspace
 from msclassify.errors import InputError
-from msclassify.store import library, model
+from msclassify.results.files import saved_summary
+from msclassify.store import model
 from msclassify.store.ownership import stamp_of
 
 #: A study can have a folder for every spectrum, and results are never that far down.
@@ -47,22 +48,20 @@ def saved_at(workspace: Workspace, name: str) -> Saved:
     """The result in a folder."""
     if not (path := workspace.path(name, "results.json")).is_file():
         raise InputError(f"{name} holds no results; they may have been moved or deleted")
-    try:
-        known = _headline(json.loads(path.read_bytes()))
-    except (ValueError, KeyError, TypeError, AttributeError) as error:
-        raise InputError(f"{name}/results.json is damaged, or is not from msclassify") from error
+    with saved_summary(path.parent) as summary:
+        known = _headline(summary)
     return Saved(name, *known, datetime.fromtimestamp(path.stat().st_mtime))
 
 
 def _headline(summary: dict[str, Any]) -> tuple[str, str, str]:
-    if "structure" in summary:
+    if summary["kind"] == "explore":
         verdict, tone = _STRUCTURES[summary["structure"]]
         weak = tone == "supported" and (summary["silhouette"] or 1) < 0.25
         return "explore", verdict.replace("clusters", "weak clusters") if weak else verdict, tone
-    if "labels" in summary:
+    if summary["kind"] == "labels":
         good = sum(row["panel"]["verdict"] == "supported" for row in summary["labels"])
         return "labels", f"{good} of {len(summary['labels'])} labels supported", ""
-    if "verdict" in summary:
+    if summary["kind"] == "discover":
         return "discover", summary["verdict"].replace("_", " ").capitalize(), summary["verdict"]
     if summary["confounded"]:
         return "evaluate", "Confounded", "confounded"

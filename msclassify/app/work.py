@@ -50,7 +50,7 @@ def carry_out(command: Command, ending: Ending) -> None:
     """Run a command, and add to ``ending`` what only the terminal would have shown."""
     function: Any = getattr(ms, _FUNCTIONS.get(command.name, command.name))
     if command.name == "identify":
-        from msclassify.workflow.calls_page import identify_with_page as function
+        from msclassify.analyses.library.plate_page import identify_with_page as function
     made = function(*[Path(command.model)] if command.model else [], **command.keywords())
     if command.name == "sheet":
         ending.design = [each["message"] for each in made.attrs["design"]]

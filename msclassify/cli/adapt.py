@@ -2,6 +2,7 @@
 
 from typing import TYPE_CHECKING, Annotated
 
+import msclassify as ms
 from msclassify.cli import options as o
 from msclassify.cli import show
 from msclassify.cli.options import option
@@ -9,7 +10,7 @@ from msclassify.cli.terminal import running
 from msclassify.phrases import counted, listing
 
 if TYPE_CHECKING:
-    from msclassify.results.adaptation import SiteScores
+    from msclassify.analyses.adapt.result import SiteScores
 
 
 def adapt(
@@ -27,10 +28,8 @@ def adapt(
     scheduler: o.Scheduler = None,
 ) -> None:
     """Correct a model for another instrument or site, from about 20 local samples."""
-    from msclassify.workflow import adapt as workflow  # here, so that --help starts at once
-
     with running():
-        result = workflow.adapt(
+        result = ms.adapt(
             model,
             input,
             out,

@@ -150,7 +150,7 @@ def discover(
     with running():
         start_workers("discover", jobs, scheduler)
         summary = ms.discover(**arguments).summary
-    (show.labels if "labels" in summary else show.discovery)(summary, out)
+    (show.labels if summary["kind"] == "labels" else show.discovery)(summary, out)
 
 
 for _command in (explore, library, identify, adapt):

@@ -49,7 +49,7 @@ def explore(
     with suppress(TypeError, ValueError):
         arguments["identical"] = float(arguments["identical"])
     with running():
-        from msclassify.workflow.explore import explore as run
+        from msclassify.analyses.explore.command import explore as run
 
         summary = run(**arguments).summary
     show.line(f"Structure: {summary['structure']}. {summary['reason']}")

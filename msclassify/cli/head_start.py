@@ -27,7 +27,7 @@ def _prepare(command: str) -> None:
     from msclassify.cli import spare_the_collector
 
     spare_the_collector()
-    import_module(f"msclassify.workflow.{command}")
+    import_module(f"msclassify.analyses.{command}.command")
     from msclassify.dataset.reading import load_kernels
 
     load_kernels()

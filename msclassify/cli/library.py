@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Option
 
+import msclassify as ms
 from msclassify.cli import options as o
 from msclassify.cli import show
 from msclassify.cli.options import option
@@ -48,9 +49,7 @@ def library(
     """Make a library of reference profiles, or change one."""
     arguments: dict[str, Any] = {k: v for k, v in locals().items() if v is not None}
     with running():
-        from msclassify.workflow.library import build_library
-
-        made = build_library(**arguments)
+        made = ms.build_library(**arguments)
     n_samples, n_spectra = made.entries.sum()
     show.line(
         f"{counted(len(made), 'entry', 'entries')}, from {counted(n_spectra, 'measurement')} of "
@@ -83,9 +82,7 @@ def identify(
     """Match new samples against a library."""
     arguments: dict[str, Any] = {k: v for k, v in locals().items() if v is not None}
     with running():
-        from msclassify.workflow import identify as command
-
-        calls = command.identify(**arguments)
+        calls = ms.identify(**arguments)
     named, unknown = calls["prediction"].value_counts(), (calls["status"] == "unknown").sum()
     counts = {
         "Identified": f"{named.sum():,}" + f" ({listing(named.index, 10)})" * bool(len(named)),
@@ -94,7 +91,7 @@ def identify(
     }
     show.facts(counts)
     _notes(calls.attrs["findings"], calls.attrs["excluded"])
-    show.line(f"Wrote {out}" + (f" and {command.page_beside(out)}" if report else ""))
+    show.line(f"Wrote {out}" + (f" and {out.with_suffix('.html')}" if report else ""))
 
 
 def _notes(findings: Sequence["Finding"], excluded: Sequence["Exclusion"]) -> None:

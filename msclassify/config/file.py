@@ -2,7 +2,7 @@
 
 import os
 import tomllib
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, fields, replace
 from numbers import Integral
 from pathlib import Path
@@ -93,3 +93,10 @@ def _as_lists(values: Mapping[str, Any]) -> dict[str, Any]:
     if isinstance(positive := values.get("positive"), Integral):  # as labels in memory may be
         return {**values, **lists, "positive": str(positive)}
     return {**values, **lists}
+
+
+def one_or_more(given: str | Iterable[str] | None) -> list[str]:
+    """A keyword that takes a text, several, or none."""
+    if given is None:
+        return []
+    return [str(text) for text in ([given] if isinstance(given, str | int) else given)]

@@ -11,7 +11,7 @@ from msclassify.dataset.spectra import SpectraDataset
 from msclassify.dataset.table import TableDataset
 from msclassify.finding import Finding
 from msclassify.model import FrozenModel
-from msclassify.model.seen import content_hashes, recognized, value_hashes, watched
+from msclassify.model.training_hashes import content_hashes, recognized, value_hashes, watched
 from msclassify.phrases import listing
 
 

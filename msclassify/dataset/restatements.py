@@ -22,8 +22,8 @@ def without_restatements(data: Dataset, label: Array, learned_from: Mask) -> Dat
     note = Finding(
         kind="restated", message=f"Not used as features, as they only restate the class: {names}."
     )
-    origin = replace(data.origin, findings=[*data.findings, note])
-    return TableDataset(data.X[:, ~exact], data.features[~exact], origin, data.made_by)
+    lineage = replace(data.lineage, findings=[*data.findings, note])
+    return TableDataset(data.X[:, ~exact], data.features[~exact], lineage, data.made_by)
 
 
 def _restating(X: Floats, label: Array, rows: Ints, features: pd.DataFrame) -> Mask:

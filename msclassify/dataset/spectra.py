@@ -19,8 +19,8 @@ from msclassify.config.preprocessing import Preprocessing
 from msclassify.dataset.base import Dataset, FeatureStore, Request
 from msclassify.dataset.features import Replicates, SpectraSource, with_fixed_peaks
 from msclassify.dataset.ingest import RawInput, ingest
+from msclassify.dataset.lineage import Lineage, source_frame
 from msclassify.dataset.measurements import FROM_FILES, by_sample, measurement_table, roles
-from msclassify.dataset.origin import Origin, source_frame
 from msclassify.dataset.profiles import Profiles, gather_profiles
 from msclassify.dataset.relabelling import relabelled
 from msclassify.errors import InputError
@@ -185,7 +185,7 @@ class SpectraDataset(Dataset):
         if (role == "blank").any():
             features["in_blank"] = self._in_blanks(np.flatnonzero(role == "blank"), features)
 
-        origin = Origin(
+        lineage = Lineage(
             self.measurements,
             self.findings,
             pd.DataFrame(values, columns=features.index),
@@ -196,7 +196,7 @@ class SpectraDataset(Dataset):
         provenance["front"], provenance["log_base"] = fingerprint(preprocessor), cohort.log_base
         provenance["instrument"] = preprocessor.describe()
         samples = by_sample(sheet.iloc[rows])
-        table = FeatureTable(means, samples, features, provenance, origin.as_plain())
+        table = FeatureTable(means, samples, features, provenance, lineage.as_plain())
         fit = pd.concat(fits).astype(float).reindex(sheet.index)
         return FeatureStore(preprocessor, table, values, fit)
 

@@ -12,8 +12,8 @@ from msclassify.arrays import Floats, Ints, Mask, means_by
 from msclassify.config.file import Config
 from msclassify.dataset.base import Dataset, FeatureStore, Request
 from msclassify.dataset.features import Replicates, TableSource, fixed_columns
+from msclassify.dataset.lineage import Lineage, spread
 from msclassify.dataset.measurements import FROM_FILES, by_sample, measurement_table
-from msclassify.dataset.origin import Origin, spread
 from msclassify.dataset.relabelling import relabelled
 from msclassify.errors import InputError
 from msclassify.finding import Finding
@@ -35,16 +35,16 @@ class TableDataset(Dataset):
     """``X`` has a row for each measurement.
 
     ``made_by`` holds the fingerprints of the preprocessors that made the table, if msclassify did.
-    Then it is on its final scale, and ``origin`` may say more.
+    Then it is on its final scale, and ``lineage`` may say more.
     """
 
     refitted = ("any scaling or imputation",)
 
     def __init__(
-        self, X: Floats, features: pd.DataFrame, origin: Origin, made_by: set[str]
+        self, X: Floats, features: pd.DataFrame, lineage: Lineage, made_by: set[str]
     ) -> None:
-        super().__init__(origin.measurements, origin.findings)
-        self.X, self.features, self.origin, self.made_by = X, features, origin, made_by
+        super().__init__(lineage.measurements, lineage.findings)
+        self.X, self.features, self.lineage, self.made_by = X, features, lineage, made_by
 
     @classmethod
     def of(cls, table: FeatureTable) -> "TableDataset":
@@ -56,21 +56,21 @@ class TableDataset(Dataset):
             repeated = listing(features.index[features.index.duplicated()])
             raise InputError(f"the table repeats the feature names {repeated}")
         made_by = {table.provenance["front"]} if "front" in table.provenance else set()
-        if (origin := Origin.of(table)) is not None and origin.values is not None:
-            made_by |= {fingerprint(origin.peaks)} if origin.peaks else set()
-            return cls(origin.values.to_numpy(), features, origin, made_by)
+        if (lineage := Lineage.of(table)) is not None and lineage.values is not None:
+            made_by |= {fingerprint(lineage.peaks)} if lineage.peaks else set()
+            return cls(lineage.values.to_numpy(), features, lineage, made_by)
         sheet = as_text(table.samples)
         sheet["spectrum"] = sheet.index
         X = np.ascontiguousarray(table.X)
         return cls(X, features, _of_rows(sheet.reset_index(drop=True), X), made_by)
 
     def with_samples(self, samples: Samples) -> "TableDataset":
-        if (sources := self.origin.sources) and names_files(samples):
+        if (sources := self.lineage.sources) and names_files(samples):
             table, findings = relabelled(self.measurements, self.findings, sources, samples, True)
         else:
             table, findings = self._joined(samples), self.findings
-        origin = replace(self.origin, measurements=table, findings=findings)
-        return TableDataset(self.X, self.features, origin, self.made_by)
+        lineage = replace(self.lineage, measurements=table, findings=findings)
+        return TableDataset(self.X, self.features, lineage, self.made_by)
 
     def _joined(self, samples: Samples) -> pd.DataFrame:
         """Labels without names go by position among the samples, as the table showed them."""
@@ -88,14 +88,14 @@ class TableDataset(Dataset):
         return new
 
     def take(self, rows: Ints) -> "TableDataset":
-        origin = self.origin.take(np.isin(np.arange(len(self)), rows))
-        return TableDataset(self.X[rows], self.features, origin, self.made_by)
+        lineage = self.lineage.take(np.isin(np.arange(len(self)), rows))
+        return TableDataset(self.X[rows], self.features, lineage, self.made_by)
 
     def prepared(self, request: Request) -> "TableDataset":
-        origin = replace(
-            self.origin, measurements=as_text(self.measurements).reset_index(drop=True)
+        lineage = replace(
+            self.lineage, measurements=as_text(self.measurements).reset_index(drop=True)
         )
-        return TableDataset(self.X, self.features, origin, self.made_by)
+        return TableDataset(self.X, self.features, lineage, self.made_by)
 
     def source(self, replicates: Replicates, batch: Ints, config: Config) -> TableSource:
         fixed = fixed_columns(self.features, config.discover.features)
@@ -106,9 +106,9 @@ class TableDataset(Dataset):
         self, model: FrozenModel, rows: Ints, sample: Ints
     ) -> tuple[Floats, list[str]]:
         X, reasons = model.on_table(self.X, list(self.features.index), self.made_by, rows, sample)
-        if self.origin.spectra is None or not model.peaks:
+        if self.lineage.spectra is None or not model.peaks:
             return X, reasons
-        judged = self.origin.spectra["no_call"].iloc[rows].groupby(sample).max()
+        judged = self.lineage.spectra["no_call"].iloc[rows].groupby(sample).max()
         return X, either(list(judged), reasons)
 
     def peak_list(self, rows: Ints, given: PeakPreprocessor | None = None) -> PeakPreprocessor:
@@ -131,18 +131,18 @@ class TableDataset(Dataset):
         if peaks and not np.array_equal(each, self.X[rows][:, kept]):
             peaks = None  # These values are no longer what it makes of a spectrum.
         stored = peaks or sample.max() + 1 < len(rows)
-        origin = Origin(
+        lineage = Lineage(
             self.measurements,
             self.findings,
             pd.DataFrame(values, columns=features.index) if stored else None,
             peaks,
-            self.origin.spectra,
+            self.lineage.spectra,
         )
         provenance, base = made_now(config.as_dict()), preprocessor.log_base
         provenance["front"] = fingerprint(preprocessor)
         provenance["log_base"] = None if np.isnan(base) else base
         X = means_by(each, sample) if stored else each
-        table = FeatureTable(X, by_sample(sheet), features, provenance, origin.as_plain())
+        table = FeatureTable(X, by_sample(sheet), features, provenance, lineage.as_plain())
         return FeatureStore(preprocessor, table, values)
 
     def as_table(self) -> FeatureTable:
@@ -167,10 +167,10 @@ class TableDataset(Dataset):
 
     @property
     def table_peaks(self) -> PeakPreprocessor | None:
-        return self.origin.peaks
+        return self.lineage.peaks
 
 
-def _of_rows(sheet: pd.DataFrame, X: Floats) -> Origin:
+def _of_rows(sheet: pd.DataFrame, X: Floats) -> Lineage:
     """Each row is a measurement, known by a hash of its values."""
     named = sheet.get("sample", sheet["spectrum"])
     sheet["sample"] = named.where(named != "", sheet["spectrum"])
@@ -190,4 +190,4 @@ def _of_rows(sheet: pd.DataFrame, X: Floats) -> Origin:
         for names in owners
         if len(names) > 1
     ]
-    return Origin(measurement_table(sheet, content, problems), findings)
+    return Lineage(measurement_table(sheet, content, problems), findings)

@@ -11,7 +11,7 @@ import pandas as pd
 from msclassify.arrays import Array, Floats, Ints, means_by
 from msclassify.core.forms.rule import Rule
 from msclassify.errors import InputError
-from msclassify.model.doubt import completed
+from msclassify.model.missing_features import completed
 from msclassify.model.peaks import PeakPreprocessor
 from msclassify.model.table import TablePreprocessor
 from msclassify.preprocessing.cohort import Measured

@@ -12,7 +12,7 @@ from msclassify.core.forms.rule import Rule
 from msclassify.errors import InputError
 from msclassify.microarray import Adapter
 from msclassify.microarray.normalization import row_medians
-from msclassify.model.doubt import could_differ
+from msclassify.model.missing_features import could_differ
 from msclassify.phrases import listing
 from msclassify.preprocessing.cohort import UNLIKE
 from msclassify.preprocessing.processed import FAILED

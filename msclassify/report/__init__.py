@@ -1,7 +1,8 @@
-"""The report page and its plots. It draws from a result, and fits nothing."""
+"""The plots and parts of pages that several jobs share. Nothing here fits anything."""
 
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
+from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -10,7 +11,6 @@ from msclassify import progress
 from msclassify.parallel import Workers
 
 if TYPE_CHECKING:
-    from msclassify.report.style import Drawings
     from msclassify.results.plots import Plots
 
 # matplotlib takes half a second to import, so it waits until something is to be drawn.
@@ -18,11 +18,17 @@ if TYPE_CHECKING:
 _MOST_SHARES = 8
 
 
-def illustrate(summary: Mapping[str, Any], plots: "Plots") -> "Drawings":
-    """Every plot that applies to a result, by name."""
-    from msclassify.report.drawings import drawings_of
+@dataclass(frozen=True)
+class Page:
+    """A job's ``template``, which lies in the folder templates of its ``package``.
 
-    return drawings_of(summary, plots)
+    ``facts`` are the numbers that it shows, and ``methods`` the paragraphs of its last section.
+    """
+
+    package: str
+    template: str
+    facts: Mapping[str, Any]
+    methods: list[str]
 
 
 def prepare(workers: Workers) -> None:
@@ -39,39 +45,30 @@ def _running(workers: Workers | None) -> Workers:
     return workers if workers and not workers.scheduler and active_children() else Workers(1)
 
 
-def write(
-    folder: Path,
-    command: str,
-    summary: Mapping[str, Any],
-    plots: "Plots",
-    workers: Workers | None = None,
-) -> None:
+def write(folder: Path, page: Page, plots: "Plots | None", workers: Workers | None = None) -> None:
     """Write a command's report.html and report_figures into a folder that is being staged.
 
     The ``workers`` help to draw if their processes are running already.
     """
-    with writing(folder, command, summary, plots, workers):
+    with writing(folder, page, plots, workers):
         pass
 
 
 @contextmanager
 def writing(
-    folder: Path,
-    command: str,
-    summary: Mapping[str, Any],
-    plots: "Plots",
-    workers: Workers | None = None,
+    folder: Path, page: Page, plots: "Plots | None", workers: Workers | None = None
 ) -> Iterator[None]:
     """As ``write``, when the block ends. The workers draw while it runs."""
     from msclassify.report.pictures import share_of
 
     progress.note("Writing the report")
     workers = _running(workers)
+    shares = 0 if plots is None else min(max(workers.cores - 1, 1), _MOST_SHARES)
     # Only the many figures of a panel repay the caller's own import of matplotlib.
-    shares = _MOST_SHARES if plots.panel and workers.cores > 1 else max(workers.cores - 1, 1)
-    shares = 0 if command == "labels" else min(shares, _MOST_SHARES)
-    with workers.begun(partial(share_of, summary, plots, shares), range(shares)) as drawn:
+    if plots and plots.panel and workers.cores > 1:
+        shares = _MOST_SHARES
+    with workers.begun(partial(share_of, page.facts, plots, shares), range(shares)) as drawn:
         yield
         from msclassify.report.page import write_report
 
-        write_report(folder, command, summary, (picture for share in drawn for picture in share))
+        write_report(folder, page, (picture for share in drawn for picture in share))

@@ -1,10 +1,12 @@
 """The page of calls: one HTML file that needs nothing else, and is made to be printed."""
 
+import os
 from dataclasses import dataclass
 from datetime import date
 from pathlib import Path
 
 from msclassify.dataset.measurements import EXCLUDED
+from msclassify.errors import InputError
 from msclassify.report.style import COLOURS
 from msclassify.report.templating import new_environment
 from msclassify.results.call_list import CallList, LabelCalls
@@ -86,3 +88,15 @@ def shows_calls(path: Path) -> bool:
     """Whether a file is such a page."""
     page = path.read_bytes()
     return b"<title>Calls</title>" in page and b"<footer>Made by msclassify" in page
+
+
+def page_beside(out: Path) -> Path:
+    """Where the mirror plots go."""
+    if out.is_dir() or out.suffix.lower() == ".html":
+        raise InputError(f"the output is a table, with the page beside it; name a .csv, not {out}")
+    return out.with_suffix(".html")
+
+
+def short_path(path: object) -> str:
+    """With its folder, since every panel's file is called model.h5."""
+    return "/".join(Path(path).parts[-2:]) if isinstance(path, str | os.PathLike) else ""

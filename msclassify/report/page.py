@@ -3,28 +3,23 @@
 import re
 import warnings
 from base64 import b64encode
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from pathlib import Path
-from typing import Any
 
 from jinja2 import Environment, Template
 
-from msclassify.report.methods import methods_text
+from msclassify.report import Page
 from msclassify.report.pictures import Picture
-from msclassify.report.templating import TEMPLATES, new_environment
+from msclassify.report.templating import new_environment
 
 
-def write_report(
-    folder: Path, kind: str, facts: Mapping[str, Any], pictures: Iterable[Picture]
-) -> None:
-    """Write report.html and report_figures. ``kind`` is the command, ``facts`` its results."""
+def write_report(folder: Path, page: Page, pictures: Iterable[Picture]) -> None:
+    """Write report.html and report_figures."""
     images, failed = dict[str, str](), dict[str, str]()
-    environment = new_environment()
-    environment.globals.update(
-        r=facts, methods=methods_text(kind, facts), images=images, failed=failed
-    )
+    environment = new_environment(page.package)
+    environment.globals.update(r=page.facts, methods=page.methods, images=images, failed=failed)
     # Other processes may still be drawing, so the templates are compiled first.
-    template, figures = _compiled(environment, f"{kind}.html"), folder / "report_figures"
+    template, figures = _compiled(environment, page.template), folder / "report_figures"
     figures.mkdir()
     for picture in sorted(pictures, key=lambda picture: picture.name):
         if picture.failure:
@@ -39,7 +34,8 @@ def write_report(
 
 def _compiled(environment: Environment, name: str) -> Template:
     """A template, with those that it uses in the environment's cache."""
-    source = TEMPLATES.get_source(environment, name)[0]
+    assert environment.loader is not None
+    source = environment.loader.get_source(environment, name)[0]
     for other in re.findall(r'{%-? (?:extends|from|import|include) "(.+?)"', source):
         _compiled(environment, other)
     return environment.get_template(name)

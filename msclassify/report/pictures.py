@@ -38,10 +38,13 @@ def pictures_of(drawings: "Drawings") -> list[Picture]:
     return pictures
 
 
-def share_of(summary: Mapping[str, Any], plots: "Plots", shares: int, share: int) -> list[Picture]:
+def share_of(
+    summary: Mapping[str, Any], plots: "Plots | None", shares: int, share: int
+) -> list[Picture]:
     """One of so many ``shares`` of a result's figures."""
     from msclassify.report.drawings import drawings_of
 
+    assert plots is not None
     return pictures_of(dict(list(drawings_of(summary, plots).items())[share::shares]))
 
 

@@ -1,1 +1,1 @@
-"""What the commands find: typed, saved and loaded."""
+"""What all results share: their types, and their files. Nothing here computes."""

@@ -1,19 +1,17 @@
-"""results.json, key by key. docs/python.md says what each means."""
+"""The keys that the results.json of several jobs share. docs/python.md says what each means."""
 
 import json
 from functools import cache
 from typing import Any, Literal, NotRequired, TypeVar, cast
 
-from pydantic import ConfigDict, TypeAdapter, with_config
+from pydantic import TypeAdapter
 from typing_extensions import TypedDict
 
-from msclassify.dataset.inference import Inference
+from msclassify.design.inference import Inference
 from msclassify.finding import Finding
 from msclassify.provenance import Exclusion, Provenance
-from msclassify.results.candidates import CandidateMatches
-from msclassify.results.confirmation import ConfirmingStudy
 
-S = TypeVar("S", "DiscoverySummary", "EvaluationSummary", "ModelSummary")
+S = TypeVar("S")
 VerdictName = Literal["supported", "not_supported", "confounded", "untested"]
 
 
@@ -23,10 +21,6 @@ class Estimate(TypedDict):
     estimate: float
     low: float
     high: float
-
-
-class Difference(Estimate):
-    p: float
 
 
 class Headline(TypedDict):
@@ -53,19 +47,6 @@ class CalibrationBins(TypedDict):
     stated: list[float]
     observed: list[float]
     share: list[float]
-
-
-class MethodScores(Headline):
-    method: str
-    chosen: float
-    auc_difference: Difference | None
-
-
-class CovariateScores(TypedDict):
-    panel: Headline
-    covariates: Headline
-    both: Headline
-    auc_added: Difference | None
 
 
 class RunOrderCheck(TypedDict):
@@ -115,147 +96,10 @@ class Scores(TypedDict):
     confounders: ConfounderCheck | None
 
 
-class BlindScores(Scores):
-    reason: str
-    same_subjects: list[str]
-    delong_p: float | None
-    confounded: bool
-    methods: NotRequired[list[MethodScores]]
-    covariates: NotRequired[CovariateScores | None]
-
-
-class PanelFeature(TypedDict):
-    feature: str
-    mz: NotRequired[float | None]
-    frequency: float
-    compared: str
-    difference: float | None
-    fold_change: float | None
-    auc: float | None
-    p: float
-    q: float
-    q_sam: NotRequired[float | None]
-    q_korn: NotRequired[float | None]
-    replicate_cv: NotRequired[float | None]
-    qc_cv: NotRequired[float | None]
-    in_blank: NotRequired[bool]
-
-
-class ProjectionNote(TypedDict):
-    method: str
-    components: int
-
-
-class RelatedPeak(TypedDict):
-    feature: str
-    relation: str
-    of: str
-    correlation: float
-
-
-class SizeError(TypedDict):
-    method: str
-    size: int | None
-    auc: float | None
-    error: float
-
-
-class ValidationScheme(TypedDict):
-    scheme: str
-    splits: int
-    refitted: NotRequired[list[str]]
-
-
-class Permutations(TypedDict):
-    p: float
-    observed: float
-    null: list[float]
-
-
-class Batches(TypedDict):
-    source: str
-    subjects: dict[str, list[int]]
-    association_p: float
-    comparable: int
-
-
-class BatchPanel(TypedDict):
-    batch: str
-    method: str
-    panel: list[str]
-    validated_on: dict[str, Headline]
-
-
-class ErrorEstimate(TypedDict):
-    estimator: str
-    error: float
-    optimistic: bool
-
-
-class LearningPoint(TypedDict):
-    n_subjects: int
-    auc: float | None
-    error: float
-
-
-class EstimatorPrecision(TypedDict):
-    estimator: str
-    bias: float | None
-    sd: float | None
-    rms: float | None
-
-
-class Bound(TypedDict):
-    case: str
-    value: float
-
-
-class SubjectsNeeded(TypedDict):
-    half_width: float
-    subjects: int
-
-
-class SmallSample(TypedDict):
-    learning_curve: list[LearningPoint]
-    estimators: list[EstimatorPrecision]
-    bounds: list[Bound]
-    test_size: list[SubjectsNeeded]
-
-
-Suspect = TypedDict(
-    "Suspect",
-    {"sample": str, "class": str, "prediction": str, "misclassified": float, "probability": float},
-)
-
-
-class QualitySummary(TypedDict):
-    n_spectra: int
-    n_qc: int
-    n_blanks: int
-    n_unaligned: int
-    medians: dict[str, float]
-    in_blank: list[str]
-
-
-class Validated(Scores):
-    """One model's verdict, with its held-out and blind scores."""
-
-    verdict: VerdictName
-    reason: str
-    permutation_p: float | None
-    permutation: Permutations | None
-    test: BlindScores | None
-
-
-class ProfileScores(Validated):
-    """The whole-profile model. ``auc_over_panel`` is its AUC less the panel's, fold by fold."""
-
-    auc_over_panel: Difference | None
-
-
 class Summary(Scores):
     """What ``discover`` and ``evaluate`` share."""
 
+    kind: str
     label: str
     method: str
     positive: str | None
@@ -265,57 +109,9 @@ class Summary(Scores):
     provenance: Provenance
 
 
-@with_config(ConfigDict(extra="forbid"))
-class DiscoverySummary(Summary, Validated):
-    profile: ProfileScores | None
-    methods: list[MethodScores]
-    covariates: CovariateScores | None
-    panel: list[PanelFeature]
-    n_features: int
-    stability: Estimate | None
-    rules: list[str]
-    odds_ratios: dict[str, float | None] | None
-    projection: ProjectionNote | None
-    related_peaks: list[RelatedPeak]
-    candidates: CandidateMatches | None
-    confirmation: ConfirmingStudy | None
-    error_by_size: list[SizeError]
-    validation: ValidationScheme
-    batches: Batches
-    per_batch: list[BatchPanel] | None
-    error_estimates: list[ErrorEstimate] | None
-    small_sample: SmallSample | None
-    suspects: list[Suspect]
-    preprocessing: dict[str, str | float] | list[str]
-    steps: list[str]
-    quality: QualitySummary | None
-
-
-class ModelSummary(TypedDict):
-    """What a model says of its own validation."""
-
-    verdict: VerdictName
-    panel: list[str]
-    reason: str
-    permutation_p: float | None
-    n_samples: int
-    performance: Performance | None
-    prevalence: dict[str, float]
-    provenance: Provenance
-    columns: NotRequired[dict[str, list[str]]]
-
-
-@with_config(ConfigDict(extra="forbid"))
-class EvaluationSummary(Summary):
-    reason: str
-    confounded: bool
-    delong_p: float | None
-    model: ModelSummary
-
-
-def completed(saved: dict[str, Any]) -> dict[str, Any]:
-    """A results.json of any release, with the keys that came later."""
-    scores: dict[str, Any] = {
+def with_later_keys(scores: dict[str, Any]) -> dict[str, Any]:
+    """Saved ``Scores`` of any release, with the keys that came later."""
+    later: dict[str, Any] = {
         "confounded_performance": None,
         "resistance": None,
         "by_batch": [],
@@ -323,12 +119,9 @@ def completed(saved: dict[str, Any]) -> dict[str, Any]:
         "confounders": None,
         "reason": "",
     }
-    saved = {"label": saved["provenance"]["settings"]["discover"]["label"]} | saved
-    if "verdict" not in saved:
-        return scores | saved
-    test = saved["test"] and scores | {"same_subjects": []} | saved["test"]
-    later: dict[str, Any] = {"steps": [], "profile": None, "candidates": None, "confirmation": None}
-    return scores | later | saved | {"test": test}
+    if "provenance" in scores:
+        later["label"] = scores["provenance"]["settings"]["discover"]["label"]
+    return later | scores
 
 
 def as_json_data(value: Any) -> Any:

@@ -14,7 +14,7 @@ from msclassify.validation.trial import NEGLIGIBLE, Trial
 BLEND, PROFILE = "blend", "profile"
 # Inner folds have fewer subjects, which favours small panels, and their losses are noisy. So a
 # smaller panel must beat the largest by this many standard errors, or leave next to no errors.
-_CLEARLY_BETTER, _NEARLY_SOLVED = 1.5, 0.2
+CLEARLY_BETTER, _NEARLY_SOLVED = 1.5, 0.2
 # Weights can be judged with fewer trees than the final model should have.
 _INNER, _FINAL = Effort(trees=40, sampled=True), Effort(trees=100)
 # A test is valid with any statistic that treats real and shuffled labels alike. This one has to
@@ -22,7 +22,7 @@ _INNER, _FINAL = Effort(trees=40, sampled=True), Effort(trees=100)
 _TESTED = Effort(
     trees=12, ranking_trees=10, steps=(400, 80, 20, 5, 2), penalties=(1.0,), sampled=True
 )
-_SMALL_PANELS = (2, 5)
+SMALL_PANELS = (2, 5)
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,12 +55,12 @@ class BlendRecipe(Recipe):
     def choose(self, trial: Trial, among: Ints) -> int:
         loss, largest = trial.loss[among], among[-1]
         margin = trial.loss[largest] - loss
-        clearly = margin >= _CLEARLY_BETTER * trial.errors(among, largest)
+        clearly = margin >= CLEARLY_BETTER * trial.errors(among, largest)
         good = clearly & (loss - loss.min() <= max(margin.max() / 2, NEGLIGIBLE))
         good |= (loss < _NEARLY_SOLVED) & (loss - loss.min() <= 2 * NEGLIGIBLE)
         return int(among[good.argmax()] if good.any() else largest)
 
     def for_permutations(self) -> "BlendRecipe":
         """A lighter one, with small panels and the largest."""
-        small = [size for size in self.sizes[:-1] if size in _SMALL_PANELS]
+        small = [size for size in self.sizes[:-1] if size in SMALL_PANELS]
         return replace(self, sizes=(*small, self.sizes[-1]), inner=_TESTED)

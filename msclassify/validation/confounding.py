@@ -10,7 +10,7 @@ from msclassify.arrays import Floats, means_by
 from msclassify.validation.design import StudyDesign, codes
 
 # Held-out scores share training data, so on noise they vary more than a regression expects.
-_CLEAR_P = 0.01
+ADDS_P = 0.01
 
 
 @dataclass(frozen=True)
@@ -50,7 +50,7 @@ def check_confounders(
         p = min(
             p, len(tested) * float(t.sf(r2 * np.sqrt(freedom / max(1 - r2**2, 1e-12)), freedom))
         )
-    return BeyondConfounders(list(traits), p, p <= _CLEAR_P)
+    return BeyondConfounders(list(traits), p, p <= ADDS_P)
 
 
 def _terms(trait: pd.Series) -> Floats:

@@ -7,7 +7,7 @@ from scipy.stats import kruskal, rankdata, t
 
 from msclassify.arrays import Floats, Ints, means_by
 from msclassify.validation.design import StudyDesign, codes
-from msclassify.validation.wandering import wandering_accounts
+from msclassify.validation.random_walk import random_walk_accounts
 
 
 @dataclass(frozen=True)
@@ -109,7 +109,7 @@ def check_run_order(
     accounts = any(differs) and not any(remains) and (explained >= 1 / 3 or any(wanders))
     if any(differs) and not accounts and p <= 0.01:
         values = contrasts if features is None else means_by(features, design.unit)
-        accounts = wandering_accounts(values[in_time], y[in_time], batch[in_time])
+        accounts = random_walk_accounts(values[in_time], y[in_time], batch[in_time])
     return RunOrder(p, True, explained, accounts)
 
 

@@ -17,7 +17,7 @@ class Features:
     """Values made by ``preprocessor``, which learned from the training rows alone.
 
     ``no_call_reasons`` gives for each test row the reason for making no call, or "". Where
-    classifiers learn from ``singles``, each measurement apart, ``owner`` is its row of ``train``.
+    classifiers learn from ``each_measurement`` apart, ``owner`` is its row of ``train``.
     """
 
     preprocessor: Record | None
@@ -25,14 +25,14 @@ class Features:
     train: Floats
     test: Floats
     no_call_reasons: list[str]
-    singles: Floats | None = None
+    each_measurement: Floats | None = None
     owner: Ints | None = None
 
     def to_learn_from(self, design: "StudyDesign") -> tuple[Floats, "StudyDesign"]:
         """The rows that a classifier gets and their design, given that of the training samples."""
-        if self.singles is None or self.owner is None:
+        if self.each_measurement is None or self.owner is None:
             return self.train, design
-        return self.singles, design.take(self.owner)
+        return self.each_measurement, design.take(self.owner)
 
 
 class FeatureSource(Protocol):

@@ -7,6 +7,9 @@ import numpy as np
 from msclassify.arrays import Floats, Ints, means_by
 from msclassify.validation.design import codes
 
+LEAVE_ONE_OUT_DEPENDENCE = 3.0
+"""The factor that covered the variance of leave-one-out in simulations."""
+
 
 @dataclass(frozen=True, eq=False)
 class HeldOut:
@@ -38,10 +41,10 @@ class HeldOut:
 
         When one subject is left out at a time, each shapes every other's score, and no repeats
         show it. On noise every pair of subjects then counts twice, and each left-out subject also
-        tilts its own model against itself. In simulations a factor of 3 covers both.
+        tilts its own model against itself.
         """
         folds = len(np.unique(self.fold))
-        return 3.0 if 1 < folds == len(np.unique(subject[self.row])) else 1.0
+        return LEAVE_ONE_OUT_DEPENDENCE if 1 < folds == len(np.unique(subject[self.row])) else 1.0
 
     def among(self, samples: Ints) -> "HeldOut":
         """The entries of some ``samples`` (ascending), which are numbered anew from 0."""

@@ -14,7 +14,7 @@ from msclassify.validation.design import StudyDesign, codes
 from msclassify.validation.procedure import Procedure
 
 ALPHA = 0.05
-_OBSERVED_SPLITS = 4
+OBSERVED_SPLITS = 4
 
 
 @dataclass(frozen=True)
@@ -72,13 +72,13 @@ def labellings(count: int, seed: int) -> list[Labelling]:
     The real labels get the mean of several inner splits, so that P does not hang on the luck of
     one. A mean is less often extreme than a single value, which errs on the side of caution.
     """
-    real = [Labelling(False, (seed, 13, number)) for number in range(_OBSERVED_SPLITS)]
+    real = [Labelling(False, (seed, 13, number)) for number in range(OBSERVED_SPLITS)]
     return real + [Labelling(True, (seed, 3, number)) for number in range(count)]
 
 
 def permutation_tests(values: Iterator[list[float]], count: int) -> list[PermutationTest]:
     """One for each statistic, from the values of the ``labellings`` in turn."""
-    observed = np.mean(list(islice(values, _OBSERVED_SPLITS)), axis=0).tolist()
+    observed = np.mean(list(islice(values, OBSERVED_SPLITS)), axis=0).tolist()
     streams = tee(progress.track(values, "Permuting labels", count), len(observed))
     return [
         sequential_test(observed[j], map(itemgetter(j), stream), count)

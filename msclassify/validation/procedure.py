@@ -16,8 +16,8 @@ from msclassify.validation.design import StudyDesign
 from msclassify.validation.recipe import Recipe, Stage
 from msclassify.validation.trial import Trial
 
-_INNER_FOLDS, _TESTED_FOLDS = 5, 3
-_CHAIN_TOLERANCE = 1.5
+INNER_FOLDS, TESTED_FOLDS = 5, 3
+CHAIN_TOLERANCE = 1.5
 """The best of some noisy losses is mostly luck. So another chain must beat the first one listed by
 this many standard errors of the difference."""
 
@@ -67,7 +67,7 @@ class Procedure:
         return replace(self, recipes=tuple(recipes))
 
     def compare(
-        self, X: Floats, design: StudyDesign, rng: np.random.Generator, folds: int = _INNER_FOLDS
+        self, X: Floats, design: StudyDesign, rng: np.random.Generator, folds: int = INNER_FOLDS
     ) -> Trial:
         """Score every candidate on inner folds."""
         smallest = int(design.counts.sum(axis=0).min().round())
@@ -95,9 +95,9 @@ class Procedure:
 
         Where a blend comes first, a lighter one stands for it and the other chains.
         """
-        tested, folds = self, _INNER_FOLDS
+        tested, folds = self, INNER_FOLDS
         if isinstance(lead := self.recipes[0], BlendRecipe):
-            tested, folds = replace(self, recipes=(lead.for_permutations(),)), _TESTED_FOLDS
+            tested, folds = replace(self, recipes=(lead.for_permutations(),)), TESTED_FOLDS
         information = tested.compare(X, design, rng, folds).information.tolist()
         profile = [] if tested.profile is None else [information.pop(tested.profile)]
         return [max(information), *profile]
@@ -128,7 +128,7 @@ class Procedure:
         able = [i for i in best if (used := scorers[i].used()) is None or len(used)] or best
         challenger = able[trial.loss[able].argmin()]
         return Trained(
-            rules, best, trial.first_good(np.array([able[0], challenger]), _CHAIN_TOLERANCE), trial
+            rules, best, trial.first_good(np.array([able[0], challenger]), CHAIN_TOLERANCE), trial
         )
 
     def _fit(

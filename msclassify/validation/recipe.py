@@ -19,7 +19,7 @@ from msclassify.validation.trial import Trial
 DEFAULT_CHAINS = ("blend", "roc+lda", "umsa-rank+umsa", "roc+bdsfs", "roc+cart")
 MOST_GRAM_ROWS = 1500
 """The SVM and UMSA learn from about this many samples at most, which bounds time and memory."""
-_SIZE_TOLERANCE = 0.25
+SIZE_TOLERANCE = 0.25
 """A larger panel must beat a smaller one by this many standard errors of the difference."""
 _SIZES = (1, 2, 3, 5, 8, 12, 20, 30, 50, 100, 200, 500)
 
@@ -138,7 +138,7 @@ class Recipe:
 
     def choose(self, trial: Trial, among: Ints) -> int:
         """The best of its own candidates, which are given smallest first."""
-        return trial.first_good(among, _SIZE_TOLERANCE)
+        return trial.first_good(among, SIZE_TOLERANCE)
 
     def fit(self, start: Stage, final: bool = False) -> list[Scorer]:
         """One scorer for each of ``sizes``. Only the ``final`` fit can end up in a model."""

@@ -51,25 +51,25 @@ def test_a_link_within_the_input_or_output_is_refused(workspace, name, target, i
 def test_links_within_the_folder_are_followed(workspace):
     root = workspace.root
     link(workspace, "elsewhere", "study")
-    (root / "shelf").mkdir()
-    (root / "study/more").symlink_to(root / "shelf")
-    (root / "shelf/loop").symlink_to(root / "study")
+    (root / "opened").mkdir()
+    (root / "study/more").symlink_to(root / "opened")
+    (root / "opened/loop").symlink_to(root / "study")
     check(workspace, out="results/out")
-    link(workspace, "shelf/onward", "study")
+    link(workspace, "opened/onward", "study")
     with pytest.raises(Outside, match="study/more/onward"):
         check(workspace, out="results/out")
 
 
 @pytest.mark.parametrize(
-    "file", ["../../outside/study", r"..\..\outside\study", "{}/outside/study", "../shelf"]
+    "file", ["../../outside/study", r"..\..\outside\study", "{}/outside/study", "../opened"]
 )
 def test_a_sheet_cannot_name_what_lies_outside(workspace, file):
-    link(workspace, "shelf/onward", "study")
+    link(workspace, "opened/onward", "study")
     row = f"{file.format(workspace.root.parent)},X,case\n"
     sheet = workspace.root / "study/samples.csv"
     sheet.write_text(sheet.read_text() + row)
     for given in ({}, {"input": "study/samples.csv"}, {"samples": "study/samples.csv"}):
-        with pytest.raises(Outside, match=r"row 34|shelf/onward"):
+        with pytest.raises(Outside, match=r"row 34|opened/onward"):
             check(workspace, **given)
 
 

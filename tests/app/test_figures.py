@@ -7,7 +7,7 @@ from nicegui import json
 
 import msclassify as ms
 from msclassify.app.figures import Scatter, View, scatter_figure, spectra_figure
-from msclassify.app.shelf import Shelf, in_order
+from msclassify.app.opened_spectra import OpenedSpectra, in_order
 from msclassify.app.thinning import COLUMNS, MOST_DOTS, outline
 from msclassify.app.workspace import Workspace
 from msclassify.io.hdf5_writing import create_hdf5
@@ -61,22 +61,22 @@ def lines(figure):
 
 
 def test_a_look_reads_its_own_rows_once_and_sends_a_screenful(large, rows_read):
-    shelf = Shelf(large, "store")
-    whole, _ = spectra_figure(shelf, View([1, ROWS - 1]))
+    opened = OpenedSpectra(large, "store")
+    whole, _ = spectra_figure(opened, View([1, ROWS - 1]))
     assert [len(line["x"]) <= 2 * COLUMNS + 2 for line in lines(whole)] == [True, True]
     assert len(json.dumps(whole)) < 100_000
-    mz, intensity = shelf.browser.mz, shelf.trace(1).intensity
+    mz, intensity = opened.browser.mz, opened.trace(1).intensity
     assert lines(whole)[0]["y"].max() == intensity.max()
-    close, _ = spectra_figure(shelf, View([1, ROWS - 1], "Mirror", (mz[5000], mz[5500])))
+    close, _ = spectra_figure(opened, View([1, ROWS - 1], "Mirror", (mz[5000], mz[5500])))
     assert np.array_equal(lines(close)[0]["y"], intensity[4999:5502])
     assert rows_read == [1, ROWS - 1]
-    assert list(shelf.matching("s1999 B")) == [1999, 19991, 19993, 19995, 19997, 19999]
+    assert list(opened.matching("s1999 B")) == [1999, 19991, 19993, 19995, 19997, 19999]
 
 
 def test_means_read_a_bounded_part_once_and_say_so(large, rows_read):
-    shelf = Shelf(large, "store")
+    opened = OpenedSpectra(large, "store")
     for span in (None, (3000, 4000)):
-        figure, _ = spectra_figure(shelf, View([], "Means", span, "class"))
+        figure, _ = spectra_figure(opened, View([], "Means", span, "class"))
         assert [line["name"] for line in lines(figure)] == [f"{c} (300 of 10,000)" for c in "ab"]
         assert len(json.dumps(figure)) < 100_000
     assert len(rows_read) == len(set(rows_read)) == 600
@@ -109,14 +109,14 @@ def test_means_and_peaks_are_those_of_the_exported_spectra(simulated, tmp_path):
     ms.process(simulated / "study", tmp_path / "store", jobs=1, report=False)
     ms.export(tmp_path / "store", tmp_path / "all.mzML")
     exported = np.array([each.intensity for each in ms.read_spectra(tmp_path / "all.mzML")])
-    shelf = Shelf(Workspace.at(tmp_path), "store")
+    opened = OpenedSpectra(Workspace.at(tmp_path), "store")
     classes = pd.read_csv(simulated / "study/samples.csv")["class"].to_numpy()
-    means = shelf.means("class")
+    means = opened.means("class")
     assert list(means) == ["control", "case"]
     for name, mean in means.items():
         assert mean.intensity == pytest.approx(exported[classes == name].mean(axis=0), abs=1e-3)
-    marks = spectra_figure(shelf, View([0]))[0]["data"][1]
-    assert marks["x"][0] == pytest.approx(shelf.browser.mz[exported[0].argmax()], rel=2e-3)
+    marks = spectra_figure(opened, View([0]))[0]["data"][1]
+    assert marks["x"][0] == pytest.approx(opened.browser.mz[exported[0].argmax()], rel=2e-3)
 
 
 def test_an_outline_keeps_each_spike_where_it_is():

@@ -11,8 +11,8 @@ import typer.main
 import msclassify as ms
 from msclassify.app import runs, work
 from msclassify.app.command import Command, OptionName
+from msclassify.app.opened_spectra import spectra_of
 from msclassify.app.runs import Ending, Job, Run
-from msclassify.app.shelf import shelf_of
 from msclassify.app.studies import open_study
 from msclassify.app.wording import LABELS, as_sentence
 from msclassify.app.workspace import Workspace
@@ -91,20 +91,20 @@ def test_an_archive_shows_its_raw_spectra(workspace, read):
     with zipfile.ZipFile(workspace.root / "packed.zip", "w") as packed:
         for path in (workspace.root / "study").rglob("*.csv"):
             packed.write(path, path.relative_to(workspace.root))
-    shelf = shelf_of(workspace, read(workspace, "packed.zip").processed)
+    opened = spectra_of(workspace, read(workspace, "packed.zip").processed)
     in_file = pd.read_csv(workspace.root / "study/spectra/S02_2.csv")
-    assert list(shelf.stages(3)["raw"].intensity) == list(in_file["intensity"])
+    assert list(opened.stages(3)["raw"].intensity) == list(in_file["intensity"])
 
 
 def test_a_raw_file_that_has_changed_or_become_a_link_is_not_shown(workspace, read):
-    shelf, spectra = shelf_of(workspace, read(workspace, "study").processed), "study/spectra"
+    opened, spectra = spectra_of(workspace, read(workspace, "study").processed), "study/spectra"
     shutil.copy(workspace.path(spectra, "S05_1.csv"), workspace.path(spectra, "S01_1.csv"))
     with pytest.raises(InputError, match="has changed since it was read"):
-        shelf.stages(0)
+        opened.stages(0)
     (path := workspace.path(spectra, "S01_2.csv")).unlink()
     path.symlink_to(workspace.root.parent / "outside" / spectra / path.name)
     with pytest.raises(InputError, match="leads outside"):
-        shelf.stages(1)
+        opened.stages(1)
 
 
 def test_a_table_is_a_study_without_spectra(workspace, read):
@@ -113,7 +113,7 @@ def test_a_table_is_a_study_without_spectra(workspace, read):
     study = read(workspace, "peaks.csv")
     assert study.is_read and study.record.is_table
     assert len(pd.read_csv(workspace.path(study.draft))) == 16
-    assert len(shelf_of(workspace, read(workspace, "store").processed).table) == 32
+    assert len(spectra_of(workspace, read(workspace, "store").processed).table) == 32
 
 
 def test_results_within_the_study_are_not_taken_for_spectra(workspace, read):
@@ -127,7 +127,7 @@ def test_results_within_the_study_are_not_taken_for_spectra(workspace, read):
     ms.explore(sheet, own.path(study.results, "clusters"), jobs=1)
     ms.build_library(sheet, own.path(study.results, "library.h5"), jobs=1)
     assert study.read().reading.ending.state == "done"
-    browser = shelf_of(own, study.processed).browser
+    browser = spectra_of(own, study.processed).browser
     assert list(browser.measurements["file"][browser.usable]) == list(pd.read_csv(sheet)["file"])
 
 

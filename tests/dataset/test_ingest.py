@@ -368,7 +368,7 @@ def test_neither_parts_nor_ending_the_workers_change_the_table(study, monkeypatc
     given = {"samples": samples, "config": {"preprocessing": {"peak_width_da": 4.0}}}
     whole = process(study, jobs=1, **given)
     monkeypatch.setattr("msclassify.dataset.spectra._ROWS_AT_ONCE", 2)
-    monkeypatch.setattr("msclassify.workflow.process._LARGE_STUDY", 5)
+    monkeypatch.setattr("msclassify.analyses.process.command._LARGE_STUDY", 5)
     monkeypatch.setattr(module, "SPECTRA_FOR_PROCESSES", 5)
     monkeypatch.setattr(reading, "TASK_SIZE", 2)
     parted = process(study, jobs=2, **given)

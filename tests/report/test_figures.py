@@ -101,7 +101,7 @@ def test_figures_outlive_the_temporary_store_and_pickling(spectra_study):
 
 @pytest.mark.parametrize(("module", "absent"), [("discover", "matplotlib"), ("process", "sklearn")])
 def test_slow_imports_wait_until_they_are_needed(module, absent):
-    code = f"import sys, msclassify.workflow.{module}; sys.exit({absent!r} in sys.modules)"
+    code = f"import sys, msclassify.analyses.{module}.command; sys.exit({absent!r} in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0
 
 

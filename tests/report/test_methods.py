@@ -1,17 +1,17 @@
-"""The methods paragraph may not import the validation, so its numbers are held to it here."""
+"""The methods section says what was done."""
 
 import pytest
 
 import msclassify as ms
+from msclassify.analyses.discover.page import discovery_page
 from msclassify.core.classification import blend
 from msclassify.phrases import joined
-from msclassify.report.methods import methods_text
 from msclassify.simulation.tables import TablePopulation
 from msclassify.validation import blend_recipe, permutation, procedure, recipe, trial
 
 
 def text_of(result):
-    return " ".join(methods_text("discover", result.summary))
+    return " ".join(discovery_page(result.summary).methods)
 
 
 @pytest.fixture(scope="module")
@@ -26,13 +26,13 @@ def by_default():
 def test_the_rules_for_choosing_are_those_of_the_procedure(by_default):
     text = text_of(by_default)
     for part in (
-        f"up to {procedure._INNER_FOLDS} folds",
+        f"up to {procedure.INNER_FOLDS} folds",
         f"Ties went to the first method, {recipe.DEFAULT_CHAINS[0]}",
-        f"more than {procedure._CHAIN_TOLERANCE} standard errors",
+        f"more than {procedure.CHAIN_TOLERANCE} standard errors",
         f"and by more than {trial.NEGLIGIBLE}.",
-        f"within {recipe._SIZE_TOLERANCE} standard errors, or {trial.NEGLIGIBLE},",
-        f"a smaller one beat it by {blend_recipe._CLEARLY_BETTER} standard errors",
-        f"the best {blend._MIDDLE_SIZE} features and on all",
+        f"within {recipe.SIZE_TOLERANCE} standard errors, or {trial.NEGLIGIBLE},",
+        f"a smaller one beat it by {blend_recipe.CLEARLY_BETTER} standard errors",
+        f"the best {blend.MIDDLE_SIZE} features and on all",
         "sizes of 1, 2, 3, 5 and 8 were tried",
     ):
         assert part in text
@@ -42,8 +42,8 @@ def test_the_permutation_test_is_the_one_that_ran(by_default):
     tested = blend_recipe.BlendRecipe("blend", (), 0, (1, 2, 3, 5, 8), 8).for_permutations().sizes
     assert f"one ridge penalty) at {joined(map(str, tested))} features" in text_of(by_default)
     assert len(blend_recipe._TESTED.penalties) == 1
-    assert f"up to {procedure._TESTED_FOLDS} folds, with selection" in text_of(by_default)
-    assert f"the mean of {permutation._OBSERVED_SPLITS} inner splits" in text_of(by_default)
+    assert f"up to {procedure.TESTED_FOLDS} folds, with selection" in text_of(by_default)
+    assert f"the mean of {permutation.OBSERVED_SPLITS} inner splits" in text_of(by_default)
 
 
 def test_a_blend_of_one_size_is_tested_in_its_lighter_form_too():

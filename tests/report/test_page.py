@@ -7,6 +7,7 @@ import re
 import pytest
 
 from msclassify import report
+from msclassify.analyses.discover.page import discovery_page
 from msclassify.parallel import Workers
 from msclassify.report.page import write_report
 from msclassify.report.pictures import pictures_of
@@ -105,7 +106,7 @@ def test_small_sample_answers_are_shown(reported, tmp_path):
         "bounds": [{"case": "Any rule", "value": 0.25}],
         "test_size": [{"half_width": 0.025, "subjects": 1234}],
     }
-    write_report(tmp_path, "discover", facts, [])
+    write_report(tmp_path, discovery_page(facts), [])
     for part in ("632+ −0.012 0.050 –", "Any rule 0.25", "± 2.5 percentage points 1,234"):
         assert part in words(tmp_path)
 
@@ -114,7 +115,7 @@ def test_a_failed_figure_costs_only_itself(reported, tmp_path):
     result = reported("confounded")[1]
     drawings = {"heat-map": lambda: 1 / 0, "pca": lambda: result.figure("pca")}
     with pytest.warns(UserWarning, match="heat-map could not be drawn"):
-        write_report(tmp_path, "discover", result.summary, pictures_of(drawings))
+        write_report(tmp_path, discovery_page(result.summary), pictures_of(drawings))
     assert figures(tmp_path) == {"pca"}
     assert "heat-map could not be drawn" in words(tmp_path)
 
@@ -123,5 +124,5 @@ def test_workers_that_share_the_drawing_give_the_same_page(reported, tmp_path):
     out, result = reported("table")
     workers = Workers(2)
     workers.start(int)
-    report.write(tmp_path, "discover", result.summary, result.plots, workers)
+    report.write(tmp_path, discovery_page(result.summary), result.plots, workers)
     assert (tmp_path / "report.html").read_bytes() == (out / "report.html").read_bytes()

@@ -4,12 +4,12 @@ import asyncio
 
 from nicegui import ui
 
+from msclassify.analyses.quality.measures import quality_plots
 from msclassify.app.figures import Scatter, View
 from msclassify.app.screens.frame import Visit, heading, link_button, soft
 from msclassify.app.screens.points import Points
 from msclassify.app.screens.study import read_shelf
 from msclassify.app.screens.viewer import open_viewer
-from msclassify.results.quality import quality_plots
 
 _MEASURES = {
     "peak_count": "Number of peaks",
@@ -24,21 +24,21 @@ async def show(visit: Visit) -> None:
     """A click on a point opens its spectra."""
     with ui.row().classes("spread"):
         heading("PCA and quality")
-        shelf = await read_shelf(visit)
-        report = visit.file(f"{shelf.folder}/report.html")
+        opened = await read_shelf(visit)
+        report = visit.file(f"{opened.folder}/report.html")
         link_button("Open the quality report", report, new_tab=True)
-    principal = await asyncio.to_thread(lambda: shelf.principal)
-    quality, names = quality_plots(shelf.browser.data), list(map(shelf.name, shelf.table.index))
+    principal = await asyncio.to_thread(lambda: opened.principal)
+    quality, names = quality_plots(opened.browser.data), list(map(opened.name, opened.table.index))
 
     def samples() -> Scatter:
         assert principal is not None
-        groups = shelf.labels(grouping.value).groupby(shelf.table["sample"]).first()
+        groups = opened.labels(grouping.value).groupby(opened.table["sample"]).first()
         x, y = principal.points.T
         return Scatter(x, y, principal.samples, groups[principal.samples], principal.axis_names)
 
     def spectra() -> Scatter:
         assert quality.spectra is not None
-        groups = shelf.labels(grouping.value).mask(quality.excluded, "excluded")
+        groups = opened.labels(grouping.value).mask(quality.excluded, "excluded")
         y = quality.spectra[figure.value].fillna(0).to_numpy()
         axes = [quality.along, _MEASURES[figure.value]]
         return Scatter(quality.place.astype(float), y, names, groups, axes)
@@ -46,15 +46,15 @@ async def show(visit: Visit) -> None:
     async def open_sample(number: int) -> None:
         assert principal is not None
         sample = principal.samples[number]
-        view = View(shelf.rows_of(sample), grouping=grouping.value)
-        await open_viewer(visit, shelf, f"Sample {sample}", view)
+        view = View(opened.rows_of(sample), grouping=grouping.value)
+        await open_viewer(visit, opened, f"Sample {sample}", view)
 
     async def open_spectrum(row: int) -> None:
         view = View([row], "Steps" if quality.excluded[row] else "Mirror", grouping=grouping.value)
-        await open_viewer(visit, shelf, f"Spectrum {names[row]}", view)
+        await open_viewer(visit, opened, f"Spectrum {names[row]}", view)
 
     with ui.row().classes("tools"):
-        grouping = ui.select(shelf.groupings, label="Colour by", value=shelf.groupings[0])
+        grouping = ui.select(opened.groupings, label="Colour by", value=opened.groupings[0])
         figure = ui.select(_MEASURES, label="Quality measure", value="peak_count").classes("field")
         soft("Click a point to see the spectra behind it. Nothing here is a test of the classes.")
     with ui.element("div").classes("columns"):

@@ -10,6 +10,7 @@ from nicegui import ui
 
 import msclassify as ms
 from msclassify.app.figures import Scatter, View
+from msclassify.app.opened_spectra import OpenedSpectra, made_by, spectra_of
 from msclassify.app.saved import saved_at
 from msclassify.app.screens.frame import (
     Visit,
@@ -25,7 +26,6 @@ from msclassify.app.screens.points import Points
 from msclassify.app.screens.results import KINDS, when
 from msclassify.app.screens.run import command_lines
 from msclassify.app.screens.viewer import open_viewer
-from msclassify.app.shelf import Shelf, made_by, shelf_of
 from msclassify.report.wording import interval, number, p_value
 
 _MOST_PEAKS = 50
@@ -53,10 +53,10 @@ async def show(visit: Visit) -> None:
     workspace.refuse_links_out(workspace.path(name))
     result = await asyncio.to_thread(lambda: ms.load_result(workspace.path(name)))
     summary: Mapping[str, Any] = result.summary
-    shelf = await asyncio.to_thread(shelf_of, workspace, name)
+    opened = await asyncio.to_thread(spectra_of, workspace, name)
     above = PurePosixPath(name).parent.as_posix()
-    if shelf is None and workspace.path(above, "summary.csv").exists():
-        shelf = await asyncio.to_thread(shelf_of, workspace, above)
+    if opened is None and workspace.path(above, "summary.csv").exists():
+        opened = await asyncio.to_thread(spectra_of, workspace, above)
 
     with ui.row().classes("spread"):
         with ui.row().classes("tools"):
@@ -80,9 +80,9 @@ async def show(visit: Visit) -> None:
         _scores(summary, result.positive)
     if isinstance(result, ms.DiscoveryResult):
         _more_scores(result)
-        _panel(visit, result, shelf)
+        _panel(visit, result, opened)
     elif isinstance(result, ms.ExplorationResult):
-        _clusters(visit, result, shelf)
+        _clusters(visit, result, opened)
     elif isinstance(result, ms.LabelsResult):
         for row in summary["labels"]:
             text = f"{row['label']}: {row['panel']['verdict'].replace('_', ' ')}"
@@ -140,24 +140,24 @@ def _more_scores(result: "ms.DiscoveryResult") -> None:
         _scores(test, result.positive)
 
 
-def _panel(visit: Visit, result: "ms.DiscoveryResult", shelf: Shelf | None) -> None:
+def _panel(visit: Visit, result: "ms.DiscoveryResult", opened: OpenedSpectra | None) -> None:
     async def look(feature: str) -> None:
-        assert shelf is not None
+        assert opened is not None
         mz, width = result.table.features.loc[feature, ["mz", "width_da"]].astype(float)
         span = mz - _WIDTHS_AROUND * width, mz + _WIDTHS_AROUND * width
         band = mz - width / 2, mz + width / 2
-        view = View([], "Means", span, result.label, peaks=False, singles=True, peak=band)
-        await open_viewer(visit, shelf, f"The peak at m/z {mz:.1f}", view)
+        view = View([], "Means", span, result.label, peaks=False, single_spectra=True, peak=band)
+        await open_viewer(visit, opened, f"The peak at m/z {mz:.1f}", view)
 
     panel = result.summary["panel"]
     with ui.card():
         heading("The panel" + " (unconfirmed)" * (result.verdict != "supported"), 2)
-        click = " Click a peak to see it in the spectra." * bool(shelf and panel)
+        click = " Click a peak to see it in the spectra." * bool(opened and panel)
         first = f" These are the first {_MOST_PEAKS}." * (len(panel) > _MOST_PEAKS)
-        reads = f"reads {len(panel):,} of {result.n_features:,} {'peaks' if shelf else 'features'}"
+        reads = f"reads {len(panel):,} of {result.n_features:,} {'peaks' if opened else 'features'}"
         soft(f"The model ({result.method}) {reads}.{first}{click}")
         with table(
-            "Peak" if shelf else "Feature",
+            "Peak" if opened else "Feature",
             "Direction",
             "Fold change",
             "AUC alone",
@@ -167,7 +167,7 @@ def _panel(visit: Visit, result: "ms.DiscoveryResult", shelf: Shelf | None) -> N
             for each in panel[:_MOST_PEAKS]:
                 with ui.element("tr"):
                     with ui.element("td"):
-                        if shelf is None:
+                        if opened is None:
                             ui.label(each["feature"])
                         else:
                             text = each["feature"].replace("mz_", "m/z ")
@@ -185,7 +185,7 @@ def _panel(visit: Visit, result: "ms.DiscoveryResult", shelf: Shelf | None) -> N
                     )
 
 
-def _clusters(visit: Visit, result: "ms.ExplorationResult", shelf: Shelf | None) -> None:
+def _clusters(visit: Visit, result: "ms.ExplorationResult", opened: OpenedSpectra | None) -> None:
     samples, plots = list(result.clusters["sample"]), result.plots
     groups = {"cluster": "cluster " + result.clusters["cluster"].astype(str)}
     groups |= {name: column.replace("", f"no {name}") for name, column in plots.groups.items()}
@@ -195,14 +195,14 @@ def _clusters(visit: Visit, result: "ms.ExplorationResult", shelf: Shelf | None)
         return Scatter(x, y, samples, groups[grouping.value], plots.axis_names)
 
     async def look(sample: str) -> None:
-        if shelf is not None:
-            await open_viewer(visit, shelf, f"Sample {sample}", View(shelf.rows_of(sample)))
+        if opened is not None:
+            await open_viewer(visit, opened, f"Sample {sample}", View(opened.rows_of(sample)))
 
     with ui.element("div").classes("columns wide-first"):
         with ui.card():
             with ui.row().classes("tools"):
                 grouping = ui.select(list(groups), label="Colour by", value="cluster")
-                soft("Click a point to see its spectra." * bool(shelf))
+                soft("Click a point to see its spectra." * bool(opened))
             points = Points("Principal components", scatter(), lambda i: look(samples[i]))
             points.plot.classes("short")
             grouping.on_value_change(lambda: points.show(scatter(), points.window))

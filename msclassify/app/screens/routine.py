@@ -82,8 +82,8 @@ async def show(visit: Visit) -> None:
 async def show_calls(visit: Visit) -> None:
     """The page of calls itself, so that what is printed is what was seen."""
     # The app starts without scikit-learn.
-    from msclassify.workflow.calls_page import plate_page_beside
-    from msclassify.workflow.identify import page_beside
+    from msclassify.analyses.library.plate_page import plate_page_beside
+    from msclassify.report.calls import page_beside
 
     workspace, job = visit.workspace, Run(visit.workspace, visit.query.get("id", "")).job
     command = job.commands[-1]

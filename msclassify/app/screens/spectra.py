@@ -9,5 +9,5 @@ from msclassify.app.screens.viewer import Viewer
 async def show(visit: Visit) -> None:
     """Beginning with the first usable one."""
     heading("Spectra")
-    shelf = await read_shelf(visit)
-    await Viewer(visit, shelf, View([int(shelf.browser.usable.argmax())])).show()
+    opened = await read_shelf(visit)
+    await Viewer(visit, opened, View([int(opened.browser.usable.argmax())])).show()

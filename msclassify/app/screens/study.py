@@ -6,11 +6,11 @@ from typing import get_args, get_type_hints
 import pandas as pd
 from nicegui import ui
 
+from msclassify.app.opened_spectra import OpenedSpectra, spectra_of
 from msclassify.app.screens import frame
 from msclassify.app.screens.frame import Visit, bullets, cells, heading, link_button, soft, tile
 from msclassify.app.screens.run import command_lines, say_why, watch
 from msclassify.app.sheet_edits import cells_of
-from msclassify.app.shelf import Shelf, shelf_of
 from msclassify.app.wording import SETTINGS
 from msclassify.config.preprocessing import Preprocessing
 from msclassify.errors import InputError
@@ -36,39 +36,39 @@ async def show(visit: Visit) -> None:
                 link_button("Correct the sample sheet", visit.address("sheet"))
             link_button("Open another folder", visit.address(""))
     else:
-        shelf = await asyncio.to_thread(shelf_of, visit.workspace, study.processed)
-        sheet = shelf.table if shelf else cells_of(visit.workspace.path(study.draft))
-        await _summary(visit, sheet, shelf, ending.design)
+        opened = await asyncio.to_thread(spectra_of, visit.workspace, study.processed)
+        sheet = opened.table if opened else cells_of(visit.workspace.path(study.draft))
+        await _summary(visit, sheet, opened, ending.design)
     if ending is not None and not study.record.is_table:
         _settings(visit)
     command_lines(visit, run.job.commands[:1])
 
 
-async def read_shelf(visit: Visit) -> Shelf:
+async def read_shelf(visit: Visit) -> OpenedSpectra:
     """The study's spectra, for the screens that need them."""
     if visit.study.record.is_table:
         raise InputError("this study is a table of features, so it has no spectra to show")
-    shelf = await asyncio.to_thread(shelf_of, visit.workspace, visit.study.processed)
-    if shelf is None or not visit.study.is_read:
+    opened = await asyncio.to_thread(spectra_of, visit.workspace, visit.study.processed)
+    if opened is None or not visit.study.is_read:
         raise InputError("the spectra have not been read yet; see What was read")
-    return shelf
+    return opened
 
 
 async def _summary(
-    visit: Visit, sheet: pd.DataFrame, shelf: Shelf | None, design: list[str]
+    visit: Visit, sheet: pd.DataFrame, opened: OpenedSpectra | None, design: list[str]
 ) -> None:
     study, labels = visit.study, sheet.get("class", pd.Series("", sheet.index))
     sizes = sheet["sample"][labels != ""].groupby(labels).nunique()
     source = f"the sample sheet {study.sheet.name}" if study.sheet else "no sample sheet"
     soft(f"From {study.record.input}, with {source}.")
-    excluded = shelf.browser.data.excluded if shelf else []
+    excluded = opened.browser.data.excluded if opened else []
     with ui.element("div").classes("tiles"):
-        tile("Spectra" if shelf else "Rows", f"{len(sheet):,}")
+        tile("Spectra" if opened else "Rows", f"{len(sheet):,}")
         tile("Samples", f"{sheet['sample'].nunique():,}")
         tile("Classes", f"{len(sizes):,}")
-        if shelf:
-            peaks = await asyncio.to_thread(lambda: len(shelf.browser.peak_list))
-            low, high = shelf.browser.mz[[0, -1]]
+        if opened:
+            peaks = await asyncio.to_thread(lambda: len(opened.browser.peak_list))
+            low, high = opened.browser.mz[[0, -1]]
             tile("Peaks", f"{peaks:,}", f"m/z {low:.0f} to {high:.0f}")
             tile("Excluded spectra", f"{len(excluded):,}")
     if len(sizes) < 2:
@@ -76,7 +76,7 @@ async def _summary(
         ui.label(text).classes("verdict not_supported")
     with ui.row():
         link_button("Check the sample sheet", visit.address("sheet"), len(sizes) < 2)
-        if shelf:
+        if opened:
             link_button("Look at the spectra", visit.address("spectra"), len(sizes) >= 2)
         link_button("Analyse", visit.address("analyse"))
     with ui.element("div").classes("columns"):
@@ -89,7 +89,7 @@ async def _summary(
         with ui.card():
             heading("Passed over or excluded", 2)
             notes = (
-                [visit.worded(f["message"]) for f in shelf.browser.data.findings] if shelf else []
+                [visit.worded(f["message"]) for f in opened.browser.data.findings] if opened else []
             )
             bullets(notes or ["No file was passed over."])
             if excluded:

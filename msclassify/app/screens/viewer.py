@@ -9,8 +9,8 @@ from nicegui import ui
 from nicegui.events import GenericEventArguments
 
 from msclassify.app.figures import Mode, View, spectra_figure
+from msclassify.app.opened_spectra import MOST_SHOWN, OpenedSpectra
 from msclassify.app.screens.frame import Visit, box, soft
-from msclassify.app.shelf import MOST_SHOWN, Shelf
 from msclassify.errors import InputError
 
 _PAGE = 15
@@ -20,11 +20,11 @@ _NARROWEST_PPM = 20
 class Viewer:
     """The browser holds one page of the list, and the plot's points for the range in view."""
 
-    def __init__(self, visit: Visit, shelf: Shelf, view: View) -> None:
-        self.visit, self.shelf, self.view = visit, shelf, view
-        if view.grouping not in shelf.groupings:
-            view.grouping = shelf.groupings[0]
-        self.found = shelf.matching("")
+    def __init__(self, visit: Visit, opened: OpenedSpectra, view: View) -> None:
+        self.visit, self.opened, self.view = visit, opened, view
+        if view.grouping not in opened.groupings:
+            view.grouping = opened.groupings[0]
+        self.found = opened.matching("")
         self.page = view.rows[0] // _PAGE if view.rows else 0
         self.ticks: dict[int, ui.checkbox] = {}
         self._drawing, self._drawn = asyncio.Lock(), View()
@@ -49,11 +49,11 @@ class Viewer:
         with ui.row().classes("tools roomy"):
             self.mode = ui.toggle(list(get_args(Mode)), value=view.mode, on_change=self._changed)
             self.mode.props("no-caps unelevated").classes("modes")
-            self.grouping = ui.select(self.shelf.groupings, label="Group by", value=view.grouping)
+            self.grouping = ui.select(self.opened.groupings, label="Group by", value=view.grouping)
             self.peaks = ui.checkbox("Peaks", value=view.peaks)
             self.roots = ui.checkbox("Lift small peaks", value=view.roots)
-            self.singles = ui.checkbox("Single spectra", value=view.singles)
-            for control in (self.grouping, self.peaks, self.roots, self.singles):
+            self.single_spectra = ui.checkbox("Single spectra", value=view.single_spectra)
+            for control in (self.grouping, self.peaks, self.roots, self.single_spectra):
                 control.props("dense").on_value_change(self._changed)
         self.plot = ui.plotly({"data": [], "layout": {}}).classes("plot")
         self.plot.props('role=img aria-label="Spectra"').on("plotly_relayout", self._zoomed)
@@ -78,17 +78,20 @@ class Viewer:
                 return
             self.plot.props("aria-busy=true")
             try:
-                figure, caption = await asyncio.to_thread(spectra_figure, self.shelf, view)
+                figure, caption = await asyncio.to_thread(spectra_figure, self.opened, view)
             except (InputError, OSError) as error:
-                figure = spectra_figure(self.shelf, replace(view, rows=[], mode="Overlay"))[0]
+                figure = spectra_figure(self.opened, replace(view, rows=[], mode="Overlay"))[0]
                 caption = self.visit.sentence(error)
             self._drawn, self.caption.text = view, self.visit.worded(caption)
             self.plot.props("aria-busy=false").update_figure(figure)
-            self.singles.visible, self.roots.visible = view.mode == "Means", view.mode != "Steps"
+            self.single_spectra.visible, self.roots.visible = (
+                view.mode == "Means",
+                view.mode != "Steps",
+            )
 
     @property
     def _span(self) -> tuple[float, float]:
-        mz = self.shelf.browser.mz
+        mz = self.opened.browser.mz
         return self.view.span or (float(mz[0]), float(mz[-1]))
 
     async def show(self) -> None:
@@ -116,7 +119,7 @@ class Viewer:
             await self.draw()
 
     async def _move(self, shift: float, scale: float) -> None:
-        (low, high), (first, last) = self._span, self.shelf.browser.mz[[0, -1]]
+        (low, high), (first, last) = self._span, self.opened.browser.mz[[0, -1]]
         width = min(max((high - low) * scale, high * _NARROWEST_PPM / 1e6), last - first)
         start = min(max((low + high - width) / 2 + shift * width, first), last - width)
         await self._look((float(start), float(start + width)))
@@ -125,14 +128,14 @@ class Viewer:
         view = self.view
         regrouped = view.grouping != self.grouping.value
         view.mode, view.grouping = self.mode.value, self.grouping.value
-        view.peaks, view.singles = bool(self.peaks.value), bool(self.singles.value)
+        view.peaks, view.single_spectra = bool(self.peaks.value), bool(self.single_spectra.value)
         view.roots = bool(self.roots.value)
         if regrouped:
             self._list()
         await self.draw()
 
     def _search(self, event: Any) -> None:
-        self.found, self.page = self.shelf.matching(event.value or ""), 0
+        self.found, self.page = self.opened.matching(event.value or ""), 0
         self._list()
 
     def _turn(self, pages: int) -> None:
@@ -140,22 +143,22 @@ class Viewer:
         self._list()
 
     def _list(self) -> None:
-        shelf, first = self.shelf, self.page * _PAGE
+        opened, first = self.opened, self.page * _PAGE
         rows, self.ticks = self.found[first : first + _PAGE].tolist(), {}
-        groups = shelf.table.get(self.view.grouping)
+        groups = opened.table.get(self.view.grouping)
         with self.entries.clear():
             for row in rows:
                 with ui.row().classes("entry"):
                     tick = ui.checkbox(value=row in self.view.rows).props("dense")
-                    tick.props["aria-label"] = f"Also show {shelf.name(row)}"
+                    tick.props["aria-label"] = f"Also show {opened.name(row)}"
                     self.ticks[row] = tick.on_value_change(partial(self._ticked, row))
                     name = ui.button(
-                        shelf.name(row), on_click=partial(self._show, [row]), color=None
+                        opened.name(row), on_click=partial(self._show, [row]), color=None
                     )
-                    name.props("flat dense align=left").props["title"] = shelf.table["file"].iloc[
+                    name.props("flat dense align=left").props["title"] = opened.table["file"].iloc[
                         row
                     ]
-                    if not shelf.browser.usable[row]:
+                    if not opened.browser.usable[row]:
                         ui.label("excluded").classes("soft declined")
                     elif groups is not None:
                         soft(groups.iloc[row])
@@ -186,11 +189,11 @@ def _icon_button(icon: str, label: str, action: Any) -> None:
     button.props["aria-label"] = button.props["title"] = label
 
 
-async def open_viewer(visit: Visit, shelf: Shelf, title: str, view: View) -> None:
+async def open_viewer(visit: Visit, opened: OpenedSpectra, title: str, view: View) -> None:
     """Over the screen at hand."""
     view.rows = view.rows[:MOST_SHOWN]
     with visit.complaining():
         with box(title, "wide") as dialog:
             ui.button("Close", on_click=dialog.close).props("flat").classes("close")
-            viewer = Viewer(visit, shelf, view)
+            viewer = Viewer(visit, opened, view)
         await viewer.show()

@@ -22,7 +22,7 @@ from msclassify.core.solvers.ridge import PENALTIES
 from msclassify.estimator import Training
 
 _PANEL_MEMBERS, _WIDE_MEMBERS = 3, 2
-_MIDDLE_SIZE = 120
+MIDDLE_SIZE = 120
 # The weight that the profile's members have before any loss is known: all panels together, the
 # middle size, and all features.
 _PROFILE_PRIOR = (0.3, 0.25, 0.45)
@@ -69,8 +69,8 @@ def fit_members(
 
     members = [member for size in sizes for member in on_best(size, False)]
     if profile:
-        members += on_best(_MIDDLE_SIZE, True)
-        members += on_best(len(order), True) if len(order) > _MIDDLE_SIZE else members[-2:]
+        members += on_best(MIDDLE_SIZE, True)
+        members += on_best(len(order), True) if len(order) > MIDDLE_SIZE else members[-2:]
     return members
 
 

@@ -10,7 +10,7 @@ from msclassify.arrays import Floats
 from msclassify.errors import InputError
 from msclassify.io import limits
 from msclassify.io.spectra import binary, mzml_arrays
-from msclassify.io.spectra.mzml import Run, value
+from msclassify.io.spectra.mzml import Preamble, value
 from msclassify.io.spectra.mzml_arrays import Terms
 from msclassify.io.spectra.scan import Scan, damaged
 
@@ -23,23 +23,25 @@ def companions(path: Path) -> list[Path]:
 
 def scans(path: Path) -> Iterator[Scan]:
     """The pixels, named x1y1 and so on, and x1y1z2 from the second layer on."""
-    run, ibd = Run(path), None
-    for spectrum, terms in run.spectra():
-        ibd = ibd or _own_ibd(run)
+    preamble, ibd = Preamble(path), None
+    for spectrum, terms in preamble.spectra():
+        ibd = ibd or _own_ibd(preamble)
         x, y, z = (value(terms, f"IMS:100005{axis}").strip() for axis in range(3))
         spot = f"x{x}y{y}" + (f"z{z}" if z not in ("", "0", "1") else "") if x and y else ""
-        decode = partial(run.arrays, spectrum, partial(_external, path, ibd))
+        decode = partial(preamble.arrays, spectrum, partial(_external, path, ibd))
         yield Scan(path, decode, {"spot": spot, "id": None if spot else spectrum.get("id")})
 
 
-def _own_ibd(run: Run) -> Path:
-    if not (found := companions(run.path)):
-        raise InputError(f"{run.path} needs {run.path.with_suffix('.ibd').name} beside it")
-    uuid = re.sub(r"[{}\s-]", "", value(run.content, "IMS:1000080"))
+def _own_ibd(preamble: Preamble) -> Path:
+    if not (found := companions(preamble.path)):
+        raise InputError(
+            f"{preamble.path} needs {preamble.path.with_suffix('.ibd').name} beside it"
+        )
+    uuid = re.sub(r"[{}\s-]", "", value(preamble.content, "IMS:1000080"))
     start = _read(found[0], 0, 16)
     # The two files of a pair share a UUID; some writers swap its first bytes.
     if re.fullmatch("[0-9a-fA-F]{32}", uuid) and sorted(bytes.fromhex(uuid)) != sorted(start):
-        raise InputError(f"{found[0]} does not belong to {run.path.name}; copy the pair again")
+        raise InputError(f"{found[0]} does not belong to {preamble.path.name}; copy the pair again")
     return found[0]
 
 

@@ -35,7 +35,7 @@ _last_axis: deque[tuple[object, Floats]] = deque(maxlen=1)
 
 
 @dataclass
-class Run:
+class Preamble:
     """What a file says ahead of its spectra."""
 
     path: Path
@@ -125,22 +125,24 @@ def single(path: Path) -> bool:
 
 def scans(path: Path) -> Iterator[Scan]:
     """The MS1 spectra of an mzML file."""
-    run = Run(path)
-    for spectrum, terms in run.spectra():
-        decode = partial(run.arrays, spectrum, partial(_embedded, path, spectrum))
-        yield Scan(path, decode, _describe(run, spectrum, terms))
+    preamble = Preamble(path)
+    for spectrum, terms in preamble.spectra():
+        decode = partial(preamble.arrays, spectrum, partial(_embedded, path, spectrum))
+        yield Scan(path, decode, _describe(preamble, spectrum, terms))
 
 
-def _describe(run: Run, spectrum: Element, terms: Terms) -> dict[str, Any]:
-    source = spectrum.get("sourceFileRef", next(iter(run.spots)) if len(run.spots) == 1 else None)
-    spot = spectrum.get("spotID") or value(terms, "maldi_spot_id") or run.spots.get(source)
+def _describe(preamble: Preamble, spectrum: Element, terms: Terms) -> dict[str, Any]:
+    source = spectrum.get(
+        "sourceFileRef", next(iter(preamble.spots)) if len(preamble.spots) == 1 else None
+    )
+    spot = spectrum.get("spotID") or value(terms, "maldi_spot_id") or preamble.spots.get(source)
     metadata: dict[str, Any] = {
         "name": value(terms, "MS:1000796", "spectrum title"),
         "spot": spot,
-        "acquired": local_time(value(terms, "acquired")) or run.started,
+        "acquired": local_time(value(terms, "acquired")) or preamble.started,
         "id": spectrum.get("id"),
         "centroided": True if "MS:1000127" in terms else False if "MS:1000128" in terms else None,
-        "maldi": run.maldi or None,
+        "maldi": preamble.maldi or None,
     }
     with suppress(KeyError, ValueError):
         time = terms["MS:1000016"]

@@ -1,0 +1,1 @@
+"""``adapt``: carry a model to another instrument or site."""

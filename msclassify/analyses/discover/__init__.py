@@ -1,0 +1,1 @@
+"""``discover``: find a panel, validate it, and freeze it."""

@@ -1,0 +1,78 @@
+"""What helps to read the final model: odds ratios, rules, related peaks, and any projection."""
+
+from typing import Any
+
+import numpy as np
+
+from msclassify.analyses.discover.validated import ValidatedStudy
+from msclassify.arrays import means_by
+from msclassify.core.catalogue import OWN, entries
+from msclassify.core.forms import trees
+from msclassify.core.forms.base import Chain, Columns, Scorer, Standardize
+from msclassify.core.forms.fuzzy_rules import RuleBase
+from msclassify.preprocessing.related_ions import related_ions
+
+_MOST_NOTED = 50
+_USUAL_WIDTH = 2e-3  # of m/z, in linear MALDI and SELDI; a table does not give it
+
+
+def panel_notes(study: ValidatedStudy, method: str) -> dict[str, Any]:
+    """These keys of results.json. They cover the first 50 features of the panel."""
+    steps, scorer = (
+        [] if method.startswith(OWN) else entries(method),
+        study.outcome.trained.rule.scorer,
+    )
+    scorer = scorer if isinstance(scorer, Chain) else Chain((), scorer)
+    projections = [step.name for step in steps if step.kind == "projection"]
+    direct = all(isinstance(step, Columns | Standardize) for step in scorer.steps)
+    projected = study.outcome.features.train[:1]
+    for step in scorer.steps:
+        projected = step.apply(projected)
+    return {
+        "rules": _rules(study, scorer) if direct else [],
+        "odds_ratios": _odds(study, scorer)
+        if direct and method.split("+")[-1] == "logistic"
+        else None,
+        "projection": {"method": "+".join(projections), "components": projected.shape[1]}
+        if projections
+        else None,
+        "related_peaks": _related(study),
+    }
+
+
+def _rules(study: ValidatedStudy, chain: Chain) -> list[str]:
+    names, classes = study.store.preprocessor.names, list(study.setup.training.design.classes)
+    if not isinstance(chain.scorer, RuleBase):
+        return trees.rules(chain, names, classes)
+    for step in chain.steps:
+        if isinstance(step, Columns):
+            names = [names[column] for column in step.columns]
+    return chain.scorer.rules(names, classes)
+
+
+def _odds(study: ValidatedStudy, scorer: Scorer) -> dict[str, float]:
+    """For one SD more of a feature: its ``compared`` class against the mean of the others."""
+    X, classes, ratios = study.outcome.features.train, list(study.setup.training.design.classes), {}
+    for column in study.columns[:_MOST_NOTED]:
+        rows, own = np.repeat(X[:1], 2, axis=0), study.statistics.iloc[column]
+        rows[1, column] += X[:, column].std(ddof=1)
+        change = np.diff(scorer.scores(rows), axis=0)[0]
+        lead = change[classes.index(own["compared"])] - change.mean()
+        ratios[own["feature"]] = float(np.exp(min(lead * len(classes) / (len(classes) - 1), 700)))
+    return ratios
+
+
+def _related(study: ValidatedStudy) -> list[dict[str, Any]]:
+    features, design = study.outcome.features, study.setup.training.design
+    if "mz" not in features.columns or study.setup.config.preprocessing.peak_list == "bins":
+        return []
+    mz, names = features.columns["mz"].to_numpy(dtype=float), study.store.preprocessor.names
+    width = np.asarray(features.columns.get("width_da", _USUAL_WIDTH * mz))
+    y = design.y[np.unique(design.unit, return_index=True)[1]]
+    pairs = related_ions(
+        mz, width, means_by(features.train, design.unit), y, study.columns[:_MOST_NOTED]
+    )
+    return [
+        {"feature": names[peak], "relation": relation, "of": names[parent], "correlation": r}
+        for peak, relation, parent, r in pairs
+    ]

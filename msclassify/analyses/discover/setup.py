@@ -1,0 +1,143 @@
+"""A dataset made ready for validation: who is learned from, who is blind, and by what procedure."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pandas as pd
+
+from msclassify.arrays import Ints, Mask
+from msclassify.config.discovery import Discovery, is_off
+from msclassify.config.file import Config
+from msclassify.dataset.base import Dataset
+from msclassify.dataset.measurements import roles
+from msclassify.dataset.restatements import without_restatements
+from msclassify.dataset.single_measurements import SingleMeasurements
+from msclassify.design.classes import (
+    Labels,
+    check_operating_point,
+    check_sizes,
+    per_sample,
+    priors_of,
+    read_labels,
+)
+from msclassify.design.confounders import read_covariates
+from msclassify.design.design import SampleSet, replicates_of, sample_set
+from msclassify.errors import InputError
+from msclassify.io.sheet import column
+from msclassify.phrases import listing
+from msclassify.validation.methods import Method, recipes_for
+from msclassify.validation.nested import Analysis
+from msclassify.validation.procedure import Procedure
+from msclassify.validation.splits import default_repeats
+
+
+@dataclass(frozen=True, eq=False)
+class Setup:
+    """``training`` holds the samples that are learned from, ``blind`` those of ``--test``.
+
+    ``config`` has what was decided from the data filled in.
+    """
+
+    data: Dataset
+    config: Config
+    labels: Labels
+    training: SampleSet
+    blind: SampleSet | None
+    analysis: Analysis
+
+    @property
+    def blind_rows(self) -> Ints:
+        """The blind samples, as the analysis numbers them."""
+        return len(self.training.names) + np.arange(len(self.blind.names) if self.blind else 0)
+
+
+def screen(config: Config, method: Method | None, sheet: pd.DataFrame) -> Mask:
+    """Fail before any spectrum is read, and keep the blind set from the instrument's constants."""
+    labels = read_labels(sheet, config.discover)
+    settings, rows = config.discover, labels.discovery
+    subject = sheet["sample"].to_numpy(dtype=object)
+    if settings.group and not is_off(settings.group):
+        group = per_sample(sheet, column(sheet, settings.group, "--group"))
+        subject = np.where(group == "", "sample " + subject, "subject " + group)
+    check_sizes(labels.label[rows], subject[rows], labels.classes, settings)
+    for option, names in (
+        ("--batch", (settings.batch or "").split(",")),
+        ("--order", [settings.order]),
+        ("--confounders", settings.confounders),
+    ):
+        for name in (name for name in names if name and not is_off(name)):
+            column(sheet, name.strip(), option)
+    read_covariates(sheet, config.discover.covariates)
+    _procedure(config, method, labels)
+    return np.asarray(~labels.blind & (roles(sheet) == "sample"))
+
+
+def set_up(data: Dataset, config: Config, method: Method | None) -> Setup:
+    """Settle all that is settled before the folds."""
+    settings, sheet = config.discover, data.sheet
+    labels = read_labels(sheet, settings)
+    data, rows = (
+        without_restatements(data, labels.label, labels.discovery & data.usable),
+        labels.discovery & data.usable,
+    )
+    check_sizes(labels.label[rows], sheet["sample"].to_numpy()[rows], labels.classes, settings)
+    training, blind = sample_set(data, labels, labels.discovery, config), None
+    _check_subjects(training, labels, settings)
+    if settings.test:
+        blind = sample_set(data, labels, labels.blind & (labels.label != ""), config)
+        copies = blind.rows[np.isin(data.content[blind.rows], data.content[training.rows])]
+        if len(copies):
+            names = listing(sheet["sample"].iloc[copies].unique())
+            raise InputError(
+                f"the blind samples {names} are copies of training samples; remove one of each pair"
+            )
+    design, sets = training.design, [training, blind] if blind else [training]
+    if settings.validation == "leave-one-batch-out" and design.batch.max() == 0:
+        raise InputError(
+            "leave-one-batch-out needs several batches; name their column with --batch"
+        )
+    covariates = None
+    if settings.covariates:
+        everyone = np.concatenate([each.names for each in sets])
+        covariates = read_covariates(sheet, settings.covariates).loc[everyone]
+    procedure = _procedure(config, method, labels)
+    source = data.source(replicates_of(sets), design.batch, config)
+    source = SingleMeasurements(source) if training.unequal_replication else source
+    settings = replace(
+        settings,
+        method=tuple(recipe.name for recipe in procedure.recipes),
+        repeats=settings.repeats or default_repeats(design),
+    )
+    config = data.settled(replace(config, discover=settings))
+    analysis = Analysis(source, design, procedure, covariates)
+    return Setup(data, config, labels, training, blind, analysis)
+
+
+def _check_subjects(training: SampleSet, labels: Labels, settings: Discovery) -> None:
+    design, about = training.design, training.inferred[0]
+    note = (
+        f". {about['message']} If that is wrong, give {about['option']}" if about["source"] else ""
+    )
+    check_sizes(design.classes[design.y], design.subject, design.classes, settings, note)
+    for option, rate, own in (
+        ("--sensitivity", settings.sensitivity, True),
+        ("--specificity", settings.specificity, False),
+    ):
+        if rate and design.k == 2 and labels.positive is not None:
+            label = labels.positive if own else 1 - labels.positive
+            check_operating_point(
+                round(design.counts[:, label].sum()), design.classes[label], rate, option
+            )
+
+
+def _procedure(config: Config, method: Method | None, labels: Labels) -> Procedure:
+    settings, k = config.discover, len(labels.classes)
+    recipes, target = recipes_for(method, k, settings, config.methods), None
+    priors = priors_of(labels, settings.prevalence)
+    if rate := settings.sensitivity or settings.specificity:
+        if k > 2 or labels.positive is None:
+            raise InputError(
+                "an operating point needs two classes (--classes), one named by --positive"
+            )
+        target = (labels.positive if settings.sensitivity else 1 - labels.positive, rate)
+    return Procedure(recipes, target, priors).with_profile(not settings.features)

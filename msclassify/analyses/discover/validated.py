@@ -1,0 +1,153 @@
+"""All that one ``discover`` found, and the tables made from it."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any, cast
+
+import numpy as np
+import pandas as pd
+
+from msclassify.analyses.discover.setup import Setup
+from msclassify.arrays import Ints, Mask
+from msclassify.dataset import FeatureStore
+from msclassify.design.design import SampleSet
+from msclassify.model import Preprocessor
+from msclassify.parallel import Workers
+from msclassify.results.calls import calls_frame
+from msclassify.validation.error_estimators import OPTIMISTIC, ErrorEstimates
+from msclassify.validation.nested import Fold, held_out, panel_of
+from msclassify.validation.outcome import Outcome, validate
+from msclassify.validation.sites import across_sites, site_splits
+from msclassify.validation.small_sample import small_sample_study
+from msclassify.validation.stability import selections
+from msclassify.validation.univariate import univariate_statistics
+
+
+@dataclass(frozen=True, eq=False)
+class ValidatedStudy:
+    """``extras`` are the optional analyses, by their keys in results.json."""
+
+    setup: Setup
+    outcome: Outcome
+    store: FeatureStore
+    extras: dict[str, Any]
+
+    @classmethod
+    def of(cls, setup: Setup, workers: Workers) -> "ValidatedStudy":
+        """Validate, and measure every sample as the final model does."""
+        analysis, settings, training = setup.analysis, setup.config.discover, setup.training
+        sites = site_splits(training.design, settings.seed) if settings.per_batch else []
+        outcome = validate(
+            analysis,
+            settings,
+            workers,
+            training.order,
+            setup.blind_rows,
+            training.traits.confounders,
+        )
+        analysis = replace(analysis, procedure=analysis.procedure.with_profile(False))
+        estimate = ErrorEstimates(analysis, settings, workers)
+        estimates = [
+            {"estimator": name, "error": estimate(name), "optimistic": name in OPTIMISTIC}
+            for name in settings.estimators
+        ]
+        extras = {
+            "per_batch": across_sites(analysis, sites, training.batches.names, workers)
+            if sites
+            else None,
+            "error_estimates": estimates or None,
+            "small_sample": small_sample_study(outcome, settings, workers)
+            if settings.small_sample
+            else None,
+        }
+        preprocessor = cast(Preprocessor, outcome.features.preprocessor)
+        return cls(setup, outcome, setup.data.measure(preprocessor, setup.config), extras)
+
+    @cached_property
+    def selected(self) -> Mask:
+        """Outer folds by final features: which were in each fold's panel."""
+        return selections(
+            [fold.panel for fold in self.outcome.folds], self.outcome.features.columns
+        )
+
+    @cached_property
+    def statistics(self) -> pd.DataFrame:
+        """Every feature on its own, and how often folds selected it."""
+        settings, features = self.setup.config.discover, self.store.table.features
+        preprocessor = self.store.preprocessor
+        table = univariate_statistics(
+            self.outcome.features.train,
+            self.setup.training.design,
+            self.setup.labels.positive,
+            preprocessor.log_base,
+            settings.multiplicity,
+            settings.seed,
+            preprocessor.offsets,
+        )
+        table.insert(0, "frequency", self.selected.mean(axis=0))
+        if "mz" in features:
+            table.insert(0, "mz", features["mz"].to_numpy())
+        table.insert(0, "feature", preprocessor.names)
+        for name in features.columns.intersection(["replicate_cv", "qc_cv", "in_blank"]):
+            table[name] = features[name].to_numpy()
+        return table
+
+    @cached_property
+    def columns(self) -> Ints:
+        """The final panel's columns, most often selected first."""
+        columns = panel_of(self.outcome.trained.rule, self.outcome.features)
+        rows = self.statistics.iloc[columns]
+        return columns[np.lexsort((rows["p"], -rows["frequency"]))]
+
+    @property
+    def panel(self) -> pd.DataFrame:
+        """The statistics of the final panel."""
+        return self.statistics.iloc[self.columns].reset_index(drop=True)
+
+    @property
+    def blind_folds(self) -> list[Fold]:
+        """The blind set's scores, if there is one."""
+        return [] if self.outcome.blind is None else [self.outcome.blind]
+
+    @property
+    def held_out(self) -> pd.DataFrame:
+        """Every out-of-fold prediction."""
+        held, design = self.outcome.panel.held, self.setup.training.design
+        status = np.concatenate([fold.status for fold in self.outcome.folds])
+        frame = calls_frame(
+            self.setup.training.names[held.row],
+            design.classes,
+            held.probabilities,
+            held.calls,
+            status,
+        )
+        frame.insert(1, "class", design.classes[design.y[held.row]])
+        return frame.assign(repeat=held.repeat, split=held.fold)
+
+    @cached_property
+    def predictions(self) -> pd.DataFrame:
+        """Each sample's held-out prediction, averaged over the repeats."""
+        parts = [_predictions(self.setup.training, self.outcome.folds, "validation")]
+        if self.setup.blind is not None:
+            parts.append(_predictions(self.setup.blind, self.blind_folds, "test"))
+        return pd.concat(parts, ignore_index=True)
+
+
+def _predictions(samples: SampleSet, folds: list[Fold], name: str) -> pd.DataFrame:
+    held, design = held_out(folds), samples.design
+    status = np.concatenate([fold.status for fold in folds])
+    declined = held.mean((status != "ok")[:, None].astype(float))[:, 0]
+    reasons = dict(zip(held.row[status != "ok"], status[status != "ok"], strict=True))
+    usual = [
+        reasons[row] if share > 0.5 else "ok"
+        for row, share in zip(held.samples, declined, strict=True)
+    ]
+    shares, probabilities, y = (
+        held.call_shares(),
+        held.mean(held.probabilities),
+        design.y[held.samples],
+    )
+    calls = (shares + 1e-6 * probabilities).argmax(axis=1)
+    frame = calls_frame(samples.names[held.samples], design.classes, probabilities, calls, usual)
+    frame.insert(1, "class", design.classes[y])
+    return frame.assign(misclassified=1 - shares[np.arange(len(y)), y], set=name)

@@ -1,0 +1,1 @@
+"""``evaluate``: a frozen model on a later, labelled cohort."""

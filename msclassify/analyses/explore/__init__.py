@@ -1,0 +1,1 @@
+"""``explore``: how samples resemble each other."""

@@ -1,0 +1,1 @@
+"""``export``: features and spectra for other programs."""

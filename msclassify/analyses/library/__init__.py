@@ -1,0 +1,1 @@
+"""``library`` and ``identify``: reference profiles, and new samples against them."""

@@ -1,0 +1,78 @@
+"""Adding to a library and removing from it, with notes on what was done."""
+
+from collections.abc import Iterator, Sequence
+from difflib import get_close_matches
+
+import numpy as np
+import pandas as pd
+
+from msclassify.analyses.library.entries import entry_names, spelled_as
+from msclassify.analyses.library.frozen import FrozenLibrary
+from msclassify.analyses.library.opening import Listed
+from msclassify.analyses.library.references import References
+from msclassify.dataset.measurements import roles
+from msclassify.errors import InputError
+from msclassify.finding import Finding
+from msclassify.phrases import listing
+
+_BASIS = {
+    "spectra": "Too few entries have several samples to show how much those differ, so the limit "
+    "for unknown is a guess from replicate spectra.",
+    "none": "The library has too few replicates to show what is noise, so the limit for unknown is "
+    "a guess, and a close relative of an entry will pass for it.",
+}
+
+
+def without(references: References, names: Sequence[str]) -> References:
+    """All but these entries."""
+    known = pd.unique(references.entry)
+    wanted = spelled_as(np.array(names, dtype=object), known)
+    if absent := [name for name in wanted if name not in set(known)]:
+        alike = get_close_matches(absent[0], known, 5) or known
+        raise InputError(
+            f"--remove: the library has no entry {absent[0]!r}, so nothing was changed; it has "
+            f"{listing(alike, 20)}"
+        )
+    return references.take(np.flatnonzero(~np.isin(references.entry, wanted)))
+
+
+def extended(old: References | None, new: Listed, label: str) -> tuple[References, list[Finding]]:
+    """With the measurements that the column ``label`` gives an entry, unless it has them."""
+    sheet = new.data.sheet
+    entry = entry_names(sheet, label)
+    if old is not None:
+        entry = spelled_as(entry, pd.unique(old.entry))
+    sample = sheet["sample"].to_numpy(dtype=object)
+    added = References(entry[new.rows], sample[new.rows], new.content, new.lists)
+    if not added.entry.any():
+        reasons = listing(dict.fromkeys(new.data.problems[entry != ""]), 3)
+        raise InputError(f"no entry has a usable measurement: {reasons}")
+    added = added.take(np.flatnonzero(added.entry != ""))
+    every = added if old is None else old + added
+    # A copy would pass for a replicate without noise, and make the limit too strict.
+    rows = pd.DataFrame({"entry": every.entry, "content": every.content})
+    copied = rows.duplicated().to_numpy()
+    kept = rows[~copied]
+    notes = {
+        "Left out, as they have no entry: {}.": sample[(entry == "") & (roles(sheet) == "sample")],
+        "No measurement of these entries could be used: {}.": entry[
+            (entry != "") & ~np.isin(entry, added.entry)
+        ],
+        "Not added again, as their entries have these measurements: {}.": every.sample[copied],
+        "These entries share a measurement; if one is misnamed, use --remove: {}.": kept["entry"][
+            kept["content"].duplicated(keep=False) & kept["content"].isin(added.content)
+        ],
+    }
+    findings = [
+        Finding(kind="library", message=note.format(listing(dict.fromkeys(names), 10)))
+        for note, names in notes.items()
+        if len(names)
+    ]
+    return every.take(np.flatnonzero(~copied)), findings
+
+
+def cautions(library: FrozenLibrary) -> Iterator[Finding]:
+    """What a user of the library should know."""
+    if note := _BASIS.get(library.limit.basis):
+        advice = "Add a second and third sample to some entries, each prepared anew."
+        yield Finding(kind="limit", message=f"{note} {advice}")

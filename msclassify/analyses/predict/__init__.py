@@ -1,0 +1,1 @@
+"""``predict``: a frozen model on new samples."""

@@ -1,0 +1,1 @@
+"""``process``: raw spectra to a feature store."""

@@ -1,0 +1,1 @@
+"""``sheet``: a draft sample sheet."""

@@ -1,0 +1,1 @@
+"""Who is in a study: classes, subjects, batches, run order and confounders."""
