@@ -40,7 +40,7 @@ class Workers:
 
     def __post_init__(self) -> None:
         if self.jobs is not None and self.jobs < 1:
-            raise InputError(f"--jobs must be 1 or more, not {self.jobs}")
+            raise InputError(f"--jobs must be 1 or more, not {self.jobs}", option="jobs")
 
     @property
     def cores(self) -> int:
@@ -184,8 +184,9 @@ def _in_processes(cores: int, function: Callable[[T], R], items: Iterator[T]) ->
         pool.shutdown(kill_workers=True)
         if isinstance(error, BrokenExecutor):
             raise InputError(
-                "a worker process was killed, most often for lack of memory; run the same command "
-                "again to resume, with fewer --jobs or more memory"
+                "a worker process was killed, most often for lack of memory",
+                "run it again to resume, with fewer --jobs or more memory",
+                option="jobs",
             ) from error
         raise
 
@@ -194,7 +195,9 @@ def _on_cluster(address: str, function: Callable[[T], R], items: Iterator[T]) ->
     try:
         import distributed
     except ImportError:
-        raise InputError("--scheduler needs Dask: install msclassify's extra 'cluster'") from None
+        raise InputError(
+            "--scheduler needs Dask: install msclassify's extra 'cluster'", option="scheduler"
+        ) from None
     dask: Any = distributed
     try:
         client = dask.Client(address, set_as_default=False, timeout=10)
@@ -223,14 +226,14 @@ def _on_cluster(address: str, function: Callable[[T], R], items: Iterator[T]) ->
                 top_up()
         except dask.KilledWorker as error:
             raise InputError(
-                "one task killed several workers in turn, most often for lack of memory; give "
-                "them more, and run the same command again to resume"
+                "one task killed several workers in turn, most often for lack of memory",
+                "give them more, and run it again to resume",
             ) from error
         except Exception as error:
             if client.status == "running" and not isinstance(error, CancelledError):
                 raise
             raise InputError(
-                f"the Dask scheduler at {address} was lost; run the same command again to resume"
+                f"the Dask scheduler at {address} was lost", "run it again to resume"
             ) from error
 
 

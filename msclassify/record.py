@@ -61,7 +61,7 @@ def from_tree(tree: Any) -> Any:
     if (kind := members.pop("kind")) == "tuple":
         return tuple(members[str(i)] for i in range(len(members)))
     if kind not in Record.kinds:
-        raise InputError(f"the file holds a {kind!r}, unknown here; upgrade msclassify")
+        raise InputError(f"the file holds a {kind!r}, unknown here", "upgrade msclassify")
     names = {stored_name(field): field.name for field in fields(Record.kinds[kind])}
     return Record.kinds[kind](**{names[name]: member for name, member in members.items()})
 

@@ -51,7 +51,7 @@ class FeatureTable:
         origin: Mapping[str, object] | None = None,
     ) -> None:
         if not (isinstance(samples, pd.DataFrame) and isinstance(features, pd.DataFrame)):
-            raise InputError("samples and features must be data frames; a Series has .to_frame()")
+            raise InputError("samples and features must be data frames", "a Series has .to_frame()")
         if isinstance(X, pd.DataFrame):
             samples = joined_by_index(samples, X.index, "samples")
             features = joined_by_index(features, X.columns, "features")
@@ -81,7 +81,7 @@ def joined_by_index(notes: Any, index: pd.Index, what: str) -> Any:
     for fault, names in faults.items():
         if len(names):
             raise InputError(
-                f"data frames are joined by index, but {fault} {listing(names)}; give both the "
-                "same index, or join by position with .to_numpy()"
+                f"data frames are joined by index, but {fault} {listing(names)}",
+                "give both the same index, or join by position with .to_numpy()",
             )
     return notes.iloc[given.get_indexer(wanted)]

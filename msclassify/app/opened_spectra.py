@@ -111,7 +111,7 @@ class OpenedSpectra:
         workspace, command = self.workspace, made_by(self.workspace, self.folder)
         input = None if command is None else split_modes(workspace.path(command.input))[0]
         if input is None or store_in(input) is not None:
-            raise InputError("the raw files are not known here; open their folder as a study")
+            raise InputError("the raw files are not known here", "open their folder as a study")
 
         def allow(path: Path) -> None:
             if not workspace.holds(path):

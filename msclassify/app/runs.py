@@ -73,7 +73,7 @@ class Run:
     def job(self) -> Job:
         """What it was asked to do."""
         if (job := self._read("job", Job)) is None:
-            raise InputError("there is no such run; choose one under Results")
+            raise InputError("there is no such run", "choose one under Results")
         return job
 
     @property
@@ -155,8 +155,8 @@ def start(workspace: Workspace, job: Job) -> Run:
         for other in all_runs(workspace):
             if outs & {command.out for command in other.job.commands} and other.ending is None:
                 raise InputError(
-                    f"“{other.job.title}” is still writing there; wait for it, or cancel it under "
-                    "Results"
+                    f"“{other.job.title}” is still writing there",
+                    "wait for it, or cancel it under Results",
                 )
         run = Run(workspace, f"{time.time():.3f}-{secrets.token_hex(2)}")
         run.write("job", job)

@@ -47,7 +47,7 @@ class Caller:
 def saved_at(workspace: Workspace, name: str) -> Saved:
     """The result in a folder."""
     if not (path := workspace.path(name, "results.json")).is_file():
-        raise InputError(f"{name} holds no results; they may have been moved or deleted")
+        raise InputError(f"{name} holds no results", "they may have been moved or deleted")
     with saved_summary(path.parent) as summary:
         known = _headline(summary)
     return Saved(name, *known, datetime.fromtimestamp(path.stat().st_mtime))

@@ -36,7 +36,7 @@ def serve(folder: Path, port: int, open_browser: bool, announce: Callable[[str],
         listener = socket.create_server((HOST, port))
     except OSError as error:
         raise InputError(
-            f"port {port} cannot be used ({error.strerror}); leave out --port"
+            f"port {port} cannot be used ({error.strerror})", "leave out --port", option="port"
         ) from None
     guard = Guard(listener.getsockname()[1], partial(_app, workspace))
     config = uvicorn.Config(

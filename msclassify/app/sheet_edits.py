@@ -22,7 +22,7 @@ def cells_of(path: Path) -> pd.DataFrame:
     """A sheet's cells whatever they say, so that one which is refused can be corrected."""
     rows = [list(map(clean, cells)) for _, cells in read_rows(path)]
     if not rows:
-        raise InputError(f"{path} is empty")
+        raise InputError(f"{path} is empty", file=path)
     start = _header_in(rows, _KEYS) or 0
     frame = pd.DataFrame(rows[start:], dtype=object).fillna("")
     header = unique_names(header_names(list(frame.iloc[0])), "column")
@@ -51,7 +51,7 @@ def pasted(sheet: pd.DataFrame, text: str, row: int, column: int) -> tuple[pd.Da
                 "sample too, and the others find their places"
             )
     if not (width := max(map(len, rows), default=0)):
-        raise InputError("there is nothing to paste; copy some cells in the spreadsheet first")
+        raise InputError("there is nothing to paste", "copy some cells in the spreadsheet first")
     if row + len(rows) > len(sheet) or width > len(names):
         raise InputError(
             f"nothing was pasted: {counted(len(rows), 'row')} by {counted(width, 'column')} do not "
@@ -126,7 +126,7 @@ def filled_down(sheet: pd.DataFrame, row: int, column: int, last: int) -> pd.Dat
     """With a cell's text in those below it, down to the row ``last``."""
     if not row < last < len(sheet):
         raise InputError(
-            f"give a row below {row + FIRST_ROW}; the last one is {len(sheet) - 1 + FIRST_ROW}"
+            f"give a row below {row + FIRST_ROW}", f"the last one is {len(sheet) - 1 + FIRST_ROW}"
         )
     sheet = sheet.copy()
     sheet.iloc[row + 1 : last + 1, column] = sheet.iloc[row, column]

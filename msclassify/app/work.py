@@ -13,6 +13,7 @@ import msclassify as ms
 from msclassify import progress
 from msclassify.app.command import Command
 from msclassify.app.runs import Ending, Progress, Run
+from msclassify.app.wording import as_sentence
 from msclassify.app.workspace import Workspace
 from msclassify.errors import InputError
 
@@ -70,13 +71,10 @@ def main(run: Run) -> None:
                 write_demo(run.workspace.path(job.demo))
             for command in job.commands:
                 carry_out(command, ending)
-    except InputError as error:
-        ending = Ending(state="failed", error=str(error))
+    except (InputError, OSError) as error:
+        ending = Ending(state="failed", error=as_sentence(error, run.workspace))
     except MemoryError:
         ending = Ending(state="failed", error="the computer ran out of memory; use fewer --jobs")
-    except OSError as error:
-        advice = "check the folder's permissions and the free space on the disk"
-        ending = Ending(state="failed", error=f"{error}; {advice}")
     except Exception as error:
         traceback.print_exc()
         log = run.workspace.name(run.file("log.txt"))

@@ -33,7 +33,9 @@ class Workspace:
     def at(cls, folder: Path) -> "Workspace":
         """Of an existing folder."""
         if not folder.is_dir():
-            raise InputError(f"{folder} is not a folder; give the one that holds your studies")
+            raise InputError(
+                f"{folder} is not a folder", "give the one that holds your studies", file=folder
+            )
         return cls(folder.resolve())
 
     def holds(self, path: Path) -> bool:
@@ -105,8 +107,8 @@ def plain_name(typed: str) -> str:
     name = typed.strip()
     if not name or name[0] in ".-" or name[-1] == "." or _FORBIDDEN.search(name):
         raise InputError(
-            f"“{name}” cannot be the name of a file; begin with a letter or digit, and leave out "
-            '/ \\ : * ? " < > |'
+            f"“{name}” cannot be the name of a file",
+            'begin with a letter or digit, and leave out / \\ : * ? " < > |',
         )
     if len(name) > _LONGEST_NAME:
         raise InputError(f"a name can have {_LONGEST_NAME} letters at most")

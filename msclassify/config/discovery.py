@@ -66,8 +66,9 @@ class Discovery(Section):
         )
         if "" in old | new or old & new or len(old) < len(self.merge):
             raise InputError(
-                "--merge takes A=B, such as I=R, with each A once and never as a B, "
-                f"not {', '.join(self.merge)!r}"
+                "--merge takes A=B, such as I=R, with each A once and never as a B, not "
+                f"{', '.join(self.merge)!r}",
+                option="merge",
             )
         least = {"max_panel": 1, "folds": 2, "repeats": 1, "permutations": 0, "seed": 0}
         for name, bound in least.items():
@@ -78,7 +79,11 @@ class Discovery(Section):
                 raise InputError(f"--{name} must lie between 0 and 1 (0.9 for 90%), not {value}")
         if self.sensitivity and self.specificity:
             raise InputError(
-                "one threshold cannot fix both --sensitivity and --specificity; give one"
+                "one threshold cannot fix both --sensitivity and --specificity",
+                "give one",
+                option="sensitivity",
             )
         if self.test and "=" not in self.test:
-            raise InputError(f"--test must be COLUMN=VALUE, such as split=test, not {self.test!r}")
+            raise InputError(
+                f"--test must be COLUMN=VALUE, such as split=test, not {self.test!r}", option="test"
+            )

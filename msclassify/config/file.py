@@ -37,7 +37,7 @@ class Config:
             if name not in known or not isinstance(values, Mapping):
                 homes = ", ".join(f"[{table}]" for table in known)
                 raise InputError(
-                    f"{name!r} is not one of the tables {homes}; settings go under them"
+                    f"{name!r} is not one of the tables {homes}", "settings go under them"
                 )
             if name == "methods":
                 if not all(isinstance(parameters, Mapping) for parameters in values.values()):
@@ -73,7 +73,9 @@ def load_config(source: ConfigSource | None, **options: Any) -> Config:
         try:
             config = config.updated(tomllib.loads(Path(source).read_text(encoding="utf-8-sig")))
         except UnicodeDecodeError:
-            raise InputError(f"{source} is not UTF-8, as TOML must be; save it as UTF-8") from None
+            raise InputError(
+                f"{source} is not UTF-8, as TOML must be", "save it as UTF-8"
+            ) from None
         except (OSError, tomllib.TOMLDecodeError, InputError) as error:
             raise InputError(f"{source}: {error}") from error
     given = {name: value for name, value in options.items() if value is not None}

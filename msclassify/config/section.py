@@ -27,7 +27,7 @@ class Section(Record):
         for name in values.keys() - current.keys():
             close = get_close_matches(name, current, 1)
             advice = f"did you mean {close[0]!r}?" if close else f"known: {', '.join(current)}"
-            raise InputError(f"unknown setting {name!r}; {advice}")
+            raise InputError(f"unknown setting {name!r}", advice)
         optional = {field.name for field in fields(self) if field.default is None}
         given = {
             name: None if name in optional and str(value) == "auto" else value

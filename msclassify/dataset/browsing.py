@@ -113,5 +113,5 @@ class Browser:
         if job.spectrum is None:
             raise InputError(job.problem)
         if job.checksum != self._store.quality["checksum"].iloc[row]:
-            raise InputError(f"{source.file} has changed since it was read; read the study again")
+            raise InputError(f"{source.file} has changed since it was read", "read the study again")
         return self._store.instrument.stages(job.spectrum)

@@ -26,8 +26,8 @@ from msclassify.store.spectra import SpectraStore
 from msclassify.table import FeatureTable
 
 _NO_SPECTRA = (
-    "there is no spectra.h5 that belongs to this table; single spectra can be exported only from "
-    "the results of a study of spectra"
+    "there is no spectra.h5 that belongs to this table",
+    "single spectra can be exported only from the results of a study of spectra",
 )
 
 
@@ -36,7 +36,7 @@ def features_of(input: Input, per_spectrum: bool) -> FeatureTable:
     table = _table(input)
     if per_spectrum and "front" in table.provenance:
         if not table.origin and "instrument" in table.provenance:
-            raise InputError(_NO_SPECTRA)
+            raise InputError(*_NO_SPECTRA)
         return TableDataset.of(table).as_table()
     samples = as_text(table.samples)
     if per_spectrum or "sample" not in samples:
@@ -51,22 +51,24 @@ def spectra_of(input: Input) -> tuple[Iterator[Spectrum], int]:
         path = _stored(Path(input))
         beside = path if path.suffix == ".h5" else path.with_name("spectra.h5")
         if path != beside and not (is_feature_store(path) and beside.is_file()):
-            raise InputError(f"{path}: {_NO_SPECTRA}")
+            raise InputError(*_NO_SPECTRA, file=path)
         data: Dataset = SpectraDataset(SpectraStore(beside))
     else:
         path, data = None, open_dataset(input)
     if not isinstance(data, SpectraDataset):
-        raise InputError(_NO_SPECTRA)
+        raise InputError(*_NO_SPECTRA)
     peaks = _peaks(data)
     if path and path.suffix != ".h5" and peaks.names != list(read_table(path).features.index):
-        raise InputError(f"{beside} and {path} come from different runs; give spectra.h5 itself")
+        raise InputError(f"{beside} and {path} come from different runs", "give spectra.h5 itself")
     return data.aligned(peaks), int(data.usable.sum())
 
 
 def peaks_in(source: Input | FrozenModel, settings: Preprocessing) -> PeakPreprocessor:
     """The peak list of a model, or that which a processed study was measured on."""
     if settings != Preprocessing():
-        raise InputError("--peaks-from brings its own settings; leave out [preprocessing]")
+        raise InputError(
+            "--peaks-from brings its own settings", "leave out [preprocessing]", option="peaks_from"
+        )
     is_file = isinstance(source, str | os.PathLike) and Path(source).suffix == ".h5"
     if is_file and format_of(path := Path(str(source))) == model.FORMAT:
         source = model.read_model(path)
@@ -78,17 +80,20 @@ def peaks_in(source: Input | FrozenModel, settings: Preprocessing) -> PeakPrepro
         ).table_peaks
     if peaks is None:
         raise InputError(
-            "--peaks-from: this has no peak list; give a model, an output folder or a feature "
-            "table that was made from spectra"
+            "--peaks-from: this has no peak list",
+            "give a model, an output folder or a feature table that was made from spectra",
+            option="peaks_from",
         )
     return peaks
 
 
 def _stored(path: Path) -> Path:
     if not path.exists():
-        raise InputError(f"{path}: no such file or folder")
+        raise InputError("no such file or folder", file=path)
     if path.is_dir() and not (path / "features.h5ad").is_file():
-        raise InputError(f"{path} holds no features.h5ad; give the output of `msclassify process`")
+        raise InputError(
+            f"{path} holds no features.h5ad", "give the output of `msclassify process`", file=path
+        )
     return path / "features.h5ad" if path.is_dir() else path
 
 

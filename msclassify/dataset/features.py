@@ -106,7 +106,10 @@ def fixed_columns(columns: pd.DataFrame, names: Sequence[str]) -> Ints | None:
 def _position(name: str, low: float, high: float) -> float:
     mz = float(pd.to_numeric(name.removeprefix("mz_"), errors="coerce"))
     if not low < mz < high:
-        raise InputError(f"--features: {name!r} is not an m/z between {low:.0f} and {high:.0f}")
+        raise InputError(
+            f"--features: {name!r} is not an m/z between {low:.0f} and {high:.0f}",
+            option="features",
+        )
     return mz
 
 
@@ -119,4 +122,4 @@ def _column(name: str, columns: pd.DataFrame) -> int:
         error = np.abs(mz / _position(name, 0, np.inf) - 1)
         if error.min() <= 1e-3:
             return int(error.argmin())
-    raise InputError(f"--features: the table has no feature {name!r}")
+    raise InputError(f"--features: the table has no feature {name!r}", option="features")

@@ -83,7 +83,7 @@ class Lineage:
             raise
         except (LookupError, TypeError, ValueError) as error:
             raise InputError(
-                f"the table's uns/msclassify is damaged ({error!r}); make the table again"
+                f"the table's uns/msclassify is damaged ({error!r})", "make the table again"
             ) from error
 
     def take(self, rows: Any) -> "Lineage":

@@ -65,5 +65,7 @@ def roles(sheet: pd.DataFrame) -> Array:
         else pd.Series("sample", sheet.index)
     )
     if unknown := sorted(set(role) - set(ROLES)):
-        raise InputError(f"the sheet's role column holds {listing(unknown)}; use {listing(ROLES)}")
+        raise InputError(
+            f"the sheet's role column holds {listing(unknown)}", f"use {listing(ROLES)}"
+        )
     return np.asarray(role, dtype=object)

@@ -149,7 +149,7 @@ def _listed(input: Any) -> list[Any]:
     if is_anndata(input) or getattr(input, "ndim", 1) != 1 or not isinstance(input, Iterable):
         return []
     if not (items := list(input)):
-        raise InputError("the input is an empty list; give at least one spectrum or path")
+        raise InputError("the input is an empty list", "give at least one spectrum or path")
     listed = any(isinstance(item, Spectrum | str | os.PathLike) for item in items)
     return items if listed and not isinstance(input, dict) else []
 
@@ -165,7 +165,7 @@ def _hints(request: Request) -> dict[str, Any]:
 def _open_path(path: Path, samples: Samples | None, request: Request) -> Dataset:
     if not path.exists():
         if not split_modes(path)[0].exists():
-            raise InputError(f"{path}: no such file or folder")
+            raise InputError("no such file or folder", file=path)
         return SpectraDataset.processed(RawInput(path, samples, request.model is not None), request)
     stored = store_in(path)
     if stored is not None and stored.suffix == ".h5":

@@ -64,8 +64,8 @@ class SpectraDataset(Dataset):
         peaks = request.frozen_peaks
         if request.model and not peaks:
             raise InputError(
-                f"{raw.name} holds spectra, but the model was made from a table; give it a table "
-                "like that one"
+                f"{raw.name} holds spectra, but the model was made from a table",
+                "give it a table like that one",
             )
         store = ingest(
             raw,
@@ -116,7 +116,7 @@ class SpectraDataset(Dataset):
         screen = None if eligible is None else lambda _: eligible
         again = self.processed(self.raw, replace(request, settings=settings, screen=screen))
         if list(again.measurements["file"]) != list(self.store.sheet["file"]):
-            raise InputError(f"{self.raw.name} has changed since it was opened; open it again")
+            raise InputError(f"{self.raw.name} has changed since it was opened", "open it again")
         sheet = data.sheet
         problems = mark_duplicates(sheet, list(again.content), list(again.problems))[0]
         return again._with(measurement_table(sheet, again.content, problems), self.findings)

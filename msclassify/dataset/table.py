@@ -50,7 +50,7 @@ class TableDataset(Dataset):
     def of(cls, table: FeatureTable) -> "TableDataset":
         """With one row for each measurement behind the table, where those are known."""
         if np.isinf(table.X).any():
-            raise InputError("the table holds infinite values; leave such cells empty")
+            raise InputError("the table holds infinite values", "leave such cells empty")
         features = table.features.set_axis(table.features.index.map(str))
         if features.index.has_duplicates:
             repeated = listing(features.index[features.index.duplicated()])
@@ -112,7 +112,7 @@ class TableDataset(Dataset):
         return X, either(list(judged), reasons)
 
     def peak_list(self, rows: Ints, given: PeakPreprocessor | None = None) -> PeakPreprocessor:
-        raise InputError("the input is a table, which needs no processing; give it to discover")
+        raise InputError("the input is a table, which needs no processing", "give it to discover")
 
     def preprocessor(self, rows: Ints, config: Config) -> TablePreprocessor:
         one = np.zeros(1, dtype=np.intp)

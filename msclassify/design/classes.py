@@ -44,9 +44,10 @@ def read_labels(
     """Interpret a sheet for a new model, or for one that has these ``classes``."""
     if settings.label == "class" and "class" not in sheet:
         raise InputError(
-            "no classes are given: name a sheet with a class column (--samples), choose another "
-            f"column (--label; there are {listing(sheet.columns, 20)}), or keep each class in a "
-            "subfolder"
+            "no classes are given",
+            "name a sheet with a class column (--samples), choose another column (--label; there "
+            f"are {listing(sheet.columns, 20)}), or keep each class in a subfolder",
+            option="samples",
         )
     named = [*settings.classes, *(classes or ()), *settings.merged]
     label = per_sample(sheet, column(sheet, settings.label, "--label"), named)
@@ -74,9 +75,9 @@ def read_labels(
     spelled = {name.casefold(): name for name in names} | {"": ""}
     if strangers := sorted({name for name in label if name.casefold() not in spelled}):
         raise UnusableLabel(
-            f"no training subject is of the class {listing(strangers)}; leave them out with "
-            "--classes "
-            f"{','.join(names)}"
+            f"no training subject is of the class {listing(strangers)}",
+            f"leave them out with --classes {','.join(names)}",
+            option="classes",
         )
     label = np.array([spelled[name.casefold()] for name in label], dtype=object)
     positive = (
@@ -111,10 +112,11 @@ def check_sizes(
     if small := [f"{name} has {size}" for name, size in sizes.items() if size < least]:
         large = [name for name, size in sizes.items() if size >= least]
         advice = [f"keep the others with --classes {','.join(large)!r}"] * (len(large) > 1)
-        advice += [f"use --folds {min(sizes.values())}"] * (min(sizes.values()) >= 3)
+        advice += [f"set --folds to {min(sizes.values())}"] * (min(sizes.values()) >= 3)
         raise UnusableLabel(
             f"too few subjects: each class needs {least} usable ones for these folds, but "
-            f"{listing(small, 20)}; {' or '.join(advice) or 'more subjects are needed'}{note}"
+            f"{listing(small, 20)}",
+            f"{' or '.join(advice) or 'more subjects are needed'}{note}",
         )
 
 
@@ -122,8 +124,9 @@ def check_operating_point(n_subjects: int, name: str, rate: float, option: str) 
     """A threshold beyond all n subjects of a class is still passed by 1 new subject in n + 1."""
     if n_subjects < (least := ceil(rate / (1 - rate) - 1e-9)):
         raise UnusableLabel(
-            f"{option} {rate:g} needs at least {least} subjects of the class {name}, and there are "
-            f"{n_subjects}; they support {floor(100 - 100 / (n_subjects + 1)) / 100:g} at most"
+            f"{option} {rate:g} needs at least {least} subjects of the class {name}, and there "
+            f"are {n_subjects}",
+            f"they support {floor(100 - 100 / (n_subjects + 1)) / 100:g} at most",
         )
 
 
@@ -132,7 +135,11 @@ def priors_of(labels: Labels, prevalence: float | None) -> Floats | None:
     if prevalence is None:
         return None
     if labels.positive is None:
-        raise InputError("--prevalence is that of the positive class; name it with --positive")
+        raise InputError(
+            "--prevalence is that of the positive class",
+            "name it with --positive",
+            option="positive",
+        )
     priors = np.full(len(labels.classes), (1 - prevalence) / (len(labels.classes) - 1))
     priors[labels.positive] = prevalence
     return priors
@@ -143,7 +150,8 @@ def match(name: str, values: Array, option: str, fault: type[InputError] = Input
     known = {str(value).casefold(): str(value) for value in values if value}
     if (folded := tidy_labels(pd.Series([name]))[0].casefold()) not in known:
         raise fault(
-            f"{option}: there is no {name!r}; the sheet has {listing(sorted(known.values()), 20)}"
+            f"{option}: there is no {name!r}",
+            f"the sheet has {listing(sorted(known.values()), 20)}",
         )
     return known[folded]
 
@@ -163,8 +171,8 @@ def per_sample(sheet: pd.DataFrame, name: str, named: Sequence[str] = ()) -> Arr
     ].drop_duplicates()
     if len(torn := given["sample"][given["sample"].duplicated()].unique()):
         raise InputError(
-            f"the replicates of {listing(torn)} differ in the column {name!r}; give each sample "
-            "one value"
+            f"the replicates of {listing(torn)} differ in the column {name!r}",
+            "give each sample one value",
         )
     known = dict(zip(given["sample"], given["value"], strict=True))
     return np.array([known.get(sample, "") for sample in sheet["sample"]], dtype=object)

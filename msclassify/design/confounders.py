@@ -82,8 +82,9 @@ def read_covariates(sheet: pd.DataFrame, names: tuple[str, ...]) -> pd.DataFrame
         values = numbers(text, f"--covariates: {name}")
         if values is None and (odd := _words_among_numbers(text)):
             raise InputError(
-                f"--covariates: {name} holds numbers, but also {listing(odd)}; give numbers or "
-                "leave cells empty"
+                f"--covariates: {name} holds numbers, but also {listing(odd)}",
+                "give numbers or leave cells empty",
+                option="covariates",
             )
         table[name] = text if values is None else pd.Series(values, text.index)
     return pd.DataFrame(table)

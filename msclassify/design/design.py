@@ -43,7 +43,7 @@ def sample_set(data: Dataset, labels: Labels, chosen: Mask, config: Config) -> S
     rows, settings = np.flatnonzero(chosen & data.usable), config.discover
     if len(rows) == 0:
         raise UnusableLabel(
-            "no usable sample with a class is left to score; see `msclassify inspect`"
+            "no usable sample with a class is left to score", "see `msclassify inspect`"
         )
     sheet = data.sheet.iloc[rows].reset_index(drop=True)
     names, first, sample = np.unique(

@@ -28,7 +28,9 @@ def run_order(sheet: pd.DataFrame, option: str | None) -> tuple[Floats | None, I
             if option or name == "order":
                 raise InputError(
                     f"the sheet's column {name!r} must hold numbers (1 for the first run, and so "
-                    "on) or dates; or give --order none"
+                    "on) or dates",
+                    "or give --order none",
+                    option="order",
                 )
             continue
         order = pd.Series(places, cells.index).groupby(level=0, sort=False).mean().to_numpy()

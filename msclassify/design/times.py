@@ -38,7 +38,8 @@ def as_times(cells: pd.Series, source: str | None = None) -> pd.Series | None:
             return None
         doubtful = distinct[readings[0] != readings[-1]].iloc[0]
         raise InputError(
-            f"{source}: {doubtful!r} may have the day or the month first; write dates as 2024-03-31"
+            f"{source}: {doubtful!r} may have the day or the month first",
+            "write dates as 2024-03-31",
         )
     return pd.to_datetime(cells.map(dict(zip(distinct, readings[0], strict=True))))
 

@@ -25,14 +25,15 @@ def selected(sheet: pd.DataFrame, conditions: Sequence[str]) -> Mask:
         name = column(sheet, typed, "--where")
         values = _filled(sheet, name)
         if not values.any():
-            raise InputError(f"--where: the column {name!r} is empty")
+            raise InputError(f"--where: the column {name!r} is empty", option="where")
         found = np.asarray(values == match(value, values.to_numpy(), f"--where {name}"))
         met[name] = found | met.get(name, False)
     chosen: Mask = np.all([np.ones(len(sheet), dtype=bool), *met.values()], axis=0)
     if not chosen.any():
         raise InputError(
-            f"--where: no row has all of {', '.join(conditions)}; different columns must all "
-            "match, so leave one out"
+            f"--where: no row has all of {', '.join(conditions)}",
+            "different columns must all match, so leave one out",
+            option="where",
         )
     return chosen
 
@@ -48,8 +49,9 @@ def _parsed(conditions: Sequence[str]) -> list[tuple[str, str]]:
         name, _, value = (part.strip() for part in str(condition).partition("="))
         if not (name and value) or name[-1] in "!<>":
             raise InputError(
-                f"--where takes COLUMN=VALUE, such as site=Leeds, not {condition!r}; repeat it "
-                "for several values"
+                f"--where takes COLUMN=VALUE, such as site=Leeds, not {condition!r}",
+                "repeat it for several values",
+                option="where",
             )
         pairs.append((name, value))
     return pairs

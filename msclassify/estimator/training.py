@@ -31,7 +31,7 @@ class Training:
         for index, known in enumerate(self.classes.tolist()):
             if label in (known, str(known)):
                 return index
-        raise InputError(f"there is no class {label!r}; choose from {self.classes.tolist()}")
+        raise InputError(f"there is no class {label!r}", f"choose from {self.classes.tolist()}")
 
     def take(self, rows: Array) -> "Training":
         """Some rows, by index or mask."""

@@ -35,20 +35,26 @@ def unpack(path: Path, folder: Path) -> None:
         limits.check_unpacked(size, f"{path} ({name})")
         limits.check_unpacked(total, path, min(allowed, limits.MAX_ARCHIVE_BYTES))
         if count > MAX_MEMBERS:
-            raise InputError(f"{path} holds over {MAX_MEMBERS:,} files; split it")
+            raise InputError(f"{path} holds over {MAX_MEMBERS:,} files", "split it", file=path)
         parts = [part for part in re.split(r"[\\/]", name) if part not in ("", ".")]
         target = folder.joinpath(*parts)
         if ".." in parts or name[:1] in "/\\" or re.match("[A-Za-z]:", name) or not parts:
-            raise InputError(f"{path} holds {name!r}, which lies outside it; pack it again")
+            raise InputError(
+                f"{path} holds {name!r}, which lies outside it", "pack it again", file=path
+            )
         if not target.resolve().is_relative_to(folder.resolve()) or target.exists():
-            raise InputError(f"{path} holds {name!r} twice, or outside itself; pack it again")
+            raise InputError(
+                f"{path} holds {name!r} twice, or outside itself", "pack it again", file=path
+            )
         try:
             target.parent.mkdir(parents=True, exist_ok=True)
             with target.open("wb") as file:
                 while block := _read(member, path):
                     file.write(block)
         except OSError as error:
-            raise InputError(f"{path}: {name!r} cannot be unpacked ({error.strerror})") from error
+            raise InputError(
+                f"{name!r} cannot be unpacked ({error.strerror})", file=path
+            ) from error
 
 
 def _members(path: Path) -> Iterator[tuple[str, int, IO[bytes]]]:
@@ -84,11 +90,13 @@ def _reading(path: Path) -> Iterator[None]:
         yield
     except NotImplementedError as error:
         raise InputError(
-            f"{path} is packed by a method that is not read, such as Windows' Deflate64; "
-            "unpack it yourself"
+            f"{path} is packed by a method that is not read, such as Windows' Deflate64",
+            "unpack it yourself",
+            file=path,
         ) from error
     except (*_DAMAGE, RuntimeError, ValueError) as error:
         raise InputError(
-            f"{path} is damaged, cut short or protected by a password ({error}); "
-            "copy it again, or unpack it yourself"
+            f"{path} is damaged, cut short or protected by a password ({error})",
+            "copy it again, or unpack it yourself",
+            file=path,
         ) from error

@@ -48,7 +48,7 @@ class Candidate:
 def read_candidates(path: Path) -> list[Candidate]:
     """From FASTA, a spreadsheet, or text with a mass on each line."""
     if not path.is_file():
-        raise InputError(f"--candidates: there is no file {path}")
+        raise InputError(f"--candidates: there is no file {path}", option="candidates")
     if suffix(path) in WORKBOOKS:
         found = _of_rows(list(read_rows(path)), path)
     else:
@@ -57,7 +57,9 @@ def read_candidates(path: Path) -> list[Candidate]:
         fasta = any(line.startswith(">") for _, line in lines)
         found = _of_fasta(lines, path) if fasta else _of_rows(_split(lines, path), path)
     if not found:
-        raise InputError(f"{path} lists no masses; give one on each line, or a FASTA file")
+        raise InputError(
+            f"{path} lists no masses", "give one on each line, or a FASTA file", file=path
+        )
     return list(dict.fromkeys(found))
 
 
@@ -69,11 +71,15 @@ def _of_fasta(lines: list[tuple[int, str]], path: Path) -> list[Candidate]:
             records.append((clean(line[1:].partition(" OS=")[0]) or f"line {number}", []))
         elif records and line[0] not in ";#":
             if not re.fullmatch(r"[A-Z]*", residues := re.sub(r"[\s\d*.-]", "", line.upper())):
-                raise InputError(f"{path}, line {number} is not a sequence in one-letter code")
+                raise InputError(
+                    f"{path}, line {number} is not a sequence in one-letter code", file=path
+                )
             records[-1][1].append(residues)
     found = [Candidate(name, sequence="".join(parts)) for name, parts in records if any(parts)]
     if re.fullmatch("[ACGTUN]{30,}", "".join(each.sequence for each in found)):
-        raise InputError(f"{path} holds DNA or RNA; give the sequences of the proteins")
+        raise InputError(
+            f"{path} holds DNA or RNA", "give the sequences of the proteins", file=path
+        )
     return found
 
 
@@ -118,8 +124,9 @@ def _of_rows(rows: list[Row], path: Path) -> list[Candidate]:
     if len(columns) != 1:
         named = f" ({', '.join(header[j] for j in columns)})" if headers and columns else ""
         raise InputError(
-            f"{path}: it is not clear which column holds the masses{named}; head just one with "
-            "mass (for neutral masses) or m/z"
+            f"it is not clear which column holds the masses{named}",
+            "head just one with mass (for neutral masses) or m/z",
+            file=path,
         )
     (at,), others = columns, [j for j in range(width) if j not in numeric]
     others = [j for j in others if any(cells[j] for _, cells in body)]
@@ -148,7 +155,7 @@ def _masses(cells: list[tuple[int, str]], header: str, path: Path) -> list[float
     for number, cell in cells:
         if not (found := _MASS.fullmatch(cell)):
             raise InputError(
-                f"{path}, row {number}: {cell!r} is not one mass; correct or remove it"
+                f"{path}, row {number}: {cell!r} is not one mass", "correct or remove it", file=path
             )
         digits.append(found[2])
         scales.append(1000 if "kda" in (found[3] or header).lower() else 1)
@@ -160,7 +167,8 @@ def _masses(cells: list[tuple[int, str]], header: str, path: Path) -> list[float
     for (number, cell), mass in zip(cells, masses, strict=True):
         if not mass >= _LEAST_DA:
             raise InputError(
-                f"{path}, row {number}: {cell!r} is no mass of {_LEAST_DA} Da or more; write "
-                "4364.3 or 4.3643 kDa"
+                f"{path}, row {number}: {cell!r} is no mass of {_LEAST_DA} Da or more",
+                "write 4364.3 or 4.3643 kDa",
+                file=path,
             )
     return [float(mass) for mass in masses.round(6)]

@@ -21,5 +21,5 @@ def listed_features(given: object) -> object:
     if lines and re.match(r'"?(features?|genes?|peaks?|m/?z)"?([,;\t]|$)', lines[0], re.I):
         lines = list(read_sheet(Path(given)).iloc[:, 0])
     if not lines:
-        raise InputError(f"{given} lists no features")
+        raise InputError(f"{given} lists no features", file=given)
     return lines

@@ -43,7 +43,7 @@ def origin_in(uns: Mapping[str, Any]) -> dict[str, object]:
     """A table's origin. It is in ``uns``, which other tools keep when they save the file again."""
     ours = uns.get("msclassify", {})
     if ours.get("format_version", 0) > VERSION:
-        raise InputError("the table is from a newer msclassify than this one; upgrade msclassify")
+        raise InputError("the table is from a newer msclassify than this one", "upgrade msclassify")
     return {name: value for name, value in ours.items() if name not in _NOT_ORIGIN}
 
 
@@ -60,9 +60,13 @@ def read_h5ad(path: Path) -> FeatureTable:
             check_stamp(file, FORMAT, VERSION)
             provenance = json.loads(read_whole(file["uns/msclassify/provenance"]))
         if "X" not in file:
-            raise InputError(f"{path} has no matrix X; save the values to analyse as X")
+            raise InputError(
+                f"{path} has no matrix X", "save the values to analyse as X", file=path
+            )
         if isinstance(file["obs"], h5py.Dataset):
-            raise InputError(f"{path} is from anndata before 0.7; save it with a newer anndata")
+            raise InputError(
+                f"{path} is from anndata before 0.7", "save it with a newer anndata", file=path
+            )
         X = _read_matrix(file["X"], path)
         samples, features = read_frame(file["obs"]), read_frame(file["var"])
         if X.shape != (len(samples), len(features)):

@@ -27,7 +27,7 @@ _walked: set[tuple[object, bytes]] = set()
 def open_hdf5(path: Path) -> Iterator[h5py.File]:
     """Open for reading. Refuses a file that points into other files, and names a damaged one."""
     if not path.is_file():
-        raise InputError(f"{path}: no such file")
+        raise InputError("no such file", file=path)
     try:
         with _opened(path) as file:
             status, now_ns = path.stat(), time.time_ns()
@@ -44,14 +44,18 @@ def open_hdf5(path: Path) -> Iterator[h5py.File]:
     except InputError:
         raise
     except PermissionError as error:
-        raise InputError(f"{path} may not be read; check its permissions") from error
+        raise InputError(f"{path} may not be read", "check its permissions", file=path) from error
     except UnicodeDecodeError as error:
         raise InputError(
-            f"{path} holds text that is not UTF-8; save it as UTF-8, or copy the file again"
+            f"{path} holds text that is not UTF-8",
+            "save it as UTF-8, or copy the file again",
+            file=path,
         ) from error
     except _DAMAGE as error:
         raise InputError(
-            f"{path} is damaged or is not the expected HDF5 file ({error}); copy or make it again"
+            f"{path} is damaged or is not the expected HDF5 file ({error})",
+            "copy or make it again",
+            file=path,
         ) from error
 
 
@@ -62,7 +66,7 @@ def _opened(path: Path) -> h5py.File:
             file = h5py.File(path, "r", locking=locking)
         except OSError as error:
             if "already open for write" in str(error):
-                raise InputError(f"another program is writing {path}; close it there") from error
+                raise InputError(f"another program is writing {path}", "close it there") from error
             if "locking" not in str(error) or locking == "best-effort":
                 raise
         else:
@@ -110,11 +114,13 @@ def check_stamp(node: h5py.Group, name: str, newest: int) -> int:
     path = node.file.filename
     if (found := node.attrs.get("format")) != name:
         raise InputError(
-            f"{path} is not a file of the format {name} (it holds {found or 'other data'})"
+            f"{path} is not a file of the format {name} (it holds {found or 'other data'})",
+            file=path,
         )
     if (version := int(node.attrs["format_version"])) > newest:
         raise InputError(
-            f"{path} has format version {version}, and this msclassify reads up to {newest}; "
-            "upgrade msclassify"
+            f"{path} has format version {version}, and this msclassify reads up to {newest}",
+            "upgrade msclassify",
+            file=path,
         )
     return version

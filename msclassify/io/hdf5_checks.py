@@ -43,7 +43,9 @@ def check_structure(file: h5py.File, path: Path) -> None:
 
 
 def _link_error(path: Path, name: str) -> InputError:
-    return InputError(f"{path}: {name} is a link, which is not followed; store the data itself")
+    return InputError(
+        f"{name} is a link, which is not followed", "store the data itself", file=path
+    )
 
 
 def _check_type(type: Any) -> None:
@@ -67,8 +69,9 @@ def check_compression(file: h5py.File, path: Path) -> None:
             for code, *_ in map(filters.get_filter, range(filters.get_nfilters())):
                 if not h5py.h5z.filter_avail(code):
                     raise InputError(
-                        f"{path}: {name} is compressed with HDF5 filter {code}, which is not "
-                        "installed; save it with gzip, or without compression"
+                        f"{name} is compressed with HDF5 filter {code}, which is not installed",
+                        "save it with gzip, or without compression",
+                        file=path,
                     )
 
     file.visititems(check)

@@ -72,7 +72,9 @@ def create_hdf5(path: Path, *, update: bool = False) -> Iterator[h5py.File]:
         try:
             check_seal(stream)  # A new seal must not vouch for old damage.
         except ValueError as error:
-            raise InputError(f"{path} is damaged ({error}); copy or make it again") from error
+            raise InputError(
+                f"{path} is damaged ({error})", "copy or make it again", file=path
+            ) from error
         try:
             try:
                 with h5py.File(stream, "r+" if update else "w", libver=LAYOUT) as file:

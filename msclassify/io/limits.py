@@ -24,8 +24,8 @@ def check_points(count: int, source: Path | str) -> None:
     """Refuse a spectrum with too many points."""
     if count > MAX_POINTS:
         raise InputError(
-            f"{source}: a spectrum of {count:,} points is over the limit of {MAX_POINTS:,}; "
-            "if the file is sound, export a narrower m/z range"
+            f"{source}: a spectrum of {count:,} points is over the limit of {MAX_POINTS:,}",
+            "if the file is sound, export a narrower m/z range",
         )
 
 
@@ -34,8 +34,8 @@ def check_unpacked(size_bytes: int, source: Path | str, limit_bytes: int | None 
     limit_bytes = MAX_UNPACKED_BYTES if limit_bytes is None else limit_bytes
     if size_bytes > limit_bytes:
         raise InputError(
-            f"{source}: its content is over the limit of {limit_bytes / 2**30:.3g} GiB; "
-            "if the file is sound, split it into smaller ones"
+            f"{source}: its content is over the limit of {limit_bytes / 2**30:.3g} GiB",
+            "if the file is sound, split it into smaller ones",
         )
 
 
@@ -44,6 +44,6 @@ def check_table(rows: int, columns: int, source: Path | str) -> None:
     if rows * columns > MAX_TABLE_VALUES or max(rows, columns) > MAX_TABLE_SIDE:
         raise InputError(
             f"{source}: a table of {rows:,} by {columns:,} is over the limit of "
-            f"{MAX_TABLE_VALUES:,} values and {MAX_TABLE_SIDE:,} a side; "
-            "if the file is sound, keep fewer samples or features"
+            f"{MAX_TABLE_VALUES:,} values and {MAX_TABLE_SIDE:,} a side",
+            "if the file is sound, keep fewer samples or features",
         )

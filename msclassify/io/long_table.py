@@ -132,9 +132,10 @@ class LongTable:
             if _CLASS.fullmatch(self.header[j]):
                 row = int(same[:, others.columns.get_loc(j)].argmin())
                 raise InputError(
-                    f"{self.path}: rows {others.index[firsts[self.spectrum[row]]]} and "
-                    f"{others.index[row]} give one spectrum two values of {self.header[j]!r}; "
-                    "correct one, or give different spectra different names"
+                    f"rows {others.index[firsts[self.spectrum[row]]]} and {others.index[row]} "
+                    f"give one spectrum two values of {self.header[j]!r}",
+                    "correct one, or give different spectra different names",
+                    file=self.path,
                 )
         notes = others.iloc[firsts, same.all(axis=0)]
         # A column that is empty, as Ciphergen's often are, names nothing.
@@ -152,8 +153,9 @@ class LongTable:
         if faults:
             raise InputError(
                 f"{self.path}, row {self.cells.index[faults[0]]}, column {self.header[column]!r}: "
-                f"{self.cells[column].iloc[faults[0]][:40]!r} is not a number; put a number there "
-                "or leave it empty"
+                f"{self.cells[column].iloc[faults[0]][:40]!r} is not a number",
+                "put a number there or leave it empty",
+                file=self.path,
             )
         return np.where(np.isinf(values), np.nan, values)
 
@@ -198,8 +200,9 @@ def read_long(rows: Iterator[Row], path: Path, semicolons: bool = False) -> Long
             or "\0" in "".join(cells)
         ):
             raise InputError(
-                f"{path}, row {number} does not have the header's {len(header):,} cells; "
-                "see whether the file is cut short, or a cell is missing or holds a separator"
+                f"{path}, row {number} does not have the header's {len(header):,} cells",
+                "see whether the file is cut short, or a cell is missing or holds a separator",
+                file=path,
             )
         body[number] = [*map(clean, cells), *[""] * (len(header) - len(cells))][: len(header)]
         limits.check_points(len(body), path)

@@ -94,8 +94,8 @@ def without_thousands(rows: list[str], source: Path | str, semicolons: bool = Fa
     if (mark := thousands_mark(rows, semicolons)) is None:
         found = next(filter(None, map(doubtful(",").search, rows)))
         raise InputError(
-            f"{source}: the comma in {found[0].strip()!r} may mark decimals or thousands; "
-            "write the numbers with decimal points and no thousands separators"
+            f"{source}: the comma in {found[0].strip()!r} may mark decimals or thousands",
+            "write the numbers with decimal points and no thousands separators",
         )
     return [row.replace(mark, "") for row in rows]
 

@@ -128,6 +128,10 @@ def _text_rows(text: str, path: Path, delimiter: str) -> Iterator[Row]:
             yield number, cells
             number, cells = number + 1, following
     except csv.Error as error:
-        raise InputError(f"{path}, row {number + 1}: {error}; check its quotes") from error
+        raise InputError(
+            f"{path}, row {number + 1}: {error}", "check its quotes", file=path
+        ) from error
     if cells:
-        raise InputError(f"{path}, row {number}: a quote is never closed; close or remove it")
+        raise InputError(
+            f"{path}, row {number}: a quote is never closed", "close or remove it", file=path
+        )

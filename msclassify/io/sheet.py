@@ -37,7 +37,9 @@ def read_sheet(path: Path | str) -> pd.DataFrame:
     rows = [(number, list(map(clean, cells))) for number, cells in read_rows(path, _most_known)]
     start = _header_position(rows)
     if len(rows) < start + 2:
-        raise InputError(f"{path} lists no samples; it needs a header and a row for each")
+        raise InputError(
+            f"{path} lists no samples", "it needs a header and a row for each", file=path
+        )
     below = [cells for _, cells in rows[start + 1 :]]
     if all(len(cells) == len(rows[start][1]) + 1 for cells in below) and _are_row_names(below):
         rows[start][1].insert(0, "")  # R's write.table puts no header above its row names.
@@ -46,15 +48,20 @@ def read_sheet(path: Path | str) -> pd.DataFrame:
     for number, cells in body.items():
         if any(cells[len(header) :]):
             raise InputError(
-                f"{path}, row {number} has more cells than the header in row {rows[start][0]}; "
-                "name every column, and put quotes around text that holds the separator"
+                f"{path}, row {number} has more cells than the header in row {rows[start][0]}",
+                "name every column, and put quotes around text that holds the separator",
+                file=path,
             )
         if "\0" in "".join(cells):
-            raise InputError(f"{path}, row {number} is damaged; copy or save the file again")
+            raise InputError(
+                f"{path}, row {number} is damaged", "copy or save the file again", file=path
+            )
     limits.check_table(len(body), len(header), path)
     named = [position for position, name in enumerate(header) if name]
     if twice := [name for name, count in Counter(header).items() if name and count > 1]:
-        raise InputError(f"{path} has two columns called {twice[0]!r}; rename or remove one")
+        raise InputError(
+            f"{path} has two columns called {twice[0]!r}", "rename or remove one", file=path
+        )
     frame = pd.DataFrame(
         [
             [cells[j] if j < len(cells) else "" for j in range(len(header))]
@@ -113,7 +120,7 @@ def by_position(samples: Samples, count: int, of_what: str) -> pd.DataFrame:
     """A sheet in memory whose rows stand for ``count`` things in turn, whatever its index."""
     if len(frame := as_frame(samples)) != count:
         raise InputError(
-            f"samples has {len(frame):,} rows, for {count:,} {of_what}; give one row for each"
+            f"samples has {len(frame):,} rows, for {count:,} {of_what}", "give one row for each"
         )
     return _in_rows(as_text(frame))
 
@@ -221,8 +228,11 @@ def refuse_two_classes(frame: pd.DataFrame, path: Path) -> None:
         )
         others = f", and so do {listing(torn[1:])}" if len(torn) > 1 else ""
         raise InputError(
-            f"{path}: the sample {torn[0]!r} has the classes {where}{others}; correct the class, "
-            "or give different samples different names and tie them to a subject with --group"
+            f"the sample {torn[0]!r} has the classes {where}{others}",
+            "correct the class, or give different samples different names and tie them to a "
+            "subject with --group",
+            file=path,
+            option="group",
         )
 
 
@@ -261,7 +271,7 @@ def column(frame: pd.DataFrame, name: str, option: str) -> str:
     if len(alike) == 1:
         return alike[0]
     choices = f"the columns are {listing(headers, 40)}" if headers else "give one with --samples"
-    raise InputError(f"{option}: the sample sheet has no column {name!r}; {choices}")
+    raise InputError(f"{option}: the sample sheet has no column {name!r}", choices)
 
 
 def tidy_labels(labels: pd.Series) -> pd.Series:

@@ -60,7 +60,7 @@ def read_csv(path: Path, text_columns: Iterable[str]) -> pd.DataFrame:
             float_precision="round_trip",
         )
     except (OSError, ValueError) as error:
-        raise InputError(f"{path} cannot be read ({error}); copy it again") from error
+        raise InputError(f"{path} cannot be read ({error})", "copy it again", file=path) from error
     return frame.rename(columns=unguard)
 
 
@@ -77,8 +77,9 @@ def write_xlsx(path: Path, frame: pd.DataFrame, index: bool = False) -> None:
     frame = _with_index(frame) if index else frame
     if len(frame) >= XLSX_ROWS or frame.shape[1] > XLSX_COLUMNS:
         raise InputError(
-            f"{path}: {len(frame):,} rows by {frame.shape[1]:,} columns do not fit in a workbook; "
-            "write a .csv file"
+            f"{len(frame):,} rows by {frame.shape[1]:,} columns do not fit in a workbook",
+            "write a .csv file",
+            file=path,
         )
     book = Workbook(write_only=True)
     sheet = book.create_sheet()

@@ -27,11 +27,13 @@ def blocks(
                 limits.check_unpacked(total, path, limit_bytes or limits.MAX_ARCHIVE_BYTES)
                 yield block
     except FileNotFoundError:
-        raise InputError(f"{path}: no such file") from None
+        raise InputError("no such file", file=path) from None
     except (gzip.BadGzipFile, EOFError, zlib.error) as error:
-        raise InputError(f"{path} is damaged or cut short ({error}); copy it again") from error
+        raise InputError(
+            f"{path} is damaged or cut short ({error})", "copy it again", file=path
+        ) from error
     except OSError as error:
-        raise InputError(f"{path} cannot be read ({error.strerror})") from error
+        raise InputError(f"{path} cannot be read ({error.strerror})", file=path) from error
 
 
 def head(path: Path, size_bytes: int = HEAD_BYTES) -> bytes:

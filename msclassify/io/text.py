@@ -16,7 +16,7 @@ def decode(data: bytes, source: Path | str) -> str:
     match = min(matches, key=lambda match: match.encoding == "cp1252", default=None)
     if match is None:
         raise InputError(
-            f"{source} is not text in UTF-8, UTF-16 or a Western encoding; save it as UTF-8"
+            f"{source} is not text in UTF-8, UTF-16 or a Western encoding", "save it as UTF-8"
         )
     return str(match)
 

@@ -60,8 +60,9 @@ def reading(path: Path | str) -> Iterator[None]:
         raise
     except Exception as error:  # The libraries pass on whatever their zip and XML parsers raise.
         raise InputError(
-            f"{path} is damaged, has a password or is not a workbook ({error}); "
-            "open it and save it again as .xlsx"
+            f"{path} is damaged, has a password or is not a workbook ({error})",
+            "open it and save it again as .xlsx",
+            file=path,
         ) from error
 
 

@@ -30,7 +30,7 @@ def fit_adapter(
     """
     settings, X = settings or Microarray(), np.asarray(X, dtype=np.float64)
     if not np.isfinite(X).any():
-        raise InputError("the training samples have no values; check the table")
+        raise InputError("the training samples have no values", "check the table")
     adapter = _fit_scale(X, settings, peaks, finished)
     # A feature is a row of these.
     values = in_blocks(lambda rows: adapter.rescale(adapter.without_gain(rows)), X).T
@@ -60,7 +60,8 @@ def fit_adapter(
     if not len(kept):
         raise InputError(
             "no feature is left: each is constant, too often missing, or fails the variation "
-            "filter; check the table, and the settings floor, min_fold and min_difference"
+            "filter",
+            "check the table, and the settings floor, min_fold and min_difference",
         )
     return replace(
         adapter,
@@ -84,7 +85,9 @@ def _fit_scale(X: Floats, settings: Microarray, peaks: bool, finished: bool) -> 
     if log:
         typical = np.clip(typical, floor, ceiling)
         if not (typical > 0).any():
-            raise InputError("no value is positive, so no logarithm can be taken; set log = false")
+            raise InputError(
+                "no value is positive, so no logarithm can be taken", "set log = false"
+            )
         noise = scale.noise_level(typical)
         smallest = max(float(np.min(X, where=X > 0, initial=typical.max())), floor) / 2
     adapter = Adapter(

@@ -74,9 +74,11 @@ class FrozenModel(Record, kind="model"):
     ) -> tuple[Floats, list[str]]:
         """For each distinct ``sample`` code, its features and any reason to make no call."""
         if (peaks := self.peaks) is None:
-            raise InputError("the model was made from a table; give it a table like that one")
+            raise InputError("the model was made from a table", "give it a table like that one")
         if not peaks.reads(instrument):
-            raise InputError("these spectra were processed for another study; give the raw spectra")
+            raise InputError(
+                "these spectra were processed for another study", "give the raw spectra"
+            )
         return self.on_measured(*peaks.measure(spectra, rows, sample))
 
     def on_measured(self, measured: Measured, sample: Ints) -> tuple[Floats, list[str]]:
@@ -106,13 +108,16 @@ class FrozenModel(Record, kind="model"):
             return X, [""] * len(X)
         if isinstance(own, PeakPreprocessor):
             raise InputError(
-                f"the model was made from raw spectra, and this table is not on its peak list; "
-                f"{_OWN_PEAKS}"
+                "the model was made from raw spectra, and this table is not on its peak list",
+                _OWN_PEAKS,
+                option="peaks_from",
             )
         if made_by and own.adapter.scale != "finished":
-            raise InputError("this feature store is already transformed; give the original table")
+            raise InputError("this feature store is already transformed", "give the original table")
         if made_by and peaks and not set(self.panel) <= set(names):
-            raise InputError(f"this table has a peak list of its own; {_OWN_PEAKS}")
+            raise InputError(
+                "this table has a peak list of its own", _OWN_PEAKS, option="peaks_from"
+            )
         return own.read(X, names, rows, sample, self.panel, self.rule)
 
     def describe(self) -> dict[str, Any]:

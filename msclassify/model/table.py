@@ -75,13 +75,13 @@ class TablePreprocessor(Record, kind="table-front"):
         absent = set(self.inputs[found < 0])
         if lacking := [name for name in panel if name in absent]:
             raise InputError(
-                f"the table lacks {listing(lacking)} of the model's panel; features are matched by "
-                "name"
+                f"the table lacks {listing(lacking)} of the model's panel",
+                "features are matched by name",
             )
         if self.adapter.needs_all and absent:
             raise InputError(
-                f"the table lacks {listing(sorted(absent))}; the model normalizes each sample "
-                "over all its features, so it needs every one"
+                f"the table lacks {listing(sorted(absent))}",
+                "the model normalizes each sample over all its features, so it needs every one",
             )
         return self.as_at_home(np.where(found >= 0, X[:, found], np.nan))
 

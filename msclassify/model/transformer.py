@@ -85,7 +85,7 @@ class PeakTransformer(_Base):
             if one.problem:
                 name = spectrum.metadata.get("name", f"at position {number}")
                 raise InputError(
-                    f"the spectrum {name} cannot be used ({one.problem}); leave it out"
+                    f"the spectrum {name} cannot be used ({one.problem})", "leave it out"
                 )
         rows = np.arange(len(spectra))
         return np.asarray(fitted.apply(InMemory(processed), rows, rows)[0], dtype=np.float64)

@@ -71,8 +71,8 @@ def common_windows(
     kept = kept[~steps.excluded(mz[kept], settings)]
     if not len(kept):
         raise InputError(
-            "the spectra have no peak in common: look at a few with `msclassify inspect --plot`, "
-            "or lower the setting snr"
+            "the spectra have no peak in common",
+            "check that the files belong to one study, or lower the setting snr",
         )
     return peak_windows(mz[kept], grid, instrument.noise, breadths[kept]), error
 

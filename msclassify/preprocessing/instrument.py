@@ -192,8 +192,9 @@ def measure_instrument(spectra: Sequence[Spectrum], settings: Preprocessing) -> 
             noises.append(np.maximum(trace["noise"], 1e-4 * processed.intensity.max()).astype("f4"))
     if not peaks:
         raise InputError(
-            f"none of the {len(spectra)} spectra examined is usable ({processed.problem}); "
-            "look at a few with `msclassify inspect --plot`"
+            f"none of the {len(spectra)} spectra examined is usable ({processed.problem})",
+            "look at a few with `msclassify inspect --plot`",
+            option="plot",
         )
     if len(usable) < len(spectra):  # so that a bad file has no say in the others' values
         return measure_instrument(usable, settings)

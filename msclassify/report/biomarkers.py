@@ -28,7 +28,9 @@ def heat_map(
     values, chosen = np.asarray(X, dtype=np.float64), np.asarray(columns, dtype=np.intp)
     classes, codes, sizes = np.unique(np.asarray(y), return_inverse=True, return_counts=True)
     if len(chosen) == 0:
-        raise InputError("there are no biomarkers to draw; use more runs, or draw the best subset")
+        raise InputError(
+            "there are no biomarkers to draw", "use more runs, or draw the best subset"
+        )
     if len(codes) != len(values):
         raise InputError(f"there are {len(values)} samples but {len(codes)} class labels")
     values = values[np.argsort(codes, kind="stable")][:, chosen]

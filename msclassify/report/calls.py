@@ -93,7 +93,9 @@ def shows_calls(path: Path) -> bool:
 def page_beside(out: Path) -> Path:
     """Where the mirror plots go."""
     if out.is_dir() or out.suffix.lower() == ".html":
-        raise InputError(f"the output is a table, with the page beside it; name a .csv, not {out}")
+        raise InputError(
+            "the output is a table, with the page beside it", f"name a .csv, not {out}"
+        )
     return out.with_suffix(".html")
 
 

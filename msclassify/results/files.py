@@ -32,7 +32,9 @@ def saved_summary(folder: Path) -> Iterator[dict[str, Any]]:
     """Yield the content of results.json. If the block finds fault with it, the file is blamed."""
     if not (path := folder / "results.json").is_file():
         raise InputError(
-            f"{folder} holds no results.json; give the output of discover, evaluate or explore"
+            f"{folder} holds no results.json",
+            "give the output of discover, evaluate or explore",
+            file=folder,
         )
     try:
         saved = json.loads(path.read_text(encoding="utf-8"))
@@ -41,8 +43,9 @@ def saved_summary(folder: Path) -> Iterator[dict[str, Any]]:
     except (ValueError, TypeError, KeyError, AttributeError) as error:
         cause = " ".join(str(error).splitlines()[:3])
         raise InputError(
-            f"{path} is damaged, or is not from msclassify, or is from a newer one ({cause}); "
-            "copy it again, or upgrade"
+            f"{path} is damaged, or is not from msclassify, or is from a newer one ({cause})",
+            "copy it again, or upgrade",
+            file=path,
         ) from error
 
 

@@ -36,5 +36,5 @@ class Result(ABC):
             A new figure, to change or to save.
         """
         if name not in (drawings := self._drawings()):
-            raise InputError(f"there is no figure {name!r}; this result has {list(drawings)}")
+            raise InputError(f"there is no figure {name!r}", f"this result has {list(drawings)}")
         return drawings[name]()

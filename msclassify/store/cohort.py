@@ -27,6 +27,6 @@ def read_cohort(path: Path) -> Cohort:
         cohort = read_record(file["cohort"])
     if not isinstance(cohort, Cohort):
         raise InputError(
-            f"{path} is damaged: it holds no peak list; run `msclassify process` again"
+            f"{path} is damaged: it holds no peak list", "run `msclassify process` again", file=path
         )
     return cohort

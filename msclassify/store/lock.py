@@ -19,11 +19,11 @@ def sole_use(folder: Path) -> Iterator[None]:
     from filelock import FileLock, Timeout  # predict locks nothing, and starts faster without it
 
     if folder.exists() and not folder.is_dir():
-        raise InputError(f"{folder} is a file; the output must be a folder")
+        raise InputError(f"{folder} is a file", "the output must be a folder", file=folder)
     made, path = not folder.exists(), folder / _LOCK
     folder.mkdir(parents=True, exist_ok=True)
     busy = InputError(
-        f"another run is writing to {folder}; wait for it to end, or choose another output folder"
+        f"another run is writing to {folder}", "wait for it to end, or choose another output folder"
     )
     lock = FileLock(path, mode=0o666)  # A colleague must be able to follow a killed run.
     try:

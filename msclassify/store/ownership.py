@@ -86,17 +86,26 @@ def _identity(path: Path) -> tuple[int, int] | Path | None:
 
 def input_error(path: Path) -> InputError:
     """For an output that the command also reads."""
-    return InputError(f"{path} is the input itself, which is never replaced; choose another output")
+    return InputError(
+        f"{path} is the input itself, which is never replaced",
+        "choose another output",
+        file=path,
+        option="out",
+    )
 
 
 def foreign_error(path: Path) -> InputError:
     """For an output whose name somebody else's file has."""
     return InputError(
-        f"{path} was not written by msclassify as this output, or has been changed since, so not "
-        "even --force replaces it; move or delete it, or choose another output"
+        f"{path} was not written by msclassify as this output, or has been changed since",
+        "move or delete it, as not even --force replaces it, or choose another output",
+        file=path,
+        option="out",
     )
 
 
 def force_error(path: Path) -> InputError:
     """For an earlier result."""
-    return InputError(f"{path} exists already; choose another output, or add --force")
+    return InputError(
+        f"{path} exists already", "choose another output, or add --force", file=path, option="force"
+    )

@@ -31,7 +31,7 @@ def guarding(
         return
     path = Path(out)
     if path.is_dir():
-        raise InputError(f"{path} is a folder; the output must be a file")
+        raise InputError(f"{path} is a folder", "the output must be a file", file=path)
     if path in ownership.Inputs(inputs):
         raise ownership.input_error(path)
     # An empty file, as mktemp leaves one, has nothing to lose.

@@ -71,7 +71,9 @@ class SpectraStore:
     def _open(self) -> Iterator[h5py.File]:
         with open_hdf5(self.path) as file:
             if _identity(file) != self._identity:
-                raise InputError(f"{self.path} has changed since it was opened; open it again")
+                raise InputError(
+                    f"{self.path} has changed since it was opened", "open it again", file=self.path
+                )
             yield file
 
     @cached_property

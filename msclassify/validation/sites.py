@@ -24,7 +24,10 @@ def site_splits(design: StudyDesign, seed: int) -> list[Split]:
         if len(test) and trainable(design, train):
             splits.append(Split(train, test, site, (seed, 5, site)))
     if not splits:
-        raise InputError("--per-batch needs several batches, one with two subjects of every class")
+        raise InputError(
+            "--per-batch needs several batches, one with two subjects of every class",
+            option="per_batch",
+        )
     return splits
 
 

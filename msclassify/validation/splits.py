@@ -52,8 +52,9 @@ def outer_splits(design: StudyDesign, settings: Discovery) -> list[Split]:
     ]
     if not all(trainable(design, split.train) for split in splits):
         raise InputError(
-            f"{scheme} validation would leave fewer than two subjects of a class to train on; "
-            "choose another --validation, more --folds, or leave the class out with --classes"
+            f"{scheme} validation would leave fewer than two subjects of a class to train on",
+            "choose another --validation, more --folds, or leave the class out with --classes",
+            option="validation",
         )
     return splits
 
@@ -68,7 +69,7 @@ def bootstrap_splits(design: StudyDesign, count: int, seed: int) -> list[Split]:
             splits.append(Split(rows.repeat(drawn), rows[drawn == 0], number, (seed, 8, number)))
         if len(splits) == count:
             return splits
-    raise InputError("the classes are too small for the bootstrap; use k-fold validation")
+    raise InputError("the classes are too small for the bootstrap", "use k-fold validation")
 
 
 def trainable(design: StudyDesign, rows: Ints) -> bool:

@@ -25,7 +25,7 @@ def for_table(
 ) -> FrozenModel:
     """From local rows ``X``. ``mix`` has an entry for each distinct ``sample`` code, ascending."""
     if not isinstance(model.preprocessor, TablePreprocessor):
-        raise InputError("the model was made from raw spectra; adapt it with raw spectra too")
+        raise InputError("the model was made from raw spectra", "adapt it with raw spectra too")
     home = replace(model.preprocessor, site=None)
     X, adapter, gain = home.arrange(X, names, model.panel), home.adapter, home.adapter.gain
     given = pd.Index(home.inputs).isin(names)
@@ -87,8 +87,9 @@ def _realigned(peaks: PeakPreprocessor, spectra: ProcessedSpectra, rows: Ints) -
         possible = np.minimum((marks.weight > 0).sum(axis=1), len(reference.mz))
         if (fits := warps.trusted & (warps.matched >= _LEAST_MATCHED * possible)).mean() < 0.5:
             raise InputError(
-                "most of these spectra share too few peaks with the model, even with a mass offset "
-                "of up to 2%; check that they are of the same kind of sample, and calibrated"
+                "most of these spectra share too few peaks with the model, even with a mass "
+                "offset of up to 2%",
+                "check that they are of the same kind of sample, and calibrated",
             )
         reach = abs(float(np.median(warps.shift_ppm[fits]))) + instrument.max_shift_ppm
         reference = replace(reference, max_shift_ppm=max(reference.max_shift_ppm, reach))
@@ -102,8 +103,8 @@ def _home_means(cohort: Cohort, quantity: str) -> Floats:
         return np.asarray(cohort.usual[0])
     if quantity != "area" or not np.array_equal(cohort.mz, cohort.common.mz):
         raise InputError(
-            "this model does not hold the usual levels of its features; run discover again, and "
-            "adapt the new model"
+            "this model does not hold the usual levels of its features",
+            "run discover again, and adapt the new model",
         )
     areas = np.maximum(cohort.levels, 0) * cohort.windows.width_da
     return np.asarray(cohort.merge(areas[None], np.zeros(1, dtype=np.intp))[0])

@@ -80,8 +80,8 @@ def local_samples(
     y = pd.Index(model.classes).get_indexer(label[rows[first]])
     if few := [name for r, name in enumerate(model.classes) if len(set(subject[y == r])) < 2]:
         raise InputError(
-            f"adapting needs two subjects or more of every class, but {listing(few)} has fewer; "
-            "otherwise a difference between the classes would be taken for one between the sites"
+            f"adapting needs two subjects or more of every class, but {listing(few)} has fewer",
+            "otherwise a difference between the classes would be taken for one between the sites",
         )
     return LocalSamples(data, rows, sample, names, subject, y)
 

@@ -35,7 +35,8 @@ def adaptation_result(model: FrozenModel, local: LocalSamples) -> AdaptationResu
     if np.mean(status == "ok") < 0.5:
         raise InputError(
             "even when adapted, the model would call less than half of these samples "
-            f"({status[status != 'ok'][0]}); check that they are of the kind that it was made for"
+            f"({status[status != 'ok'][0]})",
+            "check that they are of the kind that it was made for",
         )
     seen = np.union1d(model.seen, content_hashes(local.data.content[local.rows]))
     adapted = replace(adapted, seen=seen, adapted_on=len(local.names))

@@ -10,7 +10,7 @@ from msclassify.errors import InputError
 from msclassify.io.candidates import Candidate
 from msclassify.preprocessing.ions import IONS, PROTON_DA, chance_of_a_match, protein_mass
 
-NO_MASSES = "--candidates: the table's features are not named by m/z; leave it out"
+NO_MASSES = ("--candidates: the table's features are not named by m/z", "leave it out")
 _USUAL_WIDTH = 2e-3  # of m/z, in linear MALDI and SELDI; a table does not give it
 _RESOLVED_DA = 0.7
 """A narrower peak is a single isotope, and a wider one the whole envelope."""
@@ -61,7 +61,7 @@ def match_candidates(
 ) -> CandidateMatches:
     """Match ``peaks``, which are rows of a table's ``features``, by default to half their width."""
     if "mz" not in peaks:
-        raise InputError(NO_MASSES)
+        raise InputError(*NO_MASSES)
     peaks, ions = peaks[peaks["mz"].notna()], _ions(candidates)
     mz = peaks["mz"].to_numpy(dtype=float)
     width = np.asarray(peaks.get("width_da", _USUAL_WIDTH * mz), dtype=float)

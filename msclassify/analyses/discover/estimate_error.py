@@ -106,7 +106,7 @@ def analysis_of(
     columns = {name: v for name, v in {"group": groups, "batch": batches}.items() if v is not None}
     if columns:
         if y is None:
-            raise InputError("groups and batches go with y; give y, or put them in the sheet")
+            raise InputError("groups and batches go with y", "give y, or put them in the sheet")
         try:
             y = as_frame(y).assign(**columns)
         except ValueError as error:

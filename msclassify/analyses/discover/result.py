@@ -113,19 +113,19 @@ class DiscoveryResult(ScoredResult):
     def model(self) -> Model:
         """The final model."""
         if self._found.model is None:
-            raise InputError("these results were saved without a model.h5; run discover again")
+            raise InputError("these results were saved without a model.h5", "run discover again")
         return self._found.model
 
     @property
     def profile_model(self) -> Model:
         """The whole-profile model, which comes with the default methods."""
         if self._found.profile_model is None:
-            raise InputError("there is no whole-profile model; it comes with the method 'blend'")
+            raise InputError("there is no whole-profile model", "it comes with the method 'blend'")
         return self._found.profile_model
 
     @property
     def held_out(self) -> pd.DataFrame:
         """A row for each time that a sample was held out, with its repeat and split."""
         if self._found.held_out is None:
-            raise InputError("these results were saved without a results.h5; run discover again")
+            raise InputError("these results were saved without a results.h5", "run discover again")
         return self._found.held_out

@@ -89,12 +89,15 @@ def set_up(data: Dataset, config: Config, method: Method | None) -> Setup:
         if len(copies):
             names = listing(sheet["sample"].iloc[copies].unique())
             raise InputError(
-                f"the blind samples {names} are copies of training samples; remove one of each pair"
+                f"the blind samples {names} are copies of training samples",
+                "remove one of each pair",
             )
     design, sets = training.design, [training, blind] if blind else [training]
     if settings.validation == "leave-one-batch-out" and design.batch.max() == 0:
         raise InputError(
-            "leave-one-batch-out needs several batches; name their column with --batch"
+            "leave-one-batch-out needs several batches",
+            "name their column with --batch",
+            option="batch",
         )
     covariates = None
     if settings.covariates:
@@ -137,7 +140,8 @@ def _procedure(config: Config, method: Method | None, labels: Labels) -> Procedu
     if rate := settings.sensitivity or settings.specificity:
         if k > 2 or labels.positive is None:
             raise InputError(
-                "an operating point needs two classes (--classes), one named by --positive"
+                "an operating point needs two classes (--classes), one named by --positive",
+                option="classes",
             )
         target = (labels.positive if settings.sensitivity else 1 - labels.positive, rate)
     return Procedure(recipes, target, priors).with_profile(not settings.features)

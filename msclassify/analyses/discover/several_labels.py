@@ -187,7 +187,9 @@ def read_labels_result(folder: Path) -> LabelsResult:
         summary = TypeAdapter(LabelsSummary).validate_python(known)
     for row in summary["labels"]:
         if row["folder"] not in (path.name for path in folder.iterdir()):
-            raise InputError(f"{folder} lacks the folder {row['folder']!r}; copy it again")
+            raise InputError(
+                f"{folder} lacks the folder {row['folder']!r}", "copy it again", file=folder
+            )
     return LabelsResult(summary, loader(folder))
 
 
@@ -198,7 +200,9 @@ def loader(folder: Path) -> Callable[[LabelRow], DiscoveryResult]:
     def load(row: LabelRow) -> DiscoveryResult:
         result = read_discovery(folder / row["folder"])
         if result.performance != row["panel"]["performance"]:
-            raise InputError(f"{folder} now holds another run; open that with ms.load_result")
+            raise InputError(
+                f"{folder} now holds another run", "open that with ms.load_result", file=folder
+            )
         return result
 
     return load

@@ -77,7 +77,7 @@ class Steps:
         data = where(open_for(input, samples, request), settings.where)
         self._screen(data.sheet, labels)  # So that no label fails after hours spent on others.
         if self.candidates is not None and not data.has_masses:
-            raise InputError(NO_MASSES)
+            raise InputError(*NO_MASSES)
         return data
 
     def one(self, data: Dataset) -> DiscoveryResult:

@@ -57,14 +57,19 @@ def evaluate(
     """
     folder = None if out is None else Path(out)
     if folder and any((folder / name).exists() for name in ("model.h5", "features.h5ad")):
-        raise InputError(f"{folder} holds a model or a feature store; choose another output folder")
+        raise InputError(
+            f"{folder} holds a model or a feature store",
+            "choose another output folder",
+            file=folder,
+            option="out",
+        )
     frozen = load_model(model).frozen
     try:
         checked(
             ModelSummary, {"verdict": frozen.verdict, "panel": frozen.panel} | frozen.validation
         )
     except ValueError as error:  # Only a file without a checksum gets this far.
-        raise InputError("the model's summary is damaged; copy the model again") from error
+        raise InputError("the model's summary is damaged", "copy the model again") from error
     trained = frozen.validation["provenance"]["settings"]["discover"]
     config = load_config(
         {"discover": {name: trained[name] for name in trained.keys() & _INHERITED}},

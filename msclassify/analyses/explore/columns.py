@@ -82,10 +82,14 @@ def asked_orders(sheet: pd.DataFrame, asked: Sequence[str]) -> dict[str, Order]:
         if order is None:
             raise InputError(
                 f"--trend: the column {name!r} holds {listing(sorted(set(values) - {''}))}, which "
-                f"are not numbers or dates like 2024-01-31; give their order as {name}=A,B,C"
+                "are not numbers or dates like 2024-01-31",
+                f"give their order as {name}=A,B,C",
+                option="trend",
             )
         if order.distinct < 2:
-            raise InputError(f"--trend {option}: a trend needs at least two different values")
+            raise InputError(
+                f"--trend {option}: a trend needs at least two different values", option="trend"
+            )
         found[name] = replace(order, asked=True)
     return found
 

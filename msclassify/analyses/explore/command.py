@@ -76,7 +76,9 @@ def explore(
     )
     tables, folder = load_config(config), None if out is None else Path(out)
     if folder and (folder / "model.h5").exists():
-        raise InputError(f"{folder} holds a model; choose another output folder")
+        raise InputError(
+            f"{folder} holds a model", "choose another output folder", file=folder, option="out"
+        )
     named = [*choosing.where_columns(settings.where), *settings.columns]
     read, stores = own_stores(input, folder)
     writes = [*EXPLORATION_FILES, *["report.html"] * report, *["features.h5ad"] * stores]

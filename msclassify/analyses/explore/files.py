@@ -76,7 +76,9 @@ def read_exploration(folder: Path) -> ExplorationResult:
         names = list(read_element(file["samples"]))
     # Someone may have sorted the file in a spreadsheet, and the tree counts on the order.
     if sorted(clusters.get("sample", ())) != sorted(names):
-        raise InputError(f"{folder / 'clusters.csv'} has lost or gained samples; run explore again")
+        raise InputError(
+            f"{folder / 'clusters.csv'} has lost or gained samples", "run explore again"
+        )
     clusters = clusters.set_index("sample").loc[names].reset_index()
     for frame in (plots.values, plots.groups, plots.orders):
         frame.index = clusters.index

@@ -26,17 +26,25 @@ class Exploration:
         identical: object = self.identical
         seed: object = self.seed
         if not (clusters is None or (isinstance(clusters, Integral) and int(clusters) >= 1)):
-            raise InputError(f"--clusters must be a whole number, 1 or more, not {clusters!r}")
+            raise InputError(
+                f"--clusters must be a whole number, 1 or more, not {clusters!r}", option="clusters"
+            )
         if self.method not in _METHODS:
-            raise InputError(f"--method must be one of {', '.join(_METHODS)}, not {self.method!r}")
+            raise InputError(
+                f"--method must be one of {', '.join(_METHODS)}, not {self.method!r}",
+                option="method",
+            )
         similarity = isinstance(identical, Real) and 0 < float(identical) <= 1
         if not (similarity or identical in (None, "replicates")):
             raise InputError(
                 "--identical takes a similarity above 0 and up to 1, such as 0.9, or the word "
-                f"replicates, not {identical!r}"
+                f"replicates, not {identical!r}",
+                option="identical",
             )
         if not (isinstance(seed, Integral) and int(seed) >= 0):
-            raise InputError(f"--seed must be a whole number, 0 or more, not {seed!r}")
+            raise InputError(
+                f"--seed must be a whole number, 0 or more, not {seed!r}", option="seed"
+            )
 
     @property
     def columns(self) -> list[str]:

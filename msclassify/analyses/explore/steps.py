@@ -71,7 +71,8 @@ class Explored:
             sample, names = pd.factorize(data.sheet["spectrum"].iloc[rows])
         if (settings.clusters or 0) > len(names):
             raise InputError(
-                f"--clusters {settings.clusters}: there are only {counted(len(names), 'sample')}"
+                f"--clusters {settings.clusters}: there are only {counted(len(names), 'sample')}",
+                option="clusters",
             )
         config = data.settled(config)
         store = data.measure(data.preprocessor(rows, config), config)
@@ -271,7 +272,9 @@ def _trends(run: Explored) -> tuple[pd.DataFrame, list[dict[str, Any]]]:
             if order.asked:
                 raise InputError(
                     f"--trend {name}: a trend needs {_LEAST_FOR_TREND} samples that have a value, "
-                    "and not all the same; a sample's replicates count as their mean"
+                    "and not all the same",
+                    "a sample's replicates count as their mean",
+                    option="trend",
                 )
             continue
         rho, p = _correlations(run.X[known], order.places[known], run.subject[known])
@@ -306,7 +309,9 @@ def _near_identical(run: Explored) -> tuple[Array, dict[str, Any]]:
     given = run.settings.identical
     if (least := run.replicate_similarity if isinstance(given, str) else given) is None:
         raise InputError(
-            "--identical replicates: no sample has replicates; give a similarity, such as 0.9"
+            "--identical replicates: no sample has replicates",
+            "give a similarity, such as 0.9",
+            option="identical",
         )
     chosen, groups = run.names[representatives(run.found.directions, least)], dict[str, list[str]]()
     for name, representative in zip(run.names, chosen, strict=True):

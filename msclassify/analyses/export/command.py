@@ -30,7 +30,7 @@ def export(
     """
     out = Path(out)
     if (kind := out.suffix.lower()) not in (*WRITERS, ".mzml"):
-        raise InputError(f"{out}: end the name with {', '.join(WRITERS)} or .mzML")
+        raise InputError(f"end the name with {', '.join(WRITERS)} or .mzML", file=out)
     with guarding(out, force, [store]):
         if kind == ".mzml":
             write_mzml(out, *spectra_of(store))

@@ -30,7 +30,7 @@ def draw(picture: Picture) -> Figure:
 def spectra_figure(spectra: Mapping[str, Spectrum], unit: str = "intensity") -> Figure:
     """One panel for each named spectrum, on a shared m/z axis."""
     if not spectra:
-        raise InputError("--plot: there is no usable spectrum to draw")
+        raise InputError("--plot: there is no usable spectrum to draw", option="plot")
     figure = Figure(figsize=(10, 1.5 + 1.3 * len(spectra)), layout="constrained")
     panels = figure.subplots(len(spectra), sharex=True, squeeze=False)[:, 0]
     for panel, (name, spectrum) in zip(panels, spectra.items(), strict=True):
@@ -79,6 +79,8 @@ def panel_figure(mz: Floats, chosen: Mask, span: tuple[float, float]) -> Figure:
 def save_figure(figure: Figure, path: Path) -> None:
     """Write an image in the format that the suffix names."""
     if path.suffix.lower() not in IMAGE_SUFFIXES:
-        raise InputError(f"--plot {path}: the name must end in {', '.join(IMAGE_SUFFIXES)}")
+        raise InputError(
+            f"--plot {path}: the name must end in {', '.join(IMAGE_SUFFIXES)}", option="plot"
+        )
     with replacing(path) as partial:
         figure.savefig(partial, dpi=130)

@@ -72,7 +72,7 @@ def overview_of(input: Any) -> Overview:
     """The picture is made only if it is asked for. Of raw files, only a few are read."""
     if isinstance(input, str | os.PathLike):
         if not split_modes(Path(input))[0].exists():
-            raise InputError(f"{input}: no such file or folder")
+            raise InputError("no such file or folder", file=input)
         return _of_path(Path(input))
     if isinstance(input, FrozenModel):
         return _model(input)
@@ -194,7 +194,9 @@ def _table(table: FeatureTable) -> Overview:
 def _model(frozen: FrozenModel) -> Overview:
     def draw() -> Picture:
         if (peaks := frozen.peaks) is None:
-            raise InputError("--plot: the model was made from a table, so it has no peaks to draw")
+            raise InputError(
+                "--plot: the model was made from a table, so it has no peaks to draw", option="plot"
+            )
         chosen, grid = np.isin(peaks.names, frozen.panel), peaks.instrument.mz
         return Positions(peaks.columns()["mz"].to_numpy(), chosen, (grid[0], grid[-1]))
 
@@ -214,7 +216,9 @@ def _library(frozen: FrozenLibrary) -> Overview:
 
     def draw() -> Picture:
         if not isinstance(axis, MassAxis):
-            raise InputError("--plot: the library was made from a table, so it has no spectra")
+            raise InputError(
+                "--plot: the library was made from a table, so it has no spectra", option="plot"
+            )
         rows = zip(entries.index[:_SHOWN], frozen.profiles[:_SHOWN].toarray(), strict=True)
         shown = {name: Spectrum(axis.instrument.mz, row) for name, row in rows}
         return Traces(shown, "weight in the profile")

@@ -103,7 +103,11 @@ def build_library(
             references, notes = extended(references, new, column)
             findings, excluded = [*data.findings, *notes], new.data.excluded
         if not references:
-            raise InputError("--remove would leave no entry; delete the library's file instead")
+            raise InputError(
+                "--remove would leave no entry",
+                "delete the library's file instead",
+                option="remove",
+            )
         with threadpool_limits(1):
             frozen = fit_library(old.label if old else column, axis, references)
         if path:
@@ -115,14 +119,26 @@ def _check(
     input: object, path: Path | None, add: bool, changing: bool, force: bool, config: object
 ) -> None:
     if input is None and (add or not changing):
-        raise InputError("give the spectra or table of the entries, or name one with --remove")
+        raise InputError(
+            "give the spectra or table of the entries, or name one with --remove", option="remove"
+        )
     if not changing:
         if path and not force and stamp_of(path) == FORMAT:
-            raise InputError(f"{path} exists already; extend it with --add, or replace it: --force")
+            raise InputError(
+                f"{path} exists already",
+                "extend it with --add, or replace it: --force",
+                file=path,
+                option="add",
+            )
     elif path is None or not path.is_file():
         raise InputError(
-            f"--add and --remove change the library that -o names, and {path or 'none'} is no "
-            "file; check the name, or leave them out to make a new library"
+            f"--add and --remove change the library that -o names, and {path or 'none'} is no file",
+            "check the name, or leave them out to make a new library",
+            option="add",
         )
     elif config is not None:
-        raise InputError("a library keeps the settings that it was made with; leave out --config")
+        raise InputError(
+            "a library keeps the settings that it was made with",
+            "leave out --config",
+            option="config",
+        )

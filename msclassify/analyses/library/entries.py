@@ -27,8 +27,9 @@ def entry_names(sheet: pd.DataFrame, name: str) -> Array:
     entry = np.where(roles(sheet) == "sample", per_sample(sheet, name), "").astype(object)
     if not entry.any():
         raise InputError(
-            f"no sample has a value in the column {name!r}; fill it in, or name the entries by "
-            "another column with --label"
+            f"no sample has a value in the column {name!r}",
+            "fill it in, or name the entries by another column with --label",
+            option="label",
         )
     return entry
 

@@ -108,7 +108,9 @@ class Library:
             frame's ``attrs`` hold ``findings`` and ``excluded``.
         """
         if min_score is not None and not 0 <= min_score <= 1:
-            raise InputError(f"--min-score must be from 0 to 1, not {min_score}")
+            raise InputError(
+                f"--min-score must be from 0 to 1, not {min_score}", option="min_score"
+            )
         page = None if out is None or not report else page_beside(Path(out))
         conditions, axis, inputs = one_or_more(where), self.frozen.axis, [input, samples, self.path]
         with (
@@ -150,7 +152,7 @@ def load_library(path: str | os.PathLike[str] | Library) -> Library:
     if isinstance(path, Library):
         return path
     if not isinstance(path, str | os.PathLike):
-        raise InputError(f"a {type(path).__name__} is no library; give one, or its .h5 file")
+        raise InputError(f"a {type(path).__name__} is no library", "give one, or its .h5 file")
     return Library(read_library(Path(path)), Path(path))
 
 

@@ -23,8 +23,11 @@ from msclassify.record import fingerprint
 
 _LARGEST_LOGARITHM = 100
 _LEAST_RANGE = 0.9  # of the library's. Peaks beyond a spectrum's ends count as absent.
-_OF_SPECTRA = "the library was made from spectra, and this is a table; give the raw spectra"
-_OF_A_TABLE = "the library was made from a table, and these are spectra; give a table like that one"
+_OF_SPECTRA = ("the library was made from spectra, and this is a table", "give the raw spectra")
+_OF_A_TABLE = (
+    "the library was made from a table, and these are spectra",
+    "give a table like that one",
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,7 +57,7 @@ class _Needs:
     @property
     def instrument(self) -> Instrument:
         if isinstance(self.axis, FeatureAxis):
-            raise InputError(_OF_A_TABLE)
+            raise InputError(*_OF_A_TABLE)
         return replace(self.axis.instrument, least_range=_LEAST_RANGE)
 
     def for_new_spectra(self) -> "_Needs":
@@ -90,7 +93,7 @@ def listed(data: Dataset, axis: Axis) -> Listed:
     rows = np.flatnonzero(data.usable)
     if isinstance(axis, MassAxis):
         if not isinstance(data, SpectraDataset):
-            raise InputError(_OF_SPECTRA)
+            raise InputError(*_OF_SPECTRA)
         blocks = data.store.blocks(rows)
         lists = [peaks for block in blocks for peaks in with_faint_peaks(axis.instrument, block)]
         return Listed(data, rows, PeakLists.of(lists), content_hashes(data.content[rows]))
@@ -124,14 +127,16 @@ def _heights(data: TableDataset, axis: FeatureAxis) -> Floats:
     if (found < 0).any():
         raise InputError(
             f"the table lacks {listing(axis.names[found < 0])} of the library's features, which "
-            "are matched by name; give it all of them, with 0 where a peak is absent"
+            "are matched by name",
+            "give it all of them, with 0 where a peak is absent",
         )
     X = data.X[:, found]
     if (X > _LARGEST_LOGARITHM).any() if axis.logged else data.made_by and _is_logged(data):
         scales = ["intensities", "logarithms"]
         raise InputError(
             f"the library was made from {scales[axis.logged]}, and this table holds "
-            f"{scales[not axis.logged]}; give it on the library's scale"
+            f"{scales[not axis.logged]}",
+            "give it on the library's scale",
         )
     heights = np.exp2(X.clip(-_LARGEST_LOGARITHM)) if axis.logged else X
     return np.asarray(np.where(heights > 0, heights, 0), dtype=np.float32)

@@ -30,8 +30,9 @@ def without(references: References, names: Sequence[str]) -> References:
     if absent := [name for name in wanted if name not in set(known)]:
         alike = get_close_matches(absent[0], known, 5) or known
         raise InputError(
-            f"--remove: the library has no entry {absent[0]!r}, so nothing was changed; it has "
-            f"{listing(alike, 20)}"
+            f"--remove: the library has no entry {absent[0]!r}, so nothing was changed",
+            f"it has {listing(alike, 20)}",
+            option="remove",
         )
     return references.take(np.flatnonzero(~np.isin(references.entry, wanted)))
 

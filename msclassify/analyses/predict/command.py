@@ -33,10 +33,12 @@ def load_model(path: str | os.PathLike[str] | Model) -> Model:
     if isinstance(path, Model):
         return path
     if not isinstance(path, str | os.PathLike):
-        raise InputError(f"a {type(path).__name__} is no model; give result.model, or a model.h5")
+        raise InputError(f"a {type(path).__name__} is no model", "give result.model, or a model.h5")
     path = Path(path)
     if labels := _labels_in(path):
-        raise InputError(f"{path} has a model for each label; give one, such as {labels[0][0]}")
+        raise InputError(
+            f"{path} has a model for each label", f"give one, such as {labels[0][0]}", file=path
+        )
     return Model(read_model(path / "model.h5" if path.is_dir() else path))
 
 

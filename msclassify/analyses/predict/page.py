@@ -32,7 +32,7 @@ def guarding_page(
 ) -> Iterator[None]:
     """As ``guarding``, for the page beside the table ``out``."""
     if out is None:
-        raise InputError("the page of calls goes beside the table; give out='calls.csv' too")
+        raise InputError("the page of calls goes beside the table", "give out='calls.csv' too")
     with guarding(page_beside(Path(out)), force, inputs, shows_calls):
         yield
 

@@ -73,8 +73,9 @@ def with_pattern(sheet: pd.DataFrame, pattern: str) -> pd.DataFrame:
     matches = [matcher.fullmatch(path) for path in paths]
     if lost := [path for path, match in zip(paths, matches, strict=True) if match is None]:
         raise InputError(
-            f"--pattern {pattern!r} does not fit {listing(lost, 3)}; write a {{name}} or * for "
-            "each part of such a path"
+            f"--pattern {pattern!r} does not fit {listing(lost, 3)}",
+            "write a {name} or * for each part of such a path",
+            option="pattern",
         )
     names = header_names(re.findall(r"\{([^{}]+)\}", pattern))
     found = pd.DataFrame([match.groups() for match in matches if match], sheet.index, dtype=object)
@@ -93,7 +94,8 @@ def _compiled(pattern: str) -> re.Pattern[str]:
     names = pieces[1::2]
     if not set(names) - {"*"} or re.search("[{}]", "".join(pieces[::2])) or "{file}" in names:
         raise InputError(
-            f"--pattern needs names in braces, as in '{{class}}/{{subject}}.*', not {pattern!r}"
+            f"--pattern needs names in braces, as in '{{class}}/{{subject}}.*', not {pattern!r}",
+            option="pattern",
         )
     parts = [
         re.escape(piece) if i % 2 == 0 else "[^/]*" if piece == "*" else "([^/]+?)"

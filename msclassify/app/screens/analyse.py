@@ -162,7 +162,7 @@ async def show(visit: Visit) -> None:
     study, workspace, like = visit.study, visit.workspace, earlier_command(visit)
     heading(f"Analyse {study.name}")
     if not study.is_read:
-        raise InputError("the study has not been read yet; see What was read")
+        raise InputError("the study has not been read yet", "see What was read")
     if workspace.path(study.edits).exists():
         text = "The sample sheet has changes that are not saved. They are not used until you save."
         ui.label(text).classes("verdict not_supported")
@@ -189,7 +189,7 @@ def _tab(
     async def start() -> None:
         with busy(button), visit.complaining():
             if model is not None and model.value is None:
-                raise InputError("choose a model; “Find a panel” makes one")
+                raise InputError("choose a model", "“Find a panel” makes one")
             typed = plain_name(out.value or "").removesuffix(suffix) + suffix
             if typed.casefold() == PurePosixPath(study.processed).name:
                 raise InputError(f"the name {typed} is kept for the processed spectra")

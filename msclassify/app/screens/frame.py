@@ -34,7 +34,7 @@ class Visit:
     def study(self) -> Study:
         """The study at hand."""
         if self.current is None:
-            raise InputError("no study is open; choose one under Open a study")
+            raise InputError("no study is open", "choose one under Open a study")
         return self.current
 
     def address(self, screen: str, **query: str) -> str:
@@ -56,8 +56,6 @@ class Visit:
 
     def sentence(self, error: object) -> str:
         """The same for an error."""
-        if isinstance(error, OSError):
-            error = f"{error}; check the folder's permissions and the free space on the disk"
         return as_sentence(error, self.workspace)
 
     @contextmanager

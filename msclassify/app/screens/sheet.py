@@ -55,11 +55,11 @@ async def show(visit: Visit) -> None:
     study, workspace = visit.study, visit.workspace
     if study.reading.ending is None:
         heading("Sample sheet")
-        raise InputError("the study is still being read; see What was read")
+        raise InputError("the study is still being read", "see What was read")
     draft = workspace.path(study.draft)
     if (source := draft if draft.exists() else study.sheet) is None:
         heading("Sample sheet")
-        raise InputError("the study could not be read, and has no sheet; see What was read")
+        raise InputError("the study could not be read, and has no sheet", "see What was read")
     Editor(visit, await asyncio.to_thread(edits.cells_of, source))
 
 
@@ -356,7 +356,7 @@ class Editor:
             or path in files
             or (record.is_table and path == workspace.path(record.input))
         ):
-            raise InputError(f"{path.name} holds the study's data; choose another name")
+            raise InputError(f"{path.name} holds the study's data", "choose another name")
 
     def _save(self, path: Path) -> None:
         study, workspace = self.visit.study, self.visit.workspace

@@ -50,7 +50,7 @@ async def read_shelf(visit: Visit) -> OpenedSpectra:
         raise InputError("this study is a table of features, so it has no spectra to show")
     opened = await asyncio.to_thread(spectra_of, visit.workspace, visit.study.processed)
     if opened is None or not visit.study.is_read:
-        raise InputError("the spectra have not been read yet; see What was read")
+        raise InputError("the spectra have not been read yet", "see What was read")
     return opened
 
 

@@ -52,13 +52,13 @@ def methods() -> list[dict[str, str]]:
 def entries(chain: str) -> list[Entry]:
     """The steps of names joined by ``+``."""
     if chain.startswith(OWN):
-        raise InputError(f"{chain} is a user's own estimator; pass it as method= in Python")
+        raise InputError(f"{chain} is a user's own estimator", "pass it as method= in Python")
     names = [name.strip().lower() for name in chain.split("+")]
     for name in names:
         if name not in CATALOGUE:
             close = get_close_matches(name, CATALOGUE, 1)
             advice = f"did you mean {close[0]!r}? " if close else ""
-            raise InputError(f"unknown method {name!r}; {advice}`msclassify methods` lists them")
+            raise InputError(f"unknown method {name!r}", f"{advice}`msclassify methods` lists them")
     if len(set(names)) < len(names):
         raise InputError(f"the chain {chain!r} names a method twice")
     steps = [CATALOGUE[name] for name in names]
@@ -98,7 +98,7 @@ def make(chain: str, **parameters: object) -> "Estimator":
         if not takers and name != "random_state":
             known = sorted({known for owner in owners for known in steps[owner].get_params()})
             raise InputError(
-                f"{chain} has no parameter {key!r}; it takes {', '.join(known) or 'none'}"
+                f"{chain} has no parameter {key!r}", f"it takes {', '.join(known) or 'none'}"
             )
         if name == "estimator" and isinstance(value, str):
             value = make(value)

@@ -23,7 +23,7 @@ class Kernel(Record, kind="kernel"):
 
     def __post_init__(self) -> None:
         if self.name not in KERNELS:
-            raise InputError(f"unknown kernel {self.name!r}; choose from {', '.join(KERNELS)}")
+            raise InputError(f"unknown kernel {self.name!r}", f"choose from {', '.join(KERNELS)}")
 
     @classmethod
     def of(

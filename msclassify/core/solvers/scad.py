@@ -48,7 +48,7 @@ def weighted_l1_svm(X: Floats, sign: Floats, cost: Floats, guess: Floats) -> tup
             options={"presolve": False},
         )
         if not dual.success:
-            raise InputError("scad-svm found no solution; standardize the features")
+            raise InputError("scad-svm found no solution", "standardize the features")
         excess = np.abs(signed @ dual.x) - cost
         excess[active] = 0
         if excess.max() < 1e-7:

@@ -69,8 +69,9 @@ def exhaustive(criterion: Criterion, p: int, size: int) -> Ints:
     """The best of all subsets of ``size`` columns."""
     if comb(p, size) > MAX_SUBSETS:
         raise InputError(
-            f"choosing {size} of {p} features gives {comb(p, size):,} subsets, above the limit "
-            f"of {MAX_SUBSETS:,}; lower pool or n_features, or use the floating search"
+            f"choosing {size} of {p} features gives {comb(p, size):,} subsets, above the limit of "
+            f"{MAX_SUBSETS:,}",
+            "lower pool or n_features, or use the floating search",
         )
     subsets = np.array(list(combinations(range(p), size)))
     return np.asarray(subsets[criterion(subsets).argmax()])

@@ -58,13 +58,15 @@ def companions(fid: Path) -> list[Path]:
 def scans(fid: Path) -> Iterator[Scan]:
     """The acquisition's one spectrum."""
     if not (found := companions(fid)):
-        raise InputError(f"{fid} has no acqu file beside it; copy the whole folder")
+        raise InputError(f"{fid} has no acqu file beside it", "copy the whole folder", file=fid)
     text = head(found[0], _ACQU_BYTES).decode("latin-1")
     if "##JCAMP" in text and "##END" not in text:  # The part that is lost may hold NTBCal.
         raise damaged(found[0], "its last line is missing")
     parameters = {key: value.strip("<> \t") for key, value in _PARAMETER.findall(text)}
     if "##$NUC1=" in text and "ML1" not in parameters:
-        raise InputError(f"{fid} is an NMR spectrum, which msclassify does not read; move it away")
+        raise InputError(
+            f"{fid} is an NMR spectrum, which msclassify does not read", "move it away", file=fid
+        )
     metadata = {
         "acquired": local_time(parameters.get("AQ_DATE", "")),
         "spot": parameters.get("SPOTNO") or spot_in(str(fid)),
@@ -77,7 +79,7 @@ def _decode(fid: Path, acqu: Path, parameters: dict[str, str]) -> tuple[Floats, 
         limits.check_points(fid.stat().st_size // 4, fid)
         data = fid.read_bytes()
     except OSError as error:
-        raise InputError(f"{fid} cannot be read ({error.strerror})") from error
+        raise InputError(f"{fid} cannot be read ({error.strerror})", file=fid) from error
     if len(data) % 4:
         raise damaged(fid, "it ends in the middle of a number")
     try:
@@ -88,8 +90,8 @@ def _decode(fid: Path, acqu: Path, parameters: dict[str, str]) -> tuple[Floats, 
         return _axis(constants, len(intensity)).copy(), intensity
     except _UnknownCalibration as error:
         raise InputError(
-            f"{acqu} has a calibration that is not known here ({error}); "
-            "export the spectra as mzML with Bruker's software"
+            f"{acqu} has a calibration that is not known here ({error})",
+            "export the spectra as mzML with Bruker's software",
         ) from None
     except KeyError as error:
         raise damaged(acqu, f"{error} is missing") from error

@@ -24,13 +24,17 @@ def scans(path: Path) -> Iterator[Scan]:
     """The file's one spectrum."""
     texts = {e.tag: (e.text or "").strip() for e in elements(path, {*_CONSTANTS, *_TEXTS})}
     if "tofDataSamples" not in texts:
-        raise InputError(f"{path} is XML but holds no Ciphergen spectrum; export it as CSV or mzML")
+        raise InputError(
+            f"{path} is XML but holds no Ciphergen spectrum", "export it as CSV or mzML", file=path
+        )
     yield Scan(path, partial(_decode, path, texts), {"name": texts.get("spectrumName")})
 
 
 def _decode(path: Path, texts: dict[str, str]) -> tuple[Floats, Floats]:
     if (equation := texts.get("massCalibrationEquation", "quadratic")).lower() != "quadratic":
-        raise InputError(f"{path} has the unknown calibration {equation!r}; export it as CSV")
+        raise InputError(
+            f"{path} has the unknown calibration {equation!r}", "export it as CSV", file=path
+        )
     try:
         voltage, rate_hz, a, b, t0 = (float(texts[name].replace(",", ".")) for name in _CONSTANTS)
         correction = float(texts.get("spotCorrectionFactor", "1").replace(",", "."))

@@ -48,7 +48,7 @@ def candidates(root: Path) -> list[str]:
             with os.scandir(folder) as listing:
                 members = {m.name: m for m in listing if not m.name.startswith(_CLUTTER)}
         except OSError as error:
-            raise InputError(f"{folder} cannot be read ({error.strerror})") from error
+            raise InputError(f"{folder} cannot be read ({error.strerror})", file=folder) from error
         # An acquisition that has lost its fid is still listed, so that it is reported.
         if members.keys() & {"acqu", "acqus"} or ("fid" in members and members["fid"].is_file()):
             found.append(f"{prefix}fid")

@@ -74,22 +74,27 @@ def _layout(file: h5py.File, path: Path) -> tuple[h5py.Dataset, h5py.Dataset, in
     if len(pairs := _pairs(file)) != 1:
         raise InputError(
             f"{path} must hold one vector 'mz' with one matrix 'intensity' beside it, and has "
-            f"{len(pairs)} such pairs; save the spectra so, or as mzML"
+            f"{len(pairs)} such pairs",
+            "save the spectra so, or as mzML",
+            file=path,
         )
     mz, intensity = pairs[0]
     if mz.dtype.kind not in "iuf" or intensity.dtype.kind not in "iuf":
-        raise InputError(f"{path}: 'mz' and 'intensity' must hold numbers")
+        raise InputError("'mz' and 'intensity' must hold numbers", file=path)
     limits.check_points(mz.size or 0, path)
     axes = [axis for axis, size in enumerate(intensity.shape or ()) if size == mz.size]
     if not axes or intensity.ndim > 2 or max(mz.shape, default=0) != mz.size:
         raise InputError(
-            f"{path}: 'intensity' has the shape {intensity.shape} and 'mz' {mz.shape}; give a "
-            "vector of m/z, and a matrix with one side of that length"
+            f"'intensity' has the shape {intensity.shape} and 'mz' {mz.shape}",
+            "give a vector of m/z, and a matrix with one side of that length",
+            file=path,
         )
     if len(axes) > 1:
         raise InputError(
-            f"{path}: 'intensity' is square, so nothing tells whether its rows or its columns are "
-            "the spectra; split them between two files"
+            "'intensity' is square, so nothing tells whether its rows or its columns are the "
+            "spectra",
+            "split them between two files",
+            file=path,
         )
     limits.check_table(_count(intensity, axes[0]), 1, path)
     return mz, intensity, axes[0]

@@ -41,7 +41,9 @@ def _own_ibd(preamble: Preamble) -> Path:
     start = _read(found[0], 0, 16)
     # The two files of a pair share a UUID; some writers swap its first bytes.
     if re.fullmatch("[0-9a-fA-F]{32}", uuid) and sorted(bytes.fromhex(uuid)) != sorted(start):
-        raise InputError(f"{found[0]} does not belong to {preamble.path.name}; copy the pair again")
+        raise InputError(
+            f"{found[0]} does not belong to {preamble.path.name}", "copy the pair again"
+        )
     return found[0]
 
 

@@ -38,7 +38,7 @@ def long_table_in(path: Path, lines: list[str] | None = None) -> LongTable | Non
 def long_scans(table: LongTable) -> Iterator[Scan]:
     """The spectra, in order of first appearance."""
     if (mz := table.mz) is None:
-        raise InputError(f"{table.path} has no column of m/z; it is a table of features")
+        raise InputError(f"{table.path} has no column of m/z", "it is a table of features")
     present = np.flatnonzero(~np.isnan(table.values))
     rows = pd.Series(present).groupby(table.spectrum[present]).indices
 

@@ -39,7 +39,9 @@ def _encoding(start: bytes, path: Path) -> str:
         # .NET programs declare UTF-16 and then write UTF-8.
         return name if b"<?xml".decode(name, "replace") == "<?xml" else "utf-8"
     except (LookupError, ValueError):
-        raise InputError(f"{path} is in the unknown encoding {name!r}; save it as UTF-8") from None
+        raise InputError(
+            f"{path} is in the unknown encoding {name!r}", "save it as UTF-8", file=path
+        ) from None
 
 
 def _text(path: Path) -> Iterator[str]:
@@ -60,7 +62,9 @@ def elements(path: Path, whole: Container[str], opening: Container[str] = ()) ->
 
     def refuse(*_: object) -> None:
         # Entities can only be declared in a DOCTYPE, which no format of spectra uses.
-        raise InputError(f"{path} has a DOCTYPE, which is never followed; export it without one")
+        raise InputError(
+            f"{path} has a DOCTYPE, which is never followed", "export it without one", file=path
+        )
 
     parser.StartDoctypeDeclHandler = refuse
     parser.StartElementHandler, parser.EndElementHandler = collector.start, collector.end

@@ -47,7 +47,9 @@ def scans(path: Path) -> Iterator[Scan]:
         return
     if not lists:
         raise InputError(
-            f"{path} holds no spectra; give each a worksheet, with columns 'm/z' and 'intensity'"
+            f"{path} holds no spectra",
+            "give each a worksheet, with columns 'm/z' and 'intensity'",
+            file=path,
         )
     for found, sample in zip(lists, _samples([found.source for found in lists]), strict=True):
         title = found.sheet.title
@@ -108,7 +110,7 @@ def _peaks(found: _PeakList, where: str) -> tuple[Floats, Floats]:
     values = np.reshape(parse_row(*without_thousands([joined], where))[0], (-1, 2))
     if len(faulty := np.flatnonzero(np.isnan(values).any(axis=1))):
         raise InputError(
-            f"{where}, row {list(pairs)[faulty[0]]}: the m/z or the intensity is not a number; "
-            "mend or delete the row"
+            f"{where}, row {list(pairs)[faulty[0]]}: the m/z or the intensity is not a number",
+            "mend or delete the row",
         )
     return values[:, 0], values[:, 1]

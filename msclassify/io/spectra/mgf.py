@@ -42,7 +42,9 @@ def scans(path: Path) -> Iterator[Scan]:
     if peaks is not None:
         raise damaged(path, "its last END IONS is missing")
     if not count:
-        raise InputError(f"{path} has no line BEGIN IONS, so it is not MGF; export it again")
+        raise InputError(
+            f"{path} has no line BEGIN IONS, so it is not MGF", "export it again", file=path
+        )
 
 
 def _describe(fields: dict[str, str], number: int) -> dict[str, object]:

@@ -17,7 +17,9 @@ def scans(path: Path) -> Iterator[Scan]:
     """The file's one spectrum."""
     found = {element.tag: element for element in elements(path, {"mzArray", "intArray"})}
     if len(found) < 2:
-        raise InputError(f"{path} holds no profile spectrum; export it from mMass as text")
+        raise InputError(
+            f"{path} holds no profile spectrum", "export it from mMass as text", file=path
+        )
     yield Scan(path, partial(_decode_both, path, found["mzArray"], found["intArray"]))
 
 

@@ -27,7 +27,9 @@ def scans(path: Path) -> Iterator[Scan]:
         decode = partial(_decode, path, fields.get("numpeaks", ""), below)
         yield Scan(path, decode, {"name": name, "id": str(count), "centroided": True})
     if not count:
-        raise InputError(f"{path} has no line 'Num Peaks:', so it is not MSP; export it again")
+        raise InputError(
+            f"{path} has no line 'Num Peaks:', so it is not MSP", "export it again", file=path
+        )
 
 
 def _records(path: Path) -> Iterator[tuple[dict[str, str], _Lines]]:

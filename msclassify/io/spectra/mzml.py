@@ -71,7 +71,9 @@ class Preamble:
             else:
                 self._note(element)
         if not is_mzml:
-            raise InputError(f"{self.path} is XML but not mzML; export the spectra again")
+            raise InputError(
+                f"{self.path} is XML but not mzML", "export the spectra again", file=self.path
+            )
 
     def _note(self, element: Element) -> None:
         if element.tag == "referenceableParamGroup":
@@ -105,7 +107,7 @@ class Preamble:
         mz, intensity = (found.get(name, np.empty(0)) for name in _ARRAYS)
         expected = len(mz) or len(intensity) or _count(spectrum.get("defaultArrayLength"))
         if expected and (lacking := [name for name in _ARRAYS if name not in found]):
-            raise InputError(f"{self.path}: a spectrum has no {lacking[0]}; export it again")
+            raise InputError(f"a spectrum has no {lacking[0]}", "export it again", file=self.path)
         # Some writers state a wrong count. Two arrays of one length are the better witness.
         if not len(mz) == len(intensity) == expected:
             raise damaged(self.path, f"an array does not hold the {expected:,} values expected")
@@ -158,7 +160,9 @@ def _count(text: str | None) -> int:
 
 def _embedded(path: Path, spectrum: Element, array: Element, terms: Terms) -> Floats:
     if "IMS:1000102" in terms:
-        raise InputError(f"{path} is imzML; give it that suffix, and keep its .ibd file beside it")
+        raise InputError(
+            f"{path} is imzML", "give it that suffix, and keep its .ibd file beside it", file=path
+        )
     stated = _count(array.get("arrayLength") or spectrum.get("defaultArrayLength"))
     text = array.findtext("binary")
     for known, values in list(_last_axis):

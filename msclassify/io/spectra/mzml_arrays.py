@@ -45,8 +45,10 @@ def decode(data: bytes, terms: Terms, stated: int, path: Path) -> Floats:
         packs = term.tag == "cvParam" and name.endswith(("compression", "encoding"))
         if packs and not _KNOWN & {term.get("accession"), name}:
             raise InputError(
-                f"{path} uses {name!r}, which is not read; convert it to zlib compression, as "
-                "with ProteoWizard's msconvert --zlib"
+                f"{path} uses {name!r}, which is not read",
+                "convert it to zlib compression, as with ProteoWizard's msconvert --zlib",
+                file=path,
+                option="zlib",
             )
     if terms.keys() & _ZLIB:
         data = binary.inflate(data, limits.MAX_POINTS, path)

@@ -41,7 +41,7 @@ def scans(path: Path) -> Iterator[Scan]:
             decode = partial(_decode, path, element, last["scan"].get("peaksCount"))
             yield Scan(path, decode, _describe(last, spot))
     if not is_mzxml:
-        raise InputError(f"{path} is XML but not mzXML; export the spectra again")
+        raise InputError(f"{path} is XML but not mzXML", "export the spectra again", file=path)
 
 
 def _describe(last: dict[str, dict[str, str]], spot: str) -> dict[str, Any]:
@@ -63,7 +63,7 @@ def _decode(path: Path, peaks: Element, stated: str | None) -> tuple[Array, Arra
     count = binary.stated_count(stated, path)
     content = peaks.get("contentType", peaks.get("pairOrder", "m/z-int"))
     if content != "m/z-int":
-        raise InputError(f"{path} stores its peaks as {content!r}; export it as mzML")
+        raise InputError(f"{path} stores its peaks as {content!r}", "export it as mzML", file=path)
     if (precision := peaks.get("precision", "32")) not in ("32", "64"):
         raise damaged(path, f"the precision is given as {precision!r}")
     data = binary.from_base64(peaks.text, path)

@@ -18,7 +18,8 @@ def points(peaks: list[tuple[int, list[str]]], path: Path) -> tuple[Floats, Floa
             values[row] = float(words[0].replace(",", ".")), float(words[1].replace(",", "."))
         except (ValueError, IndexError):
             raise InputError(
-                f"{path}, line {number}: {' '.join(words)[:40]!r} is not an m/z and an intensity; "
-                "mend it, or export the peaks again with their intensities"
+                f"{path}, line {number}: {' '.join(words)[:40]!r} is not an m/z and an intensity",
+                "mend it, or export the peaks again with their intensities",
+                file=path,
             ) from None
     return values[:, 0], values[:, 1]

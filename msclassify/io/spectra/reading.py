@@ -32,7 +32,7 @@ def read_spectra(path: Path | str) -> Iterator[Spectrum]:
     """
     path = Path(path)
     if not path.exists():
-        raise InputError(f"{path}: no such file or folder")
+        raise InputError("no such file or folder", file=path)
     return _read(path, path)
 
 
@@ -44,7 +44,7 @@ def _read(path: Path, shown: Path, depth: int = 0) -> Iterator[Spectrum]:
             yield from _read(path / file, shown / file, depth)
     elif archive.is_archive(path):
         if depth > 1:
-            raise InputError(f"{path}: archives nested this deep are not read; unpack it")
+            raise InputError("archives nested this deep are not read", "unpack it", file=path)
         with TemporaryDirectory(prefix="msclassify-") as folder:
             archive.unpack(path, Path(folder))
             try:
@@ -63,7 +63,9 @@ def file_scans(path: Path, shown: Path | None = None) -> Iterator[Scan]:
     single = format.single(path)
     for count, scan in enumerate(format.scans(path)):
         if single and count:
-            raise InputError(f"{path} states one spectrum and holds more; export it again")
+            raise InputError(
+                f"{path} states one spectrum and holds more", "export it again", file=path
+            )
         known = scan.metadata | {"format": format.name}
         if shown and format is BRUKER:
             sample, acquisition = bruker.split_path(shown.absolute().parts)

@@ -89,7 +89,9 @@ def reader(path: Path) -> Format:
     if (format := format_of(path)) is None:
         other_formats.refuse(path)
     if format is None and suffix(path) == ".xml":
-        raise InputError(f"{path} is XML but holds no spectrum; export it as mzML or CSV")
+        raise InputError(
+            f"{path} is XML but holds no spectrum", "export it as mzML or CSV", file=path
+        )
     return format or TEXT
 
 
@@ -112,5 +114,5 @@ def checksum(path: Path) -> str:
                 while block := file.read(2**18):
                     digest.update(block)
     except OSError as error:
-        raise InputError(f"{path} cannot be read ({error.strerror})") from error
+        raise InputError(f"{path} cannot be read ({error.strerror})", file=path) from error
     return digest.hexdigest()

@@ -34,7 +34,9 @@ class Scan:
 
 def damaged(path: Path, cause: object) -> InputError:
     """The error for a file that breaks the rules of its format."""
-    return InputError(f"{path} is damaged or cut short ({cause}); copy or export it again")
+    return InputError(
+        f"{path} is damaged or cut short ({cause})", "copy or export it again", file=path
+    )
 
 
 def local_time(text: str) -> str:

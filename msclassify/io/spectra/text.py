@@ -38,7 +38,7 @@ def scans(path: Path) -> Iterator[Scan]:
         return
     if (layout := find_layout(lines)) is None:
         cause = "has no columns of m/z and intensity" if any(lines) else "is empty"
-        raise InputError(f"{path} {cause}; export the spectrum again")
+        raise InputError(f"{path} {cause}", "export the spectrum again", file=path)
     mz, named = layout.columns(path)
     table = cache(partial(_parse, path, layout, [mz, *named]))
     for position, name in enumerate(named.values(), 1):
@@ -58,8 +58,9 @@ def _column(path: Path, table: Callable[[], Floats | InputError], at: int) -> tu
     mz, intensity = mz[~absent], intensity[~absent]
     if (faulty := np.isnan(mz) | np.isnan(intensity)).any():
         raise InputError(
-            f"{path}: point {np.argmax(faulty) + 1:,} lacks its m/z or its intensity; "
-            "the file may be cut short, so export it again"
+            f"point {np.argmax(faulty) + 1:,} lacks its m/z or its intensity",
+            "the file may be cut short, so export it again",
+            file=path,
         )
     return mz, intensity
 
@@ -70,7 +71,9 @@ def _parse(path: Path, layout: Layout, columns: list[int]) -> Floats | InputErro
         data = as_utf8(read_bytes(path), path)
         if b"\x00" in data:
             raise InputError(
-                f"{path} is damaged or is not text (it holds zero bytes); export it again"
+                f"{path} is damaged or is not text (it holds zero bytes)",
+                "export it again",
+                file=path,
             )
         start = 0
         for _, line_end in zip(range(layout.first), _LINE_END.finditer(data), strict=False):
@@ -89,8 +92,10 @@ def _bin_starts(index: Floats, path: Path) -> Floats:
     count = int(named[-1]) if named else 6000
     if index.max() != count - 1 and not (named and index.max() < count):
         raise InputError(
-            f"{path} has {len(index):,} bins and no m/z, where DRIAMS has {count:,} from m/z 2,000 "
-            "to 20,000; give the raw spectra, or write the m/z in the first column"
+            f"{path} has {len(index):,} bins and no m/z, where DRIAMS has {count:,} from m/z "
+            "2,000 to 20,000",
+            "give the raw spectra, or write the m/z in the first column",
+            file=path,
         )
     return 2000 + 18_000 / count * index
 
@@ -134,7 +139,9 @@ def _numbers(data: bytes, path: Path, layout: Layout, columns: list[int]) -> Flo
     except ValueError as error:
         cause = re.sub(r"(?<=line )\d+", lambda n: str(int(n[0]) + layout.first), str(error))
         cause = cause.rpartition("error: ")[2].strip()
-        raise InputError(f"{path}: {cause}; mend that line or export the file again") from error
+        raise InputError(
+            f"{cause}", "mend that line or export the file again", file=path
+        ) from error
     cells = frame.reindex(columns=columns, fill_value="").fillna("").to_numpy().T
     return _from_cells([SEPARATOR.join(column) for column in cells], path, layout)
 
@@ -145,8 +152,10 @@ def _from_cells(columns: list[str], path: Path, layout: Layout) -> Floats:
         numbers, faults = parse_row(column)
         if faults:
             raise InputError(
-                f"{path}: {column.split(SEPARATOR)[faults[0]][:40]!r} at point {faults[0] + 1:,} "
-                "is not a number; mend it or export the file again"
+                f"{column.split(SEPARATOR)[faults[0]][:40]!r} at point {faults[0] + 1:,} is not a "
+                "number",
+                "mend it or export the file again",
+                file=path,
             )
         values.append(np.array(numbers))
     return np.array(values)

@@ -93,8 +93,10 @@ class Layout:
             return 0, {1: ""}
         raise InputError(
             f"{path}, line {self.first + 1}: which of the {width} columns hold m/z and intensity "
-            "is unclear; head them 'mz' and 'intensity', or 'mz' and a name for each spectrum. "
-            "Numbers with decimal commas need semicolons or tabs between them"
+            "is unclear",
+            "head them 'mz' and 'intensity', or 'mz' and a name for each spectrum. Numbers with "
+            "decimal commas need semicolons or tabs between them",
+            file=path,
         )
 
 

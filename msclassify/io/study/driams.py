@@ -52,6 +52,8 @@ def id_sheet(site: Path) -> pd.DataFrame:
 
 def _by_code(path: Path) -> pd.DataFrame:
     if "code" not in (table := read_sheet(path)):
-        raise InputError(f"{path} has no column 'code' to name the spectra; download it again")
+        raise InputError(
+            f"{path} has no column 'code' to name the spectra", "download it again", file=path
+        )
     table = table[[name for name in table if not name.startswith("Unnamed: ")]]
     return table.drop_duplicates("code").set_index("code")

@@ -60,7 +60,7 @@ def find_study(
     given = Path(os.path.abspath(input))  # noqa: PTH100 (a link keeps the name that it was given)
     input, modes = split_modes(given)
     if not input.exists():
-        raise InputError(f"{given}: no such file or folder")
+        raise InputError("no such file or folder", file=given)
     with scratch_folder(scratch) as folder:
         search = _Search(input, samples, predicting, Path(folder.name), modes)
         sheet, sources = search.run()
@@ -102,7 +102,11 @@ class _Search:
         self.in_memory = None if samples is None or in_file else load_sheet(samples)[0]
         given = None if samples is None else Path(str(samples)) if in_file else IN_MEMORY
         if self.is_sheet and given is not None and not _same_file(input, given):
-            raise InputError(f"{input} is a sample sheet already; leave out --samples")
+            raise InputError(
+                f"{input} is a sample sheet already",
+                "leave out --samples",
+                file=input,
+            )
         self.asked = self.is_sheet or given is not None
         if self.in_memory is not None:
             self.sheet_path = given
@@ -215,7 +219,7 @@ class _Search:
         lenient = self.lenient or (self.single_file and self.predicting)
         found = exact | joining.files_of_rows(rest, files, path, lenient)
         if self.asked and not found:
-            raise InputError(f"{path} names none of the spectra in {self.input}")
+            raise InputError(f"{path} names none of the spectra in {self.input}", file=path)
         if outside and found and not self.predicting:
             self._note(
                 "sheet",

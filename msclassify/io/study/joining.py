@@ -26,8 +26,9 @@ def files_of_rows(
         fits = index.find(name)
         if len(fits) > 1:
             raise InputError(
-                f"{path}, row {row}: {name!r} fits {listing(fit[0] for fit in fits)}; "
-                "write the file's folder and suffix too"
+                f"{path}, row {row}: {name!r} fits {listing(fit[0] for fit in fits)}",
+                "write the file's folder and suffix too",
+                file=path,
             )
         if fits:
             found[row] = fits[0]
@@ -35,8 +36,10 @@ def files_of_rows(
             missing.append(f"row {row} ({name or 'no file given'})")
     if missing and not lenient:
         raise InputError(
-            f"{path} names files that are not there: {listing(missing)}. "
-            "Paths count from the sheet's folder; correct them or delete the rows"
+            f"{path} names files that are not there: {listing(missing)}. Paths count from the "
+            "sheet's folder",
+            "correct them or delete the rows",
+            file=path,
         )
     return found
 
@@ -80,7 +83,7 @@ def pair_by_file(
         for file in names:
             found = held[file]
             if not found:
-                raise InputError(f"{path}, row {row}: {file} holds no spectra")
+                raise InputError(f"{path}, row {row}: {file} holds no spectra", file=path)
             if sources[found[0]].part and wanted.get(row):
                 found = parts.get((file, wanted[row].casefold()), [])
             elif sources[found[0]].part:
@@ -118,7 +121,9 @@ def pair_by_name(
         files = {sources[i].file for i in found}
         if len(files) > 1 and name not in lookups[0] and name not in lookups[1]:
             raise InputError(
-                f"{path}, row {row}: {name!r} is in {listing(sorted(files))}; add a column 'file'"
+                f"{path}, row {row}: {name!r} is in {listing(sorted(files))}",
+                "add a column 'file'",
+                file=path,
             )
         pairs += [(row, i) for i in found]
         if not found:
@@ -151,11 +156,12 @@ def _naming_column(
     least = min(len(sources), len(sheet)) / 2
     best = [key for key in named if named[key] == max(named.values()) >= least]
     if not best:
-        raise InputError(f"{path} needs a column 'file' that names each spectrum's file")
+        raise InputError(f"{path} needs a column 'file' that names each spectrum's file", file=path)
     if rivals := [key for key in best if not sheet[key].equals(sheet[best[0]])]:
         raise InputError(
-            f"{path}: both {best[0]!r} and {rivals[0]!r} could name the spectra; "
-            "head the right one 'file' or 'sample'"
+            f"both {best[0]!r} and {rivals[0]!r} could name the spectra",
+            "head the right one 'file' or 'sample'",
+            file=path,
         )
     return str(best[0])
 
@@ -219,7 +225,7 @@ def _refuse_conflicts(
             if len(found) > 1
         ]
         if faults:
-            raise InputError(f"{path}: {listing(faults, 3)}; {advice}")
+            raise InputError(f"{listing(faults, 3)}", advice, file=path)
 
 
 def omission(sources: Sequence[Source], files: Sequence[str], path: Path) -> list[Finding]:
@@ -238,6 +244,8 @@ def once_each(pairs: Pairs, sheet: pd.DataFrame, sources: Sequence[Source], path
             stated.loc[row] != stated.loc[other]
         ).any():
             raise InputError(
-                f"{path}: rows {other} and {row} both name {sources[i].file}; delete one of them"
+                f"rows {other} and {row} both name {sources[i].file}",
+                "delete one of them",
+                file=path,
             )
     return [(row, i) for i, row in first.items()]

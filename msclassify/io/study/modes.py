@@ -53,9 +53,10 @@ def check_one_mode(sources: Sequence[Source], input: Path | None) -> list[Findin
         )
         if fewer > _STRAY_SHARE * (fewer + more):
             raise InputError(
-                f"the study has spectra of two kinds, which cannot be compared: {both}. "
-                f"To choose, {how}"
+                f"the study has spectra of two kinds, which cannot be compared: {both}",
+                f"to choose, {how}",
+                option="mode",
             )
-        advice = f"To use one mode alone, add /{first} or /{second} to INPUT."
+        advice = f"To use one mode alone, add /{first} or /{second} to the study's path."
         findings.append({"kind": "modes", "message": f"Of the spectra, there are {both}. {advice}"})
     return findings

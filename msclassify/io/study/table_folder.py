@@ -40,7 +40,10 @@ def table_in(folder: Path, samples: Path | None = None) -> tuple[Path, Path | No
         if any(is_spectrum(p) for p in tables):
             return None
         raise InputError(
-            f"{folder} holds several tables ({listing(p.name for p in tables)}); give one as INPUT"
+            f"{folder} holds several tables ({listing(p.name for p in tables)})",
+            "give one as INPUT",
+            option="input",
+            file=folder,
         )
     if sheet is not None:
         return tables[0], None
@@ -49,7 +52,10 @@ def table_in(folder: Path, samples: Path | None = None) -> tuple[Path, Path | No
     if len(sheets) > 1:
         raise InputError(
             f"{folder} holds {tables[0].name} and several sheets "
-            f"({listing(p.name for p in sheets)}); name one with --samples"
+            f"({listing(p.name for p in sheets)})",
+            "name one with --samples",
+            file=folder,
+            option="samples",
         )
     # Peak lists in columns, with no sheet, are the spectra of a folder like any other.
     return None if not sheets and is_spectrum(tables[0]) else (tables[0], next(iter(sheets), None))

@@ -56,7 +56,7 @@ def read_table(
     from msclassify.io.tables.registry import read_file  # Work on spectra needs no table's reader.
 
     if not isinstance(path, str | os.PathLike):
-        raise InputError(f"read_table takes a path; give a {type(path).__name__} to open_dataset")
+        raise InputError("read_table takes a path", f"give a {type(path).__name__} to open_dataset")
     path, known = Path(path), list(map(str, () if features is None else features))
     ours = is_feature_store(path)
     nearby = None if ours or samples is not None else find_sheet(path)
@@ -88,7 +88,7 @@ def table_from_memory(
 
 def _not_empty(table: FeatureTable, path: Path) -> FeatureTable:
     if table.X.size == 0:
-        raise InputError(f"{path}: the table has no samples or no features")
+        raise InputError("the table has no samples or no features", file=path)
     return table
 
 

@@ -65,8 +65,9 @@ class Annotations:
             return notes
         if len(self.rows) != len(notes) and self.path != IN_MEMORY:
             raise InputError(
-                f"{self.path} labels {len(self.rows)} samples, but the table has {len(notes)}; "
-                "give the file that belongs to this table"
+                f"{self.path} labels {len(self.rows)} samples, but the table has {len(notes)}",
+                "give the file that belongs to this table",
+                file=self.path,
             )
         rows = by_position(self.rows, len(notes), "samples in the table")
         if self.sheet is None and self.rows.index.dtype.kind not in "iu":
@@ -81,8 +82,8 @@ class Annotations:
         if not by_column and not notes.index.isin(self.index).any():
             raise InputError(
                 f"samples is joined by index, but its own ({listing(self.index, 3)}) names none "
-                f"of the table's samples ({listing(notes.index, 3)}); give both the same index, "
-                "or join by position with .to_numpy()"
+                f"of the table's samples ({listing(notes.index, 3)})",
+                "give both the same index, or join by position with .to_numpy()",
             )
         if notes.index.isin(self.index).sum() < by_column:
             return sheet

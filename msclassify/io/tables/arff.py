@@ -39,15 +39,18 @@ def read_arff(text: str, path: Path) -> FeatureTable:
                 kind += " " + next(content, (0, "}"))[1]
             if kind.lower().startswith("relational"):
                 raise InputError(
-                    f"{path}, line {number}: relational attributes are not read; flatten them with "
-                    "Weka's filter MultiInstanceToPropositional"
+                    f"{path}, line {number}: relational attributes are not read",
+                    "flatten them with Weka's filter MultiInstanceToPropositional",
+                    file=path,
                 )
             header.append(name)
             kinds.append(_without_weight(kind))
         elif not line.lower().startswith("@relation"):
-            raise InputError(f"{path}, line {number}: expected @attribute NAME TYPE, or @data")
+            raise InputError(
+                f"{path}, line {number}: expected @attribute NAME TYPE, or @data", file=path
+            )
     else:
-        raise InputError(f"{path} has no @data line; it is cut short, or is not ARFF")
+        raise InputError(f"{path} has no @data line", "it is cut short, or is not ARFF", file=path)
     grid = Grid(header, _rows(content, kinds, path), path)
     numeric = np.array([kind.lower().startswith(("numeric", "real", "integer")) for kind in kinds])
     words = (names.CLASS, names.SAMPLE_NAME, names.ANY_NAME)
@@ -97,14 +100,18 @@ def _rows(content: Iterator[tuple[int, str]], kinds: list[str], path: Path) -> I
             positions, values, cells = cells[::2], cells[1::2], omitted.copy()
             valid = all(j.isdecimal() and int(j) < len(kinds) for j in positions)
             if not valid or len(positions) != len(values) or not line.endswith("}"):
-                raise InputError(f"{path}, line {number}: expected {{position value, ...}}")
+                raise InputError(
+                    f"{path}, line {number}: expected {{position value, ...}}", file=path
+                )
             for position, value in zip(positions, values, strict=True):
                 cells[int(position)] = value
         for j, allowed in levels.items():
             if j < len(cells) and cells[j] and cells[j] not in allowed:
                 raise InputError(
                     f"{path}, line {number}: {cells[j]!r} is not among the values declared for "
-                    f"attribute {j + 1}; correct it, or copy the file again if it is cut short"
+                    f"attribute {j + 1}",
+                    "correct it, or copy the file again if it is cut short",
+                    file=path,
                 )
         yield number, cells
 

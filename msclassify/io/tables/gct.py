@@ -22,7 +22,9 @@ def read_gct(text: str, path: Path) -> FeatureTable:
     expected = {"#1.2": 2, "#1.3": 4}.get("".join(version).strip())
     if len(sizes) != expected or not all(size.isdecimal() for size in sizes):
         raise InputError(
-            f"{path} is not GCT 1.2 or 1.3; it must begin with #1.2 or #1.3 and a line of counts"
+            f"{path} is not GCT 1.2 or 1.3",
+            "it must begin with #1.2 or #1.3 and a line of counts",
+            file=path,
         )
     n_features, n_samples, feature_notes, sample_notes = [*map(int, sizes), 1, 0][:4]
     limits.check_table(n_features, n_samples, path)

@@ -54,7 +54,7 @@ def read_soft(text: str, path: Path) -> FeatureTable:
             subsets[-1][key.removeprefix("!subset_")] = value
     for subset in subsets:
         if not {"type", "description", "sample_id"} <= subset.keys():
-            raise InputError(f"{path}: a subset lacks its type, description or samples")
+            raise InputError("a subset lacks its type, description or samples", file=path)
         members = samples.index.isin(subset["sample_id"].replace(" ", "").split(","))
         if subset["type"] not in samples:
             samples[subset["type"]] = ""
@@ -75,8 +75,10 @@ def _split(text: str, path: Path, marker: str) -> tuple[list[list[str]], Grid]:
         preamble.append(cells)
     else:
         raise InputError(
-            f"{path} has no line {marker}_begin; it is cut short, or is neither a series matrix "
-            "nor a GDS file (for a GSE, download the series matrix)"
+            f"{path} has no line {marker}_begin",
+            "it is cut short, or is neither a series matrix nor a GDS file (for a GSE, download "
+            "the series matrix)",
+            file=path,
         )
 
     def table() -> Iterator[Row]:
@@ -84,13 +86,15 @@ def _split(text: str, path: Path, marker: str) -> tuple[list[list[str]], Grid]:
             if row[1][0].strip() == f"{marker}_end":
                 return
             yield row
-        raise InputError(f"{path} is cut short before {marker}_end; download it again")
+        raise InputError(f"{path} is cut short before {marker}_end", "download it again", file=path)
 
     body = table()
     header, first = next(body, None), next(body, None)
     if header is None or first is None:
         raise InputError(
             f"{path} describes its samples but its table is empty, as is usual for sequencing "
-            "studies; take the values from the series' supplementary files"
+            "studies",
+            "take the values from the series' supplementary files",
+            file=path,
         )
     return preamble, Grid(trimmed(header[1]), chain([first], body), path)

@@ -34,20 +34,23 @@ class Grid:
             limits.check_table(len(self) + 1, width, path)
             if len(cells) < width or any(map(str.strip, cells[width:])):
                 raise InputError(
-                    f"{path}, row {number} does not have the header's {width:,} cells; "
-                    "see whether the file is cut short, or a cell is missing or holds a separator"
+                    f"{path}, row {number} does not have the header's {width:,} cells",
+                    "see whether the file is cut short, or a cell is missing or holds a separator",
+                    file=path,
                 )
             joined = SEPARATOR.join(cells[:width])
             parsed, words = parse_row(joined)
             if len(parsed) != width:
-                raise InputError(f"{path}, row {number} is damaged; copy the file again")
+                raise InputError(
+                    f"{path}, row {number} is damaged", "copy the file again", file=path
+                )
             text.extend([len(values) + position for position in words])
             values.fromlist(parsed)
             self.row_numbers.append(number)
             self._text += joined.encode()
             self._starts.append(len(self._text))
         if not len(self):
-            raise InputError(f"{path}: the table is empty, with a header but no values")
+            raise InputError("the table is empty, with a header but no values", file=path)
         self.values = np.frombuffer(values).reshape(len(self), width)
         self.is_text = np.zeros(self.values.shape, dtype=bool)
         self.is_text.flat[np.frombuffer(text, dtype=np.int64)] = True
@@ -84,8 +87,8 @@ class Grid:
         if (text := self.is_text[where]).any():
             i, j = divmod(int(text.argmax()), len(columns))
             raise InputError(
-                f"{self._cell(rows[i], columns[j])} is not a number; put a number there or leave "
-                "it empty, and keep notes on samples in a sample sheet"
+                f"{self._cell(rows[i], columns[j])} is not a number",
+                "put a number there or leave it empty, and keep notes on samples in a sample sheet",
             )
         values: Floats = self.values[where]
         if b"," in self._text:
@@ -108,8 +111,8 @@ class Grid:
                     if mark is None:
                         raise InputError(
                             f"{self._cell(rows[i], columns[j])} may hold a decimal comma or a "
-                            "thousands separator; save the table with decimal points and no "
-                            "thousands separators"
+                            "thousands separator",
+                            "save the table with decimal points and no thousands separators",
                         )
                     values[i, j] = float(cell.replace(mark, "").replace("−", "-"))
 
@@ -143,6 +146,7 @@ def check_count(path: Path, what: str, declared: int, found: int) -> None:
     """Compare a count that a file states with what it holds."""
     if declared != found:
         raise InputError(
-            f"{path} declares {declared:,} {what} but holds {found:,}; "
-            "copy it again if it is cut short, or correct the count if it was edited"
+            f"{path} declares {declared:,} {what} but holds {found:,}",
+            "copy it again if it is cut short, or correct the count if it was edited",
+            file=path,
         )

@@ -60,15 +60,17 @@ def join(
     """
     if not (found := matches(samples, sheet)):
         raise InputError(
-            f"{path} names none of the table's samples ({listing(samples.index)}); "
-            "list them in a column 'sample'"
+            f"{path} names none of the table's samples ({listing(samples.index)})",
+            "list them in a column 'sample'",
+            file=path,
         )
     key, listed, own, _ = found[0]
     foreign = not any(name in sheet for name in (*_KEYS, "file"))
     if foreign and (rivals := [m.key for m in found if not m.listed.equals(listed)]):
         raise InputError(
-            f"{path}: both {key!r} and {rivals[0]!r} could name the table's samples; "
-            "head the right one 'sample'"
+            f"both {key!r} and {rivals[0]!r} could name the table's samples",
+            "head the right one 'sample'",
+            file=path,
         )
     lost = listed[~listed.isin(set(own))]
     complete = own.isin(set(listed)).all()
@@ -77,7 +79,7 @@ def join(
         spare = own[~own.isin(set(listed))]
         hint = f" (it has {listing(spare)}, which the sheet lacks)" if len(spare) else ""
         raise InputError(
-            f"{path}: the table has no {rows}{hint}; correct the names or remove the rows"
+            f"the table has no {rows}{hint}", "correct the names or remove the rows", file=path
         )
     notes = sheet.drop(columns=[key, "spectrum"], errors="ignore")
     if listed.duplicated().any():
@@ -103,8 +105,10 @@ def _merge_repeats(notes: pd.DataFrame, listed: pd.Series, key: str, path: Path)
         torn = [sample for sample, distinct in values.items() if len(distinct) > 1]
         if torn and name in ("class", "sample"):
             raise InputError(
-                f"{path}: rows {listing(listed.index[listed == torn[0]])} give the {key} "
-                f"{torn[0]!r} more than one {name}; keep the right one"
+                f"rows {listing(listed.index[listed == torn[0]])} give the {key} {torn[0]!r} more "
+                f"than one {name}",
+                "keep the right one",
+                file=path,
             )
         merged[name] = {sample: "; ".join(seen) for sample, seen in values.items()}
     return pd.DataFrame(merged, dtype=object)

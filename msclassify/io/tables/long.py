@@ -18,8 +18,9 @@ def widened(table: LongTable, hints: Hints) -> FeatureTable:
     """A peak that a spectrum lacks is missing. Peaks are named by their mean m/z."""
     if (feature := table.feature) is None:
         raise InputError(
-            f"{table.path} holds spectra or peak lists, whose m/z are not yet matched; give it as "
-            "INPUT or to read_spectra, or add a column 'cluster' that names each row's peak"
+            f"{table.path} holds spectra or peak lists, whose m/z are not yet matched",
+            "give it as INPUT or to read_spectra, or add a column 'cluster' that names each row's "
+            "peak",
         )
     spectrum, samples = table.spectrum, table.samples()
     count = int(feature.max()) + 1
@@ -28,8 +29,8 @@ def widened(table: LongTable, hints: Hints) -> FeatureTable:
     if len(again := cell[cell.duplicated()]):
         first, second = cell.index[cell == again.iloc[0]][:2]
         raise InputError(
-            f"{table.path}: rows {first} and {second} are of the same spectrum and peak; remove "
-            "one, or tell replicates apart in a column 'spectrum'"
+            f"{table.path}: rows {first} and {second} are of the same spectrum and peak",
+            "remove one, or tell replicates apart in a column 'spectrum'",
         )
     X = np.full((len(samples), count), np.nan)
     X[spectrum, feature] = table.values

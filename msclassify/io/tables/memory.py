@@ -22,7 +22,7 @@ def table_in(value: Any, hints: Hints) -> FeatureTable:
     """A table of its own: nothing that is done to it changes ``value``."""
     if is_anndata(value):
         if value.X is None:
-            raise InputError("the AnnData has no matrix X; put the values to analyse in X")
+            raise InputError("the AnnData has no matrix X", "put the values to analyse in X")
         return FeatureTable(_dense(value.X), value.obs, value.var, origin=origin_in(value.uns))
     if isinstance(value, pd.DataFrame):
         return _of_frame(
@@ -39,8 +39,8 @@ def _dense(values: Any) -> np.ndarray:
         X = np.array(values.toarray() if hasattr(values, "toarray") else values, dtype=np.float64)
     except (ValueError, TypeError):
         raise InputError(
-            f"this {type(values).__name__} is not a table of numbers; give a path, a data frame, "
-            "an array, an AnnData, or a list of Spectrum or of paths"
+            f"this {type(values).__name__} is not a table of numbers",
+            "give a path, a data frame, an array, an AnnData, or a list of Spectrum or of paths",
         ) from None
     if X.ndim != 2:
         raise InputError(f"an array needs two axes, samples by features, not the shape {X.shape}")
@@ -61,7 +61,7 @@ def _samples_in_columns(frame: pd.DataFrame, hints: Hints) -> bool:
 def _of_frame(frame: pd.DataFrame, hints: Hints) -> FeatureTable:
     """Columns of words, and those of numbers under a usual header, describe the samples."""
     if isinstance(frame.index, pd.MultiIndex) or isinstance(frame.columns, pd.MultiIndex):
-        raise InputError("the data frame has a MultiIndex; give each row and column one name")
+        raise InputError("the data frame has a MultiIndex", "give each row and column one name")
     headers = [str(name) for name in frame.columns]
     plain = np.array([dtype.kind in "biuf" for dtype in frame.dtypes], dtype=bool)
     words = np.zeros(len(headers), dtype=bool)
@@ -91,7 +91,7 @@ def _holds_words(column: pd.Series, header: str) -> bool:
     mostly = odd and sum(is_numeric([cell]) for cell in column) > len(odd)
     if mostly and not names.describes_samples(header):
         raise InputError(
-            f"the column {header!r} holds numbers, but also {odd[0]!r}; put a number or NaN there"
+            f"the column {header!r} holds numbers, but also {odd[0]!r}", "put a number or NaN there"
         )
     return True
 

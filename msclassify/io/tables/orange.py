@@ -50,7 +50,9 @@ def read_orange(
         elif column.role not in ("ignore", "weight"):
             others.append(j)
     if not features:
-        raise InputError(f"{path} has no continuous attribute; mark the features as 'continuous'")
+        raise InputError(
+            f"{path} has no continuous attribute", "mark the features as 'continuous'", file=path
+        )
     down = pd.DataFrame(grid.text(body, others), [""] * len(grid), others).replace(["?", "~"], "")
     strings = [j for j in others if columns[j].kind in _STRING and columns[j].role != "class"]
     keys = [j for j in others if columns[j].role != "class" and _names_rows(columns[j].name)]

@@ -29,7 +29,7 @@ def read_plain(rows: Iterator[Row], path: Path, hints: Hints, semicolons: bool) 
     calls = roles.call_columns(grid, text_columns, text_rows)
     skipped = calls | (empty & np.array([not name for name in header]))
     if skipped.all():
-        raise InputError(f"{path} holds no table of numbers")
+        raise InputError(f"{path} holds no table of numbers", file=path)
     first = int(np.argmin(skipped))
     sides = [
         j
@@ -60,9 +60,9 @@ def read_plain(rows: Iterator[Row], path: Path, hints: Hints, semicolons: bool) 
     blank = np.isnan(grid.values).all(axis=1) & np.array([not name for name in row_names])
     value_rows, value_columns = np.flatnonzero(~note_rows & ~blank), columns[~note_columns]
     if not len(value_rows) or not len(value_columns):
-        raise InputError(f"{path} holds no table of numbers; is it a sample sheet?")
+        raise InputError(f"{path} holds no table of numbers", "is it a sample sheet?", file=path)
     if unnamed := [j for j in value_columns if not header[j]]:
-        raise InputError(f"{path}: column {unnamed[0] + 1} has values but no header; name it")
+        raise InputError(f"column {unnamed[0] + 1} has values but no header", "name it", file=path)
 
     down = pd.DataFrame(
         grid.text(value_rows, columns[note_columns]),
@@ -84,8 +84,9 @@ def _header_and_body(rows: Iterator[Row], path: Path) -> tuple[list[str], Iterat
     lengths = [len(trimmed(cells)) for _, cells in head]
     if max(lengths, default=0) < 2:
         raise InputError(
-            f"{path} holds no table; expected a header and rows of numbers, "
-            "separated by commas, semicolons or tabs"
+            f"{path} holds no table",
+            "expected a header and rows of numbers, separated by commas, semicolons or tabs",
+            file=path,
         )
     usual = Counter(length for length in reversed(lengths) if length > 1).most_common(1)[0][0]
     start = next(

@@ -52,7 +52,9 @@ def read_file(path: Path, hints: Hints) -> FeatureTable:
         if len(lists := peak_list_titles(path)) > 1:
             raise InputError(
                 f"{path} holds {len(lists):,} peak lists, one a worksheet, and no table of "
-                "features; give it as INPUT or to read_spectra"
+                "features",
+                "give it as INPUT or to read_spectra",
+                file=path,
             )
         return _read_rows(lambda: read_rows(path), path, hints, semicolons=False)
     text = read_text(path)

@@ -16,7 +16,9 @@ def read_res(text: str, path: Path) -> FeatureTable:
     if len(count) != 1:
         count = trimmed(next(rows, (0, []))[1])
     if len(header) < 3 or len(count) != 1 or not count[0].strip().isdecimal():
-        raise InputError(f"{path} is not a RES file, whose third line is the number of features")
+        raise InputError(
+            f"{path} is not a RES file, whose third line is the number of features", file=path
+        )
     grid = Grid([*header, "call"], rows, path)
     check_count(path, "features", int(count[0]), len(grid))
     body, columns = range(len(grid)), range(2, len(header), 2)
