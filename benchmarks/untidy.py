@@ -81,3 +81,12 @@ def harmless_columns(table, rng):
         "plate": rng.choice(["A", "B", "C"], n),
     }
     return _with(table, table.samples.drop(columns="batch").assign(**columns))
+
+
+def sites(table, rng):
+    """Each class comes from five sites of its own. Nothing names them."""
+    site = rng.integers(5, size=len(table.X)) + 5 * _is_case(table)
+    X = table.X + 0.7 * rng.normal(size=(10, table.X.shape[1]))[site]
+    rows = rng.permutation(len(X))
+    sheet = table.samples[["class"]].iloc[rows].set_axis(table.samples.index)
+    return ms.FeatureTable(X[rows], sheet, table.features)

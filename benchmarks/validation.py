@@ -185,6 +185,14 @@ CASES = {
     "by-column": replace(HIDDEN, title="Replicates known by an odd header", spoil=untidy.by_column),
     "by-names": replace(HIDDEN, title="Replicates known by their names", spoil=untidy.by_names),
     "by-nothing": replace(HIDDEN, title="Replicates known by nothing", spoil=untidy.by_nothing),
+    "many-replicates": Case(
+        "12 replicates known by their names",
+        Population(),
+        6,
+        {"replicates": (12,), "replicate_noise": 0.6},
+        spoil=untidy.by_names,
+    ),
+    "sites": Case("Five unnamed sites a class", Population(), 60, spoil=untidy.sites),
     "plate": Case(
         "A plate column, 85% association",
         Population(batch_effect=2),

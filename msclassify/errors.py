@@ -27,13 +27,14 @@ class InputError(ValueError):
         option: str = "",
     ) -> None:
         self.cause, self.remedy, self.file, self.option = cause, remedy, file, option
-        super().__init__(self.worded(remedy))
-
-    def worded(self, remedy: str) -> str:
-        """The file and the cause, with a front end's own ``remedy``."""
-        named = self.file is None or self.cause.startswith(str(self.file))
-        return "; ".join(filter(None, [("" if named else f"{self.file}: ") + self.cause, remedy]))
+        super().__init__(worded(self, remedy))
 
 
 class UnusableLabel(InputError):
     """A label lacks the classes or the subjects that a run needs. Of several, it is skipped."""
+
+
+def worded(error: InputError, remedy: str) -> str:
+    """The file and the cause, with the error's ``remedy`` or a front end's own."""
+    named = error.file is None or error.cause.startswith(str(error.file))
+    return "; ".join(filter(None, [("" if named else f"{error.file}: ") + error.cause, remedy]))

@@ -18,15 +18,17 @@ from msclassify.app.workspace import STATE, Workspace
 from msclassify.arrays import Floats, Ints
 from msclassify.config.discovery import Discovery
 from msclassify.dataset.browsing import Browser, Mean, Trace
+from msclassify.dataset.measurements import BOOKKEEPING, CONTENT
 from msclassify.dataset.opening import read_feature_store, store_in
 from msclassify.errors import InputError
+from msclassify.io.origins import ORIGINS
 from msclassify.io.study.modes import split_modes
 from msclassify.spectrum import Spectrum
 
 MOST_GROUPS = 24
 MOST_SHOWN = 12
 EVERYTHING = "(all together)"
-_NOT_GROUPS = ("file", "spectrum", "sample", "content_hash", "excluded_because", "spot", "acquired")
+_NOT_GROUPS = ("file", "spectrum", "sample", "spot", "acquired", *BOOKKEEPING)
 
 
 @dataclass(frozen=True, eq=False)
@@ -99,7 +101,7 @@ class OpenedSpectra:
 
     @cached_property
     def _searched(self) -> pd.Series:
-        others = self.table.drop(columns=["sample", "content_hash", "acquired"])
+        others = self.table.drop(columns=["sample", "acquired", CONTENT, ORIGINS])
         flag = pd.Series(np.where(self.browser.usable, "", "excluded"), self.table.index)
         return self.table["sample"].str.cat(others.assign(_=flag), sep="\n").str.casefold()
 

@@ -3,7 +3,7 @@
 import os
 
 from msclassify.app.workspace import Workspace
-from msclassify.errors import InputError
+from msclassify.errors import InputError, worded
 
 #: The label of the field that sets each option.
 LABELS = {
@@ -51,8 +51,10 @@ _REMEDIES = {
     "plot": "look at a few in the instrument's software",
     "peaks_from": "give the raw spectra",
 }
-_FIELDS = {f"--{name.replace('_', '-')}": label for name, label in LABELS.items()} | {
-    f"the setting {name}": label for name, label in SETTINGS.items()
+_FIELDS = {
+    **{f"--{name.replace('_', '-')}": label for name, label in LABELS.items()},
+    **{f"the setting {name}": label for name, label in SETTINGS.items()},
+    **{name: SETTINGS[name] for name in ("mz_min", "mz_max")},
 }
 
 
@@ -68,11 +70,11 @@ def as_sentence(error: object, workspace: Workspace) -> str:
     """An error, which the library words as a clause."""
     text, word = str(error), str(error).partition(" ")[0]
     if isinstance(error, InputError):
-        text = error.worded(_REMEDIES.get(error.option, error.remedy))
+        text = worded(error, _REMEDIES.get(error.option, error.remedy))
     elif isinstance(error, OSError):
         text += "; check the folder's permissions and the free space on the disk"
+    text = on_screen(text, workspace)
     # A file's name keeps its case.
     if word.isalpha() and not getattr(error, "file", None):
         text = text[0].upper() + text[1:]
-    text = on_screen(text, workspace)
     return text if text.endswith((".", "?")) else f"{text}."

@@ -23,6 +23,7 @@ def adapt(
         str | None, option("Study", "COLUMN|none", "The column of classes. Default: the model's.")
     ] = None,
     classes: o.Classes = None,
+    merge: o.Merge = None,
     group: o.Group = None,
     jobs: o.Jobs = None,
     scheduler: o.Scheduler = None,
@@ -36,6 +37,7 @@ def adapt(
             samples=samples,
             label=label,
             classes=classes,
+            merge=merge,
             group=group,
             jobs=jobs,
             scheduler=scheduler,
@@ -44,6 +46,7 @@ def adapt(
     before, after = _estimates(result.before), _estimates(result.after)
     rows = {name: f"{before[name]:<24}{after[name]}" for name in before}
     show.facts({counted(result.n_samples, "sample"): f"{'Before':<24}After, held out", **rows})
+    show.design(result.design)
     for finding in result.findings:
         show.line(f"Note: {finding['message']}")
     if result.excluded:

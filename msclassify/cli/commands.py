@@ -177,6 +177,7 @@ def sheet(
         draft = ms.draft_sheet(**arguments)
     for each in draft.attrs["design"]:
         show.line(each["message"])
+    show.notes(draft.attrs["findings"])
     show.line(f"Wrote {out}. Check its columns sample, class and subject.")
 
 

@@ -18,6 +18,7 @@ def explore(
     orientation: o.Orientation = None,
     force: o.Force = False,
     where: o.Where = None,
+    group: o.Group = None,
     batch: o.Batch = None,
     trend: Annotated[
         list[str] | None,
@@ -62,4 +63,5 @@ def explore(
     if near := summary["near_identical"]:
         known["Representatives"] = f"{near['n_representatives']:,}"
     show.facts(known)
+    show.design(summary["design"])
     show.closing(summary, out)

@@ -26,8 +26,10 @@ Model = Annotated[
 OutFolder = Annotated[Path, option("Files", "DIR", "The folder for the results.", "--out", "-o")]
 OutFile = Annotated[Path, option("Files", "FILE", "The file to write.", "--out", "-o")]
 Samples = Annotated[
-    Path | None,
-    option("Files", "SHEET", "The sample sheet. Default: samples.csv in or beside INPUT."),
+    list[Path] | None,
+    option(
+        "Files", "SHEET", "A sample sheet. Repeatable. Default: samples.csv in or beside INPUT."
+    ),
 ]
 ConfigFile = Annotated[
     Path | None, option("Files", "FILE", "Settings in TOML. Options override them.")

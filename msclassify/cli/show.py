@@ -38,6 +38,7 @@ def discovery(summary: Mapping[str, Any], out: Path) -> None:
         {
             **({} if summary["label"] == "class" else {"Label": summary["label"]}),
             **_scores(summary, summary["positive"]),
+            **_without_look_alikes(summary),
             "Method": summary["method"],
             "Panel": ", ".join(panel) if len(panel) <= 30 else f"{len(panel):,} features",
         }
@@ -142,6 +143,11 @@ def _scores(scores: Mapping[str, Any], positive: str | None) -> dict[str, str]:
     ]:
         rows["No call (scored above)"] = ", ".join(declined)
     return rows
+
+
+def _without_look_alikes(scores: Mapping[str, Any]) -> dict[str, str]:
+    area = (scores["without_look_alikes"] or {}).get("auc")
+    return {"AUC, look-alikes held out": _interval(area, scores)} if area else {}
 
 
 def _sizes(class_sizes: Mapping[str, int]) -> str:

@@ -50,7 +50,13 @@ class Discovery(Section):
     @property
     def columns(self) -> list[str]:
         """The sheet's columns that the settings name."""
-        named = [self.label, self.group, *(self.batch or "").split(","), self.order]
+        named = [
+            self.label,
+            self.group,
+            *self.group.split(","),
+            *(self.batch or "").split(","),
+            self.order,
+        ]
         named += [self.test.partition("=")[0], *self.covariates, *self.confounders]
         return [name.strip() for name in named if name]
 

@@ -73,7 +73,7 @@ class Preprocessing(Section, kind="preprocessing"):
             if not all(0 < mz < float("inf") for mz in getattr(self, name)):
                 raise InputError(f"the setting {name} must hold m/z values above 0")
         if self.mz_min and self.mz_max and self.mz_min >= self.mz_max:
-            raise InputError("the setting mz_min must be below the setting mz_max")
+            raise InputError("the setting mz_min must be below mz_max")
         if not all(low < high for low, high in self.exclude_mz):
             raise InputError("each range in the setting exclude_mz must be [low, high]")
         if any(low <= mz <= high for low, high in self.exclude_mz for mz in self.needed_mz):

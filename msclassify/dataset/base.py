@@ -12,9 +12,10 @@ import pandas as pd
 from msclassify.arrays import Array, Floats, Ints, Mask
 from msclassify.config.file import Config
 from msclassify.config.preprocessing import Preprocessing
-from msclassify.dataset.measurements import CONTENT, EXCLUDED
+from msclassify.dataset.measurements import BOOKKEEPING, CONTENT, EXCLUDED
 from msclassify.dataset.profiles import Profiles
 from msclassify.finding import Finding
+from msclassify.io.origins import origins_of
 from msclassify.io.sheet import Samples
 from msclassify.io.tables import Orientation
 from msclassify.model import FrozenModel, PeakPreprocessor, Preprocessor
@@ -99,7 +100,8 @@ class Dataset(ABC):
     measurements
         One row for each spectrum, or each row of a table, all as text: the names ``spectrum`` and
         ``sample``, the ``file`` if there is one, the sheet's columns, ``acquired``, ``spot``,
-        ``content_hash`` (equal for copies) and ``excluded_because`` (empty if it is usable).
+        ``content_hash`` (equal for copies), ``excluded_because`` (empty if it is usable) and
+        ``fact_origins`` (which facts were recorded in the files, or only guessed).
     findings
         What a reader should know about the files.
     """
@@ -119,8 +121,13 @@ class Dataset(ABC):
 
     @property
     def sheet(self) -> pd.DataFrame:
-        """``measurements`` without the two columns that only msclassify can fill in."""
-        return self.measurements.drop(columns=[CONTENT, EXCLUDED])
+        """``measurements`` without the columns that only msclassify can fill in."""
+        return self.measurements.drop(columns=BOOKKEEPING, errors="ignore")
+
+    @property
+    def origins(self) -> pd.DataFrame:
+        """For each cell of ``sheet``, whether it is "stated", "recorded" or "guessed"."""
+        return origins_of(self.measurements, list(self.sheet))
 
     @property
     def content(self) -> Array:

@@ -10,8 +10,8 @@ import pandas as pd
 from msclassify.config.file import Config
 from msclassify.config.preprocessing import Preprocessing
 from msclassify.dataset.base import Dataset
-from msclassify.dataset.measurements import by_sample
-from msclassify.dataset.opening import Input, of_the_study, open_dataset, read_feature_store
+from msclassify.dataset.measurements import by_sample, of_the_study
+from msclassify.dataset.opening import Input, open_dataset, read_feature_store
 from msclassify.dataset.spectra import SpectraDataset
 from msclassify.dataset.table import TableDataset
 from msclassify.errors import InputError

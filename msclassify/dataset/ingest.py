@@ -17,6 +17,7 @@ from msclassify.arrays import Mask
 from msclassify.config.preprocessing import Preprocessing
 from msclassify.dataset import reading
 from msclassify.errors import InputError
+from msclassify.io.origins import ORIGINS
 from msclassify.io.sheet import Samples
 from msclassify.io.study import StudyFiles, find_study, listed_study
 from msclassify.io.study.duplicates import DUPLICATE, mark_duplicates
@@ -79,7 +80,11 @@ def ingest(
         if len(study.sources) >= SPECTRA_FOR_PROCESSES:
             workers.start(reading.load_kernels)
         everyone = np.ones(len(study.sources), bool)
-        eligible = everyone if screen is None else np.array(screen(study.sheet.copy()), bool)
+        eligible = (
+            everyone
+            if screen is None
+            else np.array(screen(study.sheet.drop(columns=ORIGINS)), bool)
+        )
         if instrument is not None:
             plan = Plan(instrument, None, _keys(study), ~everyone, {}, "")
             former, unfinished = None, Unfinished.start(resume / "spectra", plan)

@@ -10,9 +10,10 @@ import numpy as np
 import pandas as pd
 
 from msclassify.arrays import Floats, means_by
-from msclassify.dataset.measurements import CONTENT, EXCLUDED, FROM_FILES, by_sample
+from msclassify.dataset.measurements import BOOKKEEPING, EXCLUDED, FROM_FILES, by_sample
 from msclassify.errors import InputError
 from msclassify.finding import Finding
+from msclassify.io.origins import ORIGINS, marked
 from msclassify.io.sheet import as_text
 from msclassify.io.study.sources import Source
 from msclassify.model import PeakPreprocessor
@@ -70,7 +71,7 @@ class Lineage:
             return None
         try:
             lineage = cls(
-                as_text(plain["measurements"]).reset_index(drop=True),
+                _with_origins(as_text(plain["measurements"]).reset_index(drop=True)),
                 json.loads(plain["findings"]),
                 pd.DataFrame(plain["values"], columns=plain["value_names"])
                 if "values" in plain
@@ -120,16 +121,23 @@ class Lineage:
         )
 
 
+def _with_origins(measurements: pd.DataFrame) -> pd.DataFrame:
+    """Format version 2 has none."""
+    return measurements.assign(**{ORIGINS: measurements.get(ORIGINS, "")}).astype(object)
+
+
 def _edited(measurements: pd.DataFrame, notes: pd.DataFrame) -> pd.DataFrame:
     """Where a sample's row is not what ``by_sample`` made of its measurements, it wins."""
-    usable = measurements[measurements[EXCLUDED] == ""].drop(columns=[CONTENT, EXCLUDED])
+    usable = measurements[measurements[EXCLUDED] == ""].drop(columns=BOOKKEEPING)
     made = as_text(by_sample(usable)).reindex(notes.index)
-    always = ("file", "spectrum", "sample", *FROM_FILES, CONTENT, EXCLUDED)
+    always = ("file", "spectrum", "sample", *FROM_FILES, *BOOKKEEPING)
     edited = measurements[[name for name in measurements if name in always or name in notes]].copy()
     for name in notes.columns.difference(["file", "spectrum", "n_spectra"], sort=False):
         changed = notes[name][notes[name] != made[name]] if name in made else notes[name]
         before = measurements.get(name, pd.Series("", measurements.index))
         edited[name] = measurements["sample"].map(changed).astype(object).combine_first(before)
+        if (retyped := measurements["sample"].isin(changed.index).to_numpy()).any():
+            edited = marked(edited, name, "stated", retyped)
     return edited
 
 

@@ -5,12 +5,15 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from msclassify.arrays import Array
+from msclassify.arrays import Array, Mask
 from msclassify.errors import InputError
+from msclassify.io.origins import ORIGINS, marked
 from msclassify.io.sheet import is_unknown
 from msclassify.phrases import listing
 
 CONTENT, EXCLUDED = "content_hash", "excluded_because"
+BOOKKEEPING = [CONTENT, EXCLUDED, ORIGINS]
+"""Columns that only msclassify can fill in."""
 FROM_FILES = ("acquired", "spot")
 """Columns that the files fill in, where the sheet does not."""
 ROLES = ("sample", "qc", "blank")
@@ -31,7 +34,11 @@ def measurement_table(
         read = "" if from_files is None else from_files[name].to_numpy(dtype=object)
         typed = table.pop(name).to_numpy() if name in table else np.full(len(table), "", object)
         table[name] = np.where(typed != "", typed, read)
-    return table.assign(**{CONTENT: list(content), EXCLUDED: list(problems)}).astype(object)
+        if from_files is not None:
+            table = marked(table, name, "recorded", (typed == "") & (read != ""))
+    origins = table.pop(ORIGINS) if ORIGINS in table else ""
+    own = {CONTENT: list(content), EXCLUDED: list(problems), ORIGINS: origins}
+    return table.assign(**own).astype(object)
 
 
 def by_sample(sheet: pd.DataFrame) -> pd.DataFrame:
@@ -69,3 +76,9 @@ def roles(sheet: pd.DataFrame) -> Array:
             f"the sheet's role column holds {listing(unknown)}", f"use {listing(ROLES)}"
         )
     return np.asarray(role, dtype=object)
+
+
+def of_the_study(sheet: pd.DataFrame) -> Mask:
+    """The rows that define the peak list: the samples, or failing any the pooled controls."""
+    role = roles(sheet)
+    return np.asarray(role == ("sample" if "sample" in role else "qc" if "qc" in role else "blank"))

@@ -8,20 +8,21 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any, Protocol, TypeAlias
 
-import numpy as np
 import pandas as pd
 
-from msclassify.arrays import Array, Mask
+from msclassify.arrays import Array
 from msclassify.config.file import Config, ConfigSource, load_config
 from msclassify.dataset.base import Dataset, Request
+from msclassify.dataset.guesses import GUESSED, about_guesses
 from msclassify.dataset.ingest import RawInput
-from msclassify.dataset.measurements import JOINT, roles
+from msclassify.dataset.measurements import JOINT, of_the_study
 from msclassify.dataset.spectra import SpectraDataset
 from msclassify.dataset.table import TableDataset
 from msclassify.errors import InputError
 from msclassify.io.h5ad import is_feature_store
 from msclassify.io.hdf5 import format_of
-from msclassify.io.sheet import Samples, find_sheet, read_sheet
+from msclassify.io.several_sheets import as_one_sheet
+from msclassify.io.sheet import Samples, find_sheet, path_of, read_sheet
 from msclassify.io.study import holds_spectra
 from msclassify.io.study.modes import split_modes
 from msclassify.io.study.table_folder import table_in
@@ -80,7 +81,8 @@ def open_dataset(
         ``.h5ad``; a table's file; a ``FeatureTable``, data frame, array or AnnData; or a list of
         ``Spectrum`` or of paths.
     samples
-        A sheet's file, a data frame, or just the classes. A frame or series joins a frame by
+        A sheet's file, a data frame, or just the classes. Several sheets in a list are joined by
+        the samples' names. A frame or series joins a frame by
         index, and files by name. It joins an array or a list by position.
     config
         A TOML file or its tables, for the settings under ``[preprocessing]``.
@@ -117,6 +119,13 @@ def open_dataset(
 
 def open_for(input: Any, samples: Samples | None, request: Request) -> Dataset:
     """Open any input as a command needs it."""
+    data = _opened(input, as_one_sheet(samples), request)
+    others = [finding for finding in data.findings if finding["kind"] != GUESSED]
+    data.findings = [*others, *about_guesses(data.measurements)]
+    return data
+
+
+def _opened(input: Any, samples: Samples | None, request: Request) -> Dataset:
     if isinstance(input, str | os.PathLike):
         return _open_path(Path(input), samples, request)
     if isinstance(input, FeatureTable):
@@ -134,12 +143,6 @@ def is_matrix(input: Any) -> bool:
     """Whether an input is nothing but rows of values."""
     named = isinstance(input, str | os.PathLike | Dataset | FeatureTable | Iterator)
     return not (named or is_anndata(input) or _listed(input))
-
-
-def of_the_study(sheet: pd.DataFrame) -> Mask:
-    """The rows that define the peak list: the samples, or failing any the pooled controls."""
-    role = roles(sheet)
-    return np.asarray(role == ("sample" if "sample" in role else "qc" if "qc" in role else "blank"))
 
 
 def _listed(input: Any) -> list[Any]:
@@ -182,7 +185,7 @@ def _open_path(path: Path, samples: Samples | None, request: Request) -> Dataset
     path = stored or path
     if is_feature_store(path):
         return open_for(read_feature_store(path), samples, request)
-    sheet = Path(samples) if isinstance(samples, str | os.PathLike) else None
+    sheet = path_of(samples)
     if path.is_dir() and (alone := table_in(path, sheet)):
         return _open_path(alone[0], alone[1] if samples is None else samples, request)
     if holds_spectra(path, sheet):

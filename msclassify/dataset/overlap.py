@@ -11,7 +11,13 @@ from msclassify.dataset.spectra import SpectraDataset
 from msclassify.dataset.table import TableDataset
 from msclassify.finding import Finding
 from msclassify.model import FrozenModel
-from msclassify.model.training_hashes import content_hashes, recognized, value_hashes, watched
+from msclassify.model.training_hashes import (
+    among,
+    content_hashes,
+    recognized,
+    value_hashes,
+    watched,
+)
 from msclassify.phrases import listing
 
 
@@ -31,7 +37,7 @@ def training_hashes(data: Dataset, store: FeatureStore, rows: Ints, panel: Seque
 
 def seen_by(model: FrozenModel, data: Dataset, rows: Ints) -> Mask:
     """For each of ``rows``, whether it is a training measurement, perhaps rounded or cut down."""
-    seen = np.isin(content_hashes(data.content[rows]), model.seen)
+    seen = among(data.content[rows], model.seen)
     if seen.all():
         return seen
     inputs = list(model.preprocessor.names if model.inputs is None else model.inputs)

@@ -6,6 +6,7 @@ import pandas as pd
 
 from msclassify.dataset.measurements import CONTENT, EXCLUDED, FROM_FILES, measurement_table
 from msclassify.finding import Finding
+from msclassify.io.origins import ORIGINS, marked, origins_of
 from msclassify.io.sheet import Samples, load_sheet, refuse_unnamed
 from msclassify.io.study import joining
 from msclassify.io.study.duplicates import mark_duplicates
@@ -28,6 +29,7 @@ def relabelled(
     sheet, path = load_sheet(samples)
     names = name_sources(sources, ("study",), join_files=False)
     names[["spectrum", "sample"]] = old[["spectrum", "sample"]]
+    names[ORIGINS] = old[ORIGINS]
     pairs = joining.pair(sheet, sources, names, path, lenient=may_list_more)
     if may_list_more and len({i for _, i in pairs}) < len(sources):
         pairs = joining.pair(sheet, sources, names, path)  # A row may be mistyped.
@@ -37,6 +39,8 @@ def relabelled(
     new = new.sort_index()
     for name in old.columns.difference([*new, *FROM_FILES, CONTENT, EXCLUDED], sort=False):
         new[name] = old[name].where(~old.index.isin(omitted) | (name != "class"), "")
+        if (kept := origins_of(old, [name])[name] == "guessed").any():
+            new = marked(new, name, "guessed", kept.to_numpy())
     problems, repeats = mark_duplicates(new, list(old[CONTENT]), list(old[EXCLUDED]))
     kept = [finding for finding in findings if finding["kind"] == "ignored"]
     return (

@@ -18,15 +18,24 @@ from msclassify.config.file import Config
 from msclassify.config.preprocessing import Preprocessing
 from msclassify.dataset.base import Dataset, FeatureStore, Request
 from msclassify.dataset.features import Replicates, SpectraSource, with_fixed_peaks
+from msclassify.dataset.guesses import unjoined
 from msclassify.dataset.ingest import RawInput, ingest
 from msclassify.dataset.lineage import Lineage, source_frame
-from msclassify.dataset.measurements import FROM_FILES, by_sample, measurement_table, roles
+from msclassify.dataset.measurements import (
+    CONTENT,
+    EXCLUDED,
+    FROM_FILES,
+    by_sample,
+    measurement_table,
+    roles,
+)
 from msclassify.dataset.profiles import Profiles, gather_profiles
 from msclassify.dataset.relabelling import relabelled
 from msclassify.errors import InputError
 from msclassify.finding import Finding
 from msclassify.io.h5ad import write_h5ad
 from msclassify.io.hdf5_writing import create_hdf5
+from msclassify.io.several_sheets import as_one_sheet
 from msclassify.io.sheet import Samples, as_text
 from msclassify.io.study.duplicates import mark_duplicates
 from msclassify.model import FrozenModel, PeakPreprocessor, Preprocessor
@@ -78,7 +87,27 @@ class SpectraDataset(Dataset):
         )
         data = cls(store, raw)
         data.jobs = request.workers.jobs
-        return data
+        return data._with_guesses_checked(peaks if isinstance(peaks, PeakPreprocessor) else None)
+
+    def _with_guesses_checked(self, trained: PeakPreprocessor | None) -> "SpectraDataset":
+        """Spectra that only their folders or names make one sample must agree as replicates do."""
+        rows = np.flatnonzero(self.usable)
+        if not (self.origins["sample"].iloc[rows] == "guessed").any():
+            return self
+        some = rows[:: -(-len(rows) // _ROWS_AT_ONCE)]
+        try:
+            peaks = trained or self.peak_list(some)
+        except InputError:  # They have no peak in common, so nothing shows replicates.
+            return self._with(*unjoined(self.measurements, self.findings, None, None))
+
+        def measure_part(part: Ints) -> Floats:
+            X = peaks.cohort.measure(peaks.instrument, self.store, part).X
+            return peaks.cohort.merge(X, np.arange(len(part)))
+
+        parts = np.array_split(rows, -(-len(rows) // _ROWS_AT_ONCE))
+        values = np.concatenate(list(self._mapper(measure_part, parts)))
+        usual = None if peaks.cohort.usual is None else peaks.cohort.usual[1]
+        return self._with(*unjoined(self.measurements, self.findings, values, usual))
 
     def own(self, scratch: TemporaryDirectory[str]) -> None:
         """Keep a temporary folder for as long as this dataset, or one made from it, is in use."""
@@ -86,7 +115,7 @@ class SpectraDataset(Dataset):
 
     def with_samples(self, samples: Samples) -> "SpectraDataset":
         return self._with(
-            *relabelled(self.measurements, self.findings, self.store.sources, samples)
+            *relabelled(self.measurements, self.findings, self.store.sources, as_one_sheet(samples))
         )
 
     def take(self, rows: Ints) -> "SpectraDataset":
@@ -117,7 +146,7 @@ class SpectraDataset(Dataset):
         again = self.processed(self.raw, replace(request, settings=settings, screen=screen))
         if list(again.measurements["file"]) != list(self.store.sheet["file"]):
             raise InputError(f"{self.raw.name} has changed since it was opened", "open it again")
-        sheet = data.sheet
+        sheet = data.measurements.drop(columns=[CONTENT, EXCLUDED])
         problems = mark_duplicates(sheet, list(again.content), list(again.problems))[0]
         return again._with(measurement_table(sheet, again.content, problems), self.findings)
 
@@ -215,7 +244,7 @@ class SpectraDataset(Dataset):
         write_h5ad(stage / "features.h5ad", store.table)
         if self.store.path != (path := (stage / "spectra.h5").absolute()):
             shutil.copyfile(self.store.path, path)
-        sheet = self.sheet
+        sheet = self.measurements.drop(columns=[CONTENT, EXCLUDED])
         as_read = [name for name in FROM_FILES if sheet[name].equals(self.store.quality[name])]
         with create_hdf5(path, update=True) as file:
             write_sheet(file, sheet.drop(columns=as_read), list(self.problems), self.findings)

@@ -18,10 +18,13 @@ from msclassify.dataset.relabelling import relabelled
 from msclassify.errors import InputError
 from msclassify.finding import Finding
 from msclassify.io.h5ad import write_h5ad
+from msclassify.io.origins import marked
+from msclassify.io.several_sheets import as_one_sheet
 from msclassify.io.sheet import Samples, as_text, names_files, refuse_two_classes, tidy_labels
 from msclassify.io.tables.annotations import Annotations
 from msclassify.model import FrozenModel, PeakPreprocessor, Preprocessor, TablePreprocessor
 from msclassify.model.frozen import either
+from msclassify.model.training_hashes import BY_NAME
 from msclassify.phrases import listing
 from msclassify.provenance import made_now
 from msclassify.record import fingerprint
@@ -65,6 +68,7 @@ class TableDataset(Dataset):
         return cls(X, features, _of_rows(sheet.reset_index(drop=True), X), made_by)
 
     def with_samples(self, samples: Samples) -> "TableDataset":
+        samples = as_one_sheet(samples)
         if (sources := self.lineage.sources) and names_files(samples):
             table, findings = relabelled(self.measurements, self.findings, sources, samples, True)
         else:
@@ -82,6 +86,9 @@ class TableDataset(Dataset):
         notes = given.put_in(notes, may_list_more=bool(self.made_by)).reset_index(drop=True)
         new = old.assign(**{name: notes[name] for name in notes})
         new["sample"] = new["sample"].where(new["sample"] != "", old["sample"])
+        for name in notes.columns.intersection(old.columns):
+            if (retyped := (new[name] != old[name]).to_numpy()).any():
+                new = marked(new, name, "stated", retyped)
         if "class" in new:
             new["class"] = tidy_labels(new["class"])
             refuse_two_classes(new, given.path)
@@ -177,7 +184,7 @@ def _of_rows(sheet: pd.DataFrame, X: Floats) -> Lineage:
     hashes = np.array([hashlib.blake2b(row.tobytes(), digest_size=16).hexdigest() for row in X])
     # Rows of a few small counts can be equal by chance; those of many values cannot.
     plain = np.array([len(np.unique(row[:1000])) < 5 for row in X])
-    content = np.where(plain, "row " + sheet["spectrum"].to_numpy(dtype=object), hashes)
+    content = np.where(plain, BY_NAME + sheet["spectrum"].to_numpy(dtype=object), hashes)
     problems = np.where(np.isnan(X).all(axis=1), _NO_VALUES, "").astype(object)
     repeated = pd.DataFrame({"sample": sheet["sample"], "content": content}).duplicated()
     problems[repeated.to_numpy()] = _TWICE
@@ -190,4 +197,8 @@ def _of_rows(sheet: pd.DataFrame, X: Floats) -> Lineage:
         for names in owners
         if len(names) > 1
     ]
+    repeats = sheet["spectrum"].str.extract(r"^(.*)#\d+$")[0] == sheet["sample"]
+    if len(names := sheet["sample"][repeats].unique()):
+        message = f"Rows with the same name are averaged as replicates: {listing(names)}."
+        findings.append(Finding(kind="replicates", message=message))
     return Lineage(measurement_table(sheet, content, problems), findings)

@@ -1,6 +1,6 @@
 """Which samples were measured together: on one plate, on one day, at one site."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -13,7 +13,7 @@ from msclassify.design.classes import known_values
 from msclassify.design.inference import Inference
 from msclassify.design.times import as_times
 from msclassify.io.headers import meaning
-from msclassify.io.sheet import column
+from msclassify.io.sheet import columns_named
 from msclassify.phrases import joined
 from msclassify.validation.batches import merge_days
 from msclassify.validation.design import StudyDesign, association_p, codes
@@ -52,7 +52,8 @@ class Factor:
 class Batching:
     """``batch`` is each sample's stratum for splits and tests, and ``names`` are the strata's.
 
-    ``listed`` is the main factor, and ``recorded`` the same with no days joined.
+    ``listed`` is the main factor, and ``recorded`` the same with no days joined. ``checked`` are
+    all the factors.
     """
 
     batch: Ints
@@ -60,6 +61,7 @@ class Batching:
     source: str
     listed: Factor | None
     recorded: Factor | None
+    checked: list[Factor]
     inference: Inference
 
 
@@ -69,11 +71,11 @@ def factors_in(
     order: Floats | None,
     option: str | None,
     taken: Collection[str],
+    inherited: Sequence[str] = (),
 ) -> list[Factor]:
     """Those that ``option`` names, or all that the headers suggest, but for the ``taken`` ones."""
     if option:
-        named = [] if is_off(option) else option.split(",")
-        columns = [column(sheet, name.strip(), "--batch") for name in named]
+        columns = columns_named(sheet, option, "--batch")
     else:
         columns = [n for n in sheet if meaning(n) in ("batch", "date") and n not in taken]
         columns.sort(key=lambda name: (name != "batch", name != "acquired"))
@@ -83,7 +85,8 @@ def factors_in(
             and as_times(parts(sheet["order"])) is not None
         ):
             columns.append("order")
-    found = (_factor(sheet, name, sample, order) for name in columns)
+        columns = [*inherited, *columns]
+    found = (_factor(sheet, name, sample, order) for name in dict.fromkeys(columns))
     # Where nearly every sample has a level of its own, the column counts or names them.
     return [
         f
@@ -92,7 +95,7 @@ def factors_in(
         and (
             option
             or f.dates is not None
-            or f.column == "batch"
+            or f.column in ("batch", *inherited)
             or len(f.names) <= 0.75 * (sample.max() + 1)
         )
     ]
@@ -141,7 +144,7 @@ def batching(factors: list[Factor], design: StudyDesign, option: str | None) -> 
     if not used:
         why = "you turned that off" if is_off(option) else "no batch column or dates were found"
         nothing = _inference("", [], f"Batches: not checked, as {why}.")
-        return Batching(np.zeros_like(design.y), np.array([""]), "", None, None, nothing)
+        return Batching(np.zeros_like(design.y), np.array([""]), "", None, None, [], nothing)
 
     text = np.array([" / ".join(each) for each in zip(*labels, strict=True)])[design.unit]
     names = pd.Index(text[np.argsort(used[0].first, kind="stable")]).unique()
@@ -152,7 +155,13 @@ def batching(factors: list[Factor], design: StudyDesign, option: str | None) -> 
     recorded = next(factor for factor in factors if factor.column == used[0].column)
     inference = _inference(source, [factor.column for factor in used], message)
     return Batching(
-        names.get_indexer(text), names.to_numpy(dtype=str), source, used[0], recorded, inference
+        names.get_indexer(text),
+        names.to_numpy(dtype=str),
+        source,
+        used[0],
+        recorded,
+        factors,
+        inference,
     )
 
 

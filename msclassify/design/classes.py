@@ -10,7 +10,8 @@ import pandas as pd
 
 from msclassify.arrays import Array, Floats, Mask
 from msclassify.config.discovery import Discovery
-from msclassify.dataset.measurements import roles
+from msclassify.dataset import Dataset
+from msclassify.dataset.measurements import of_the_study, roles
 from msclassify.errors import InputError, UnusableLabel
 from msclassify.io.sheet import column, is_unknown, tidy_labels
 from msclassify.phrases import listing
@@ -20,6 +21,11 @@ from msclassify.validation.resistance import resistant_and_susceptible
 _NEGATIVE = (
     r"\b(controls?|ctrl|ctl|healthy|normal|wt|wild ?type|untreated|sham|placebo)\d*\b",
     r"\b(benign|negative|neg|no|non|not|susceptible|false)\b|^0$|.-$",
+)
+_COUNTED = re.compile(
+    r"((bio|tech)\w*[ _-]?)?(rep(licate|eat)?|spot|culture|colony|run|plate|target|batch)"
+    r"[ _.-]?(\d+|[a-z])",
+    re.IGNORECASE,
 )
 
 
@@ -42,6 +48,8 @@ def read_labels(
     sheet: pd.DataFrame, settings: Discovery, classes: Sequence[str] | None = None
 ) -> Labels:
     """Interpret a sheet for a new model, or for one that has these ``classes``."""
+    if settings.label == "class" and "class" not in sheet and classes:
+        sheet = _with_folder_classes(sheet, classes)
     if settings.label == "class" and "class" not in sheet:
         raise InputError(
             "no classes are given",
@@ -57,7 +65,9 @@ def read_labels(
         found = label == spellings.get(old.casefold())
         label[found] = spellings.setdefault(new.casefold(), new)
     if settings.classes:
-        wanted = [match(name, label, "--classes", UnusableLabel) for name in settings.classes]
+        # A later cohort need not have every class of its model.
+        present = np.array([*(classes or ()), *set(label)], dtype=object)
+        wanted = [match(name, present, "--classes", UnusableLabel) for name in settings.classes]
         label[~np.isin(label, wanted)] = ""
 
     blind = np.zeros(len(sheet), dtype=bool)
@@ -93,6 +103,35 @@ def read_labels(
         np.array(names, dtype=object),
         names.index(positive) if positive else None,
     )
+
+
+def any_classes(sheet: pd.DataFrame) -> Labels:
+    """For a job that needs none: the column ``class`` if there is one, with "no class" for gaps."""
+    label = per_sample(sheet, "class") if "class" in sheet else np.full(len(sheet), "", object)
+    label = np.where(of_the_study(sheet), np.where(label == "", "no class", label), "")
+    return Labels(label, np.zeros(len(sheet), bool), np.unique(label[label != ""]), None)
+
+
+def _with_folder_classes(sheet: pd.DataFrame, classes: Sequence[str]) -> pd.DataFrame:
+    """A cohort of one class has a single folder, and only the model can tell that it is a class."""
+    known = {name.casefold(): name for name in classes}
+    folders = (file.casefold().split("/")[:-1] for file in sheet.get("file", ()))
+    found = [next((known[name] for name in path if name in known), "") for path in folders]
+    return sheet.assign(**{"class": found}) if any(found) else sheet
+
+
+def refuse_counted_folders(data: Dataset) -> None:
+    """Folders give the classes only on a guess, and "rep1" or "plate 2" speaks against it."""
+    if "class" not in data.measurements:
+        return
+    names = sorted(set(data.measurements["class"][data.origins["class"] == "guessed"]) - {""})
+    if names and all(map(_COUNTED.fullmatch, names)):
+        raise InputError(
+            f"the subfolders {listing(names)} seem to be replicates or runs, and no sheet says "
+            "what their spectra are",
+            "give a sheet with the columns file and class, which `msclassify sheet` drafts",
+            option="samples",
+        )
 
 
 def check_merged(sheet: pd.DataFrame, labels: Sequence[str], merge: Sequence[str]) -> None:

@@ -1,6 +1,6 @@
 """Columns of the sheet that go with class, and so may be what a panel really detects."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -11,6 +11,7 @@ from msclassify.arrays import Ints
 from msclassify.config.discovery import is_off
 from msclassify.dataset.measurements import JOINT
 from msclassify.design.classes import known_values
+from msclassify.design.durations import durations
 from msclassify.design.inference import Inference
 from msclassify.design.times import as_times
 from msclassify.errors import InputError
@@ -41,11 +42,13 @@ def traits_of(
     design: StudyDesign,
     option: tuple[str, ...],
     taken: Collection[str],
+    inherited: Sequence[str] = (),
 ) -> Traits:
-    """Confounders are age, sex and storage time, or the columns in ``option``."""
+    """Confounders are those in ``option``, or else age, sex, storage time and the ``inherited``."""
     free = [name for name in sheet if name not in (*taken, *_NO_TRAITS)]
     named = [column(sheet, name, "--confounders") for name in option if not is_off(option)]
-    checked = named if option else [name for name in free if meaning(name) == "confounder"]
+    usual = (name for name in free if meaning(name) == "confounder")
+    checked = named if option else list(dict.fromkeys([*inherited, *usual]))
     values = {
         name: _trait(sheet[name], sample, name, name in checked) for name in {*free, *checked}
     }
@@ -79,7 +82,8 @@ def read_covariates(sheet: pd.DataFrame, names: tuple[str, ...]) -> pd.DataFrame
     table = {}
     for name in (column(sheet, name, "--covariates") for name in names):
         text = _first_known(sheet[name], sheet["sample"])
-        values = numbers(text, f"--covariates: {name}")
+        values = durations(text, name)
+        values = numbers(text, f"--covariates: {name}") if values is None else values
         if values is None and (odd := _words_among_numbers(text)):
             raise InputError(
                 f"--covariates: {name} holds numbers, but also {listing(odd)}",
@@ -101,15 +105,13 @@ def _words_among_numbers(text: pd.Series) -> list[str]:
 
 
 def _trait(cells: pd.Series, sample: Ints, name: str, must_be_read: bool) -> pd.Series:
-    """Numbers where they are that, also as "61 y" or ">89"; dates in days; else categories."""
+    """Numbers where they are that, ages such as "6 mo" in years, dates in days; else categories."""
     text = _first_known(cells, sample)
     if (times := as_times(text)) is not None:
         return (times - times.min()).dt.days.astype(float)
-    bare = text.str.extract(r"^[<>≤≥~ ]*(\d[\d.,]*) ?(?:y|yrs?|years?|d|days?|mo|months?|\+)?$")[0]
-    if not is_numeric(text) and bare.notna().sum() > (text != "").sum() / 2:
-        text = bare.fillna("")
     try:
-        values = numbers(text, f"the column {name!r}")
+        values = durations(text, name)
+        values = numbers(text, f"the column {name!r}") if values is None else values
     except InputError:
         if must_be_read:
             raise

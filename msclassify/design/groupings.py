@@ -13,6 +13,7 @@ from msclassify.design.classes import known_values
 from msclassify.io.headers import is_biology, meaning
 from msclassify.io.spectra.bruker import split_path
 from msclassify.io.spectra.registry import stem
+from msclassify.phrases import joined
 from msclassify.validation.design import codes, linked
 
 _TOKEN = re.compile(r"\d+|[^\W\d_]+")
@@ -36,10 +37,13 @@ def by_cells(cells: pd.Series, sample: Ints) -> Ints:
 
 
 def column_grouping(sheet: pd.DataFrame, name: str, sample: Ints) -> Grouping:
-    """The groups that one column makes."""
-    return Grouping(
-        f"the column {name!r}", by_cells(known_values(parts(sheet[name])), sample), name
-    )
+    """The groups that one column makes, or several together, as in "site,number"."""
+    if name in sheet:
+        cells = known_values(parts(sheet[name]))
+        return Grouping(f"the column {name!r}", by_cells(cells, sample), name)
+    values = pd.DataFrame({each: known_values(sheet[each]) for each in name.split(",")})
+    cells = values.agg("\n".join, axis=1).where((values != "").all(axis=1), "")
+    return Grouping(f"the columns {joined(map(repr, values))}", by_cells(cells, sample), name)
 
 
 def groupings(

@@ -81,15 +81,15 @@ def _pairs(group: Ints, rng: np.random.Generator) -> tuple[Ints, Ints]:
     return first, second
 
 
-def tight_groups(R: Floats, y: Ints) -> tuple[Ints, float]:
-    """Small groups within the classes, and how much they stand out: their mean silhouette.
+def clusters(R: Floats, y: Ints, stratum: Ints) -> tuple[Ints, float]:
+    """Groups within each ``stratum``, and their mean silhouette.
 
     That is 0 unless samples find their nearest neighbours in their own class although class is
     taken out. Only then can likeness flatter a validation.
     """
-    R = _unit_rows(_flattened(R))
+    R = _unit_rows(R)
     group, best = np.arange(len(R)), 0.0
-    if _neighbours_p(R, y) > 0.01 or not (trees := list(_trees(R, y))):
+    if _neighbours_p(R, y) > 0.01 or not (trees := list(_trees(R, stratum))):
         return group, best
     heights = np.concatenate([tree[:, 2] for *_, tree in trees])
     for height in np.unique(np.quantile(heights, np.linspace(0.04, 0.96, 24), method="lower")):
@@ -109,7 +109,7 @@ def tight_groups(R: Floats, y: Ints) -> tuple[Ints, float]:
     return linked(group, np.r_[own, nearest[own]], np.r_[own, own]), best
 
 
-def _flattened(R: Floats) -> Floats:
+def flattened(R: Floats) -> Floats:
     """With the few broadest patterns, such as subtypes or drift, made no stronger than the next.
 
     What two measurements of one subject share is spread over many patterns, and stays.
@@ -134,7 +134,7 @@ def _neighbours_p(R: Floats, y: Ints) -> float:
 
 
 def _trees(R: Floats, y: Ints) -> Iterator[tuple[Ints, Floats, Floats]]:
-    """Rows, their distances and their average linkage: class by class, and a large one in parts."""
+    """Rows, their distances and their average linkage: code by code, and a large one in parts."""
     for label in np.flatnonzero(np.bincount(y) >= 4):
         members = np.flatnonzero(y == label)
         members = members[np.argsort(R[members].sum(axis=1))]

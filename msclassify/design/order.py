@@ -1,5 +1,7 @@
 """The order in which a study was measured."""
 
+from collections.abc import Sequence
+
 import numpy as np
 import pandas as pd
 
@@ -14,9 +16,11 @@ from msclassify.io.numerals import is_numeric, numbers
 from msclassify.io.sheet import column, is_unknown
 
 
-def run_order(sheet: pd.DataFrame, option: str | None) -> tuple[Floats | None, Inference]:
+def run_order(
+    sheet: pd.DataFrame, option: str | None, inherited: Sequence[str] = ()
+) -> tuple[Floats | None, Inference]:
     """Each row's place in the run. A few rows of unknown place go to the middle."""
-    for name in [] if is_off(option) else _candidates(sheet, option):
+    for name in [] if is_off(option) else _candidates(sheet, option, inherited):
         cells = parts(sheet[name])
         if (
             times := as_times(
@@ -42,7 +46,7 @@ def run_order(sheet: pd.DataFrame, option: str | None) -> tuple[Floats | None, I
     return None, _inference("", [], f"Run order: not checked, as {why}.")
 
 
-def _candidates(sheet: pd.DataFrame, option: str | None) -> list[str]:
+def _candidates(sheet: pd.DataFrame, option: str | None, inherited: Sequence[str]) -> list[str]:
     if option:
         return [column(sheet, option, "--order")]
     filled = [name for name in sheet if not is_unknown(sheet[name]).all()]
@@ -55,7 +59,7 @@ def _candidates(sheet: pd.DataFrame, option: str | None) -> list[str]:
     ]
     ordering = sorted((name for name in filled if meaning(name) == "order"), key="order".__ne__)
     dated = sorted((name for name in filled if meaning(name) == "date"), key="acquired".__ne__)
-    return [*ordering, *counting, *dated]
+    return [*inherited, *ordering, *counting, *dated]
 
 
 def _inference(source: str, columns: list[str], message: str) -> Inference:

@@ -4,7 +4,8 @@ import os
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, TypeAlias
 
@@ -21,13 +22,31 @@ KNOWN_HEADERS = ("file", "sample", "spectrum", "class", "batch", "order", "role"
 SHEET_NAMES = ("samples.csv", "samples.tsv", "samples.xlsx")
 #: Stands for a path in messages about a sheet that has none.
 IN_MEMORY = Path("the argument samples")
-#: A sheet's file, a sheet in memory, or just the classes.
+
+
+@dataclass(frozen=True, eq=False)
+class JoinedSheet:
+    """Several sheets as one. Paths count from the folder of ``path``, as in the first of them."""
+
+    rows: pd.DataFrame
+    path: Path
+
+
+#: A sheet's file, a sheet in memory, a list of either, or just the classes.
 Samples: TypeAlias = (
-    str | os.PathLike[str] | pd.DataFrame | pd.Series | Mapping[Any, Any] | Sequence[object] | Array
+    str
+    | os.PathLike[str]
+    | pd.DataFrame
+    | pd.Series
+    | Mapping[Any, Any]
+    | Sequence[object]
+    | Array
+    | JoinedSheet
 )
 UNKNOWN = frozenset({"", "na", "n/a", "#n/a", "nan", "<na>", "?", "-"})
 """What people and programs write for a class, group, batch or role that is not known."""
 _LONG_HEADER = re.compile(r"(file|sample|spectrum)[ _.-]?(?:name|id)", re.IGNORECASE)
+_PLACE = re.compile(r"(\d_)?[a-p]\d\d?(_\d)?|((row|spot|sample)[ _-]?)?\d{1,3}", re.IGNORECASE)
 _ROWS_ABOVE_HEADER = 30
 
 
@@ -82,6 +101,8 @@ def load_sheet(samples: Samples) -> tuple[pd.DataFrame, Path]:
     An index of names becomes the column ``sample`` or, if there is one already, ``spectrum``. So
     does an index of numbers, if nothing else names the rows.
     """
+    if isinstance(samples, JoinedSheet):
+        return samples.rows, samples.path
     if isinstance(samples, str | os.PathLike):
         return read_sheet(Path(samples)), Path(samples)
     sheet = as_frame(samples)
@@ -96,17 +117,24 @@ def load_sheet(samples: Samples) -> tuple[pd.DataFrame, Path]:
     return _in_rows(sheet), IN_MEMORY
 
 
+def path_of(samples: Samples | None) -> Path | None:
+    """That of a sheet that was read from a file, or joined from several."""
+    if isinstance(samples, JoinedSheet):
+        return samples.path
+    return Path(samples) if isinstance(samples, str | os.PathLike) else None
+
+
 def names_files(samples: Samples) -> bool:
     """Whether a sheet names files, and not only samples."""
     if isinstance(samples, str | os.PathLike) and Path(samples).suffix.lower() == ".cls":
         return False
-    named = isinstance(samples, str | os.PathLike | pd.DataFrame)
+    named = isinstance(samples, str | os.PathLike | pd.DataFrame | JoinedSheet)
     return named and "file" in load_sheet(samples)[0]
 
 
 def refuse_unnamed(samples: Samples, what: str) -> None:
     """Files have no order that a user could count on."""
-    if isinstance(samples, str | os.PathLike):
+    if path_of(samples):
         return
     frame = as_frame(samples)
     keys = {"file", "spectrum", "sample"} & {*header_names(list(map(str, frame))), frame.index.name}
@@ -262,6 +290,11 @@ def find_sheet(input: Path) -> Path | None:
     return None
 
 
+def are_places(names: Iterable[str]) -> bool:
+    """Whether all are spots of a plate or small numbers, which say where a sample was, not who."""
+    return all(map(_PLACE.fullmatch, names))
+
+
 def column(frame: pd.DataFrame, name: str, option: str) -> str:
     """The header that ``name``, given to ``option``, stands for, whatever its case."""
     headers = [str(header) for header in frame.columns]
@@ -272,6 +305,14 @@ def column(frame: pd.DataFrame, name: str, option: str) -> str:
         return alike[0]
     choices = f"the columns are {listing(headers, 40)}" if headers else "give one with --samples"
     raise InputError(f"{option}: the sample sheet has no column {name!r}", choices)
+
+
+def columns_named(frame: pd.DataFrame, names: str, option: str) -> list[str]:
+    """The same for "A,B", unless one header is all of that."""
+    whole = any(_folded(str(header)) == _folded(names) for header in frame.columns)
+    return [
+        column(frame, name.strip(), option) for name in ([names] if whole else names.split(","))
+    ]
 
 
 def tidy_labels(labels: pd.Series) -> pd.Series:

@@ -31,7 +31,8 @@ class FrozenModel(Record, kind="model"):
     ``summary`` is JSON: the settings, and the estimates from validation. A model that was found
     from a table of msclassify's own keeps in ``table_peaks`` how spectra became that table. One
     that is adapted to another site has the number of local samples in ``adapted_on``.
-    ``class_sizes`` counts the training samples of each class.
+    ``class_sizes`` counts the training samples of each class. ``rules`` is JSON too: the study's
+    ``DesignRules``.
     """
 
     preprocessor: Preprocessor = field(metadata={"stored_as": "front"})
@@ -46,6 +47,7 @@ class FrozenModel(Record, kind="model"):
     table_peaks: PeakPreprocessor | None = None
     class_sizes: Ints | None = field(default=None, metadata=ADDED)
     adapted_on: int | None = field(default=None, metadata=ADDED)
+    rules: str | None = field(default=None, metadata=ADDED)
 
     @property
     def label(self) -> str:

@@ -15,17 +15,30 @@ import pandas as pd
 
 from msclassify.arrays import Array, Floats, Ints, Mask
 
+BY_NAME = "row "
+"""Begins the ``content_hash`` of a row whose values do not tell it from others."""
 _DECIMALS, _DIGITS = range(7), range(2, 7)
 _WITNESSES, _SETS, _MOST_IN_A_SET = 16, 3, 64
 # How likely a new sample may be to agree with some training sample, for a full and a short hash.
 _FULL_CHANCE, _SHORT_CHANCE = 1e-8, 0.1
 _SPARE_BITS = 4
+_FAR_FROM_A_TIE = 17
+"""No new sample will equal one of training, if any two of those differ in so many features."""
 
 
 def content_hashes(contents: Array) -> Ints:
-    """One for each measurement's ``content_hash``."""
-    digests = (hashlib.blake2b(str(text).encode(), digest_size=7).digest() for text in contents)
+    """One for each measurement's ``content_hash``. It is 0 where that is only a name."""
+    digests = (
+        b"" if text.startswith(BY_NAME) else hashlib.blake2b(text.encode(), digest_size=7).digest()
+        for text in map(str, contents)
+    )
     return np.array([int.from_bytes(digest) for digest in digests], dtype=np.int64)
+
+
+def among(contents: Array, seen: Ints) -> Mask:
+    """Which of these measurements a model with the hashes ``seen`` knows by their content."""
+    hashes = content_hashes(contents)
+    return np.asarray(np.isin(hashes, seen) & (hashes != 0))
 
 
 def value_hashes(values: pd.DataFrame, inputs: Sequence[str], panel: Sequence[str]) -> Ints:
@@ -94,6 +107,9 @@ def _chance_of_a_tie(X: Floats) -> float:
     X = X[:200, X[:200].std(axis=0) > 0]
     if not X.size:
         return 1.0
+    differing = (X[:, None] != X).sum(axis=2)[np.triu_indices(len(X), 1)]
+    if differing.min() >= _FAR_FROM_A_TIE:  # as in a wide table of presence and absence
+        return 0.0
     step = np.full(X.shape[1], 1e-6)
     for places in reversed(_DECIMALS):
         step[np.isclose(X, X.round(places), rtol=1e-12, atol=0).all(axis=0)] = 10.0**-places

@@ -23,8 +23,7 @@ def common_grid(
     if last <= 1.001 * first:
         raise InputError(
             f"no m/z range is left: the spectra share {low:.0f} to {high:.0f}",
-            "check the setting mz_min and the setting mz_max, and that the "
-            "files belong to one study",
+            "check the settings mz_min and mz_max, and that the files belong to one study",
         )
     for needed in settings.needed_mz:
         if not first < needed < last:

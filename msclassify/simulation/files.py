@@ -15,14 +15,9 @@ from msclassify.simulation.population import draw_population
 from msclassify.simulation.spectrometer import peak_width_da
 from msclassify.simulation.study import SimulatedStudy, draw_study
 from msclassify.spectrum import Spectrum
-from msclassify.store.folder import Listing, staging
+from msclassify.store.folder import staging
 
 _SUFFIXES = {"csv": ".csv", "csv.gz": ".csv.gz", "mzml": ".mzML"}
-_NOTES: dict[str, bytes | tuple[bytes, ...]] = {
-    "truth.json": b"{",
-    "README.md": b"# A simulated study\n",
-    "samples.csv": (b"file,sample,class\n", b"file,sample,class,batch\n"),
-}
 _README = """# A simulated study
 
 These spectra are simulated by `msclassify simulate`. They come from no person and no instrument.
@@ -69,7 +64,9 @@ def simulate(
         f"spectra/{study.spectrum_name(r)}{_SUFFIXES[format.lower()]}" for r in range(len(study))
     ]
     truth = {"simulated": True, "seed": seed, "cohort": cohort, **_truth(study), "files": files}
-    with staging(out, force, writes=[*_NOTES, *files], listing=_LISTING) as stage:
+    with staging(
+        out, force, writes=["truth.json", "README.md", "samples.csv", *files], listing=_LISTING
+    ) as stage:
         _write_study(stage, study, files, truth)
     return study
 
@@ -91,24 +88,8 @@ def _write_study(out: Path, study: SimulatedStudy, files: list[str], truth: dict
     _write_text(out / "samples.csv", "\n".join(lines) + "\n")
 
 
-def _unlisted(out: Path) -> list[str]:
-    """The files of a simulation that has only its truth.json to show for them."""
-    try:
-        truth = json.loads((out / "truth.json").read_bytes())
-        files = list(truth["files"]) if truth["simulated"] else []
-    except (OSError, ValueError, KeyError, TypeError):
-        return []
-    spectra = [f"spectra/{path.name}" for path in out.glob("spectra/*")]
-    notes = [name for name, start in _NOTES.items() if _starts(out / name, start)]
-    return notes + [name for name in spectra if name in files]
-
-
-def _starts(path: Path, start: bytes | tuple[bytes, ...]) -> bool:
-    return path.is_file() and path.read_bytes().startswith(start)
-
-
 # A list of its own, since the study may share its folder with the results of analysing it.
-_LISTING = Listing(".msclassify-simulated", _unlisted)
+_LISTING = ".msclassify-simulated"
 
 
 def _truth(study: SimulatedStudy) -> dict[str, Any]:

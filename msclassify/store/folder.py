@@ -2,9 +2,8 @@
 
 import os
 import shutil
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -12,24 +11,13 @@ from msclassify import progress
 from msclassify.store import ownership
 from msclassify.store.lock import sole_use
 from msclassify.store.ownership import Inputs, mark, read_listing, unchanged, write_listing
-from msclassify.store.unlisted import unlisted_results
 
 _UNFINISHED, _RESUME = ".unfinished", "resume"
 # The next list of files. It is left only by a run that died while moving them into place.
 _PUBLISHING = ".publishing"
 # Where the run's settings go if the folder's own were its input.
 _SECOND_NAMES = {"config.toml": "config_used.toml"}
-
-
-@dataclass(frozen=True)
-class Listing:
-    """The name of a folder's list of its files, and how to tell them where there is no list."""
-
-    name: str
-    unlisted: Callable[[Path], Iterable[str]]
-
-
-RESULTS = Listing("msclassify_files.json", unlisted_results)
+_LISTING = "msclassify_files.json"
 
 
 @contextmanager
@@ -38,7 +26,7 @@ def staging(
     force: bool,
     inputs: Iterable[object] = (),
     writes: Iterable[str] = (),
-    listing: Listing = RESULTS,
+    listing: str = _LISTING,
 ) -> Iterator[Path]:
     """Yield a folder to write in. On success its files and subfolders move to ``out``.
 
@@ -47,6 +35,7 @@ def staging(
     arguments, of any type. If one is in the way the run is refused, before any work for the names
     in ``writes``. Hidden names at the top are not published, and nor is the subfolder ``resume``,
     which is left for the next attempt after a failure. With no ``out``, the folder is temporary.
+    ``listing`` is the name of the folder's list of the files that msclassify wrote.
     """
     if out is None:
         with TemporaryDirectory(prefix="msclassify-") as scratch:
@@ -73,11 +62,8 @@ def staging(
         shutil.rmtree(stage, ignore_errors=True)
 
 
-def _ours(out: Path, listing: Listing) -> dict[str, str]:
-    if (out / listing.name).exists():
-        ours = unchanged(out, read_listing(out / listing.name))
-    else:
-        ours = {name: mark(out / name) for name in listing.unlisted(out)}
+def _ours(out: Path, listing: str) -> dict[str, str]:
+    ours = unchanged(out, read_listing(out / listing))
     return ours | unchanged(out, read_listing(out / _UNFINISHED / _PUBLISHING))
 
 
@@ -95,7 +81,7 @@ def _check(out: Path, name: str, ours: dict[str, str], read: Inputs) -> None:
             raise ownership.foreign_error(out / parent)
 
 
-def _publish(stage: Path, out: Path, read: Inputs, listing: Listing) -> None:
+def _publish(stage: Path, out: Path, read: Inputs, listing: str) -> None:
     # The folder is looked at again, since files may have been put there during the run.
     ours, staged, marks = _ours(out, listing), dict[str, Path](), dict[str, str]()
     for name, path in _staged(stage).items():
@@ -108,7 +94,7 @@ def _publish(stage: Path, out: Path, read: Inputs, listing: Listing) -> None:
             progress.note(f"{out / name} is left as it is; this run's is {target}")
     marks |= {name: known for name, known in ours.items() if out / name in read}
     if ours:
-        write_listing(out / listing.name, ours)
+        write_listing(out / listing, ours)
     write_listing(stage / _PUBLISHING, marks)
     for name in ours.keys() - marks.keys():
         (out / name).unlink()
@@ -118,7 +104,7 @@ def _publish(stage: Path, out: Path, read: Inputs, listing: Listing) -> None:
     for name, path in staged.items():
         (out / name).parent.mkdir(parents=True, exist_ok=True)
         path.replace(out / name)
-    (stage / _PUBLISHING).replace(out / listing.name)
+    (stage / _PUBLISHING).replace(out / listing)
 
 
 def _staged(stage: Path) -> dict[str, Path]:

@@ -9,7 +9,7 @@ from msclassify.io.hdf5_writing import create_hdf5
 from msclassify.model import FrozenModel
 from msclassify.store.records import read_record, write_record
 
-FORMAT, VERSION = "msclassify-model", 2
+FORMAT, VERSION = "msclassify-model", 3
 
 
 def write_model(path: Path, model: FrozenModel) -> None:

@@ -43,7 +43,7 @@ class HeldOut:
         show it. On noise every pair of subjects then counts twice, and each left-out subject also
         tilts its own model against itself.
         """
-        folds = len(np.unique(self.fold))
+        folds = 0 if self.repeat.any() else len(np.unique(self.fold))
         return LEAVE_ONE_OUT_DEPENDENCE if 1 < folds == len(np.unique(subject[self.row])) else 1.0
 
     def among(self, samples: Ints) -> "HeldOut":

@@ -20,7 +20,9 @@ from msclassify.validation.design import StudyDesign
 from msclassify.validation.drift import RunOrder, blocked_run, check_run_order
 from msclassify.validation.features import Features
 from msclassify.validation.held_out import HeldOut
+from msclassify.validation.look_alikes import check_look_alikes, group_splits
 from msclassify.validation.nested import Analysis, Fold, held_out, panel_of
+from msclassify.validation.performance import Headline
 from msclassify.validation.permutation import (
     Labelling,
     PermutationTest,
@@ -45,6 +47,7 @@ class Judged:
     blind: HeldOut | None
     test: PermutationTest | None
     beyond: BeyondConfounders | None
+    without_look_alikes: Headline | None
     verdict: Verdict
 
 
@@ -69,10 +72,15 @@ def validate(
     order: Floats | None = None,
     blind: Ints | None = None,
     confounders: pd.DataFrame | None = None,
+    look_alikes: Ints | None = None,
 ) -> Outcome:
-    """Run a study. ``blind`` rows of the source are scored once, by the final fit."""
+    """Run a study. ``blind`` rows of the source are scored once, by the final fit.
+
+    ``look_alikes`` has each sample's group, if the models are also to be scored on unseen groups.
+    """
     design, seed = analysis.design, settings.seed
     splits = outer_splits(design, settings)
+    wider = [] if look_alikes is None else group_splits(design, look_alikes, settings)
     everyone = np.arange(len(design))
     final = Split(everyone, everyone[:0] if blind is None else blind, 0, (seed, 0))
     with threadpool_limits(1):
@@ -80,7 +88,7 @@ def validate(
     procedure, blocked = analysis.procedure, None if order is None else blocked_run(order, design)
     count = 0 if flaw_in_design(design, blocked) else settings.permutations
     # Folds and permutations are one queue, so that no core waits between them.
-    tasks = [*splits, *(labellings(count, seed) if count else [])]
+    tasks = [*splits, *wider, *(labellings(count, seed) if count else [])]
     work = partial(_work, analysis, *features.to_learn_from(design))
     if large := features.train.nbytes > _MOST_COPIED:
         workers = workers.within(_COPIES_A_FOLD * features.train.nbytes)
@@ -92,6 +100,7 @@ def validate(
         trained = analysis.train(final, features)[1]
         scored = analysis.score(final, features, trained) if len(final.test) else None
         folds = list(progress.track(islice(results, len(splits)), "Validating", len(splits)))
+        wider_folds = list(islice(results, len(wider)))
         tests = permutation_tests(results, count) if count else []
 
     held, run_order = held_out(folds), None
@@ -113,13 +122,18 @@ def validate(
             beyond = check_confounders(
                 confounders.iloc[held.samples], held_design, own.mean(own.probabilities)
             )
-        verdict = judge(design, own, len(panel_of(rule, features)), test, run_order, beyond)
+        unseen = None
+        if look_alikes is not None and wider_folds:
+            unseen = check_look_alikes(design, look_alikes, own, held_out(wider_folds, candidate))
+        size = len(panel_of(rule, features))
+        verdict = judge(design, own, size, test, run_order, beyond, unseen)
         return Judged(
             rule,
             own,
             None if scored is None else held_out([scored], candidate),
             test,
             beyond,
+            None if unseen is None else unseen.unseen,
             verdict,
         )
 

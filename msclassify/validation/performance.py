@@ -1,6 +1,6 @@
 """The estimates of a set of held-out predictions."""
 
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 
@@ -9,6 +9,9 @@ from msclassify.validation.auc import auc_estimate
 from msclassify.validation.design import StudyDesign
 from msclassify.validation.held_out import HeldOut
 from msclassify.validation.intervals import Estimate, predictive_value, wilson
+
+#: ``auc`` and ``balanced_accuracy``.
+Headline: TypeAlias = dict[str, Estimate | None]
 
 
 def call_rates(held: HeldOut, design: StudyDesign) -> tuple[Floats, Floats]:
@@ -59,7 +62,7 @@ def called_as(held: HeldOut, design: StudyDesign, true: int, called: int) -> Est
     return wilson(rates[true, called], n)
 
 
-def headline(held: HeldOut, design: StudyDesign) -> dict[str, Estimate | None]:
+def headline(held: HeldOut, design: StudyDesign) -> Headline:
     """AUC and balanced accuracy."""
     return {
         "auc": auc_estimate(held, design, call_rates(held, design)[1]),
@@ -138,3 +141,9 @@ def _calibration(held: HeldOut, design: StudyDesign, priors: Floats | None) -> d
         "observed": (seen[filled] / mass[filled]).tolist(),
         "share": (mass[filled] / mass.sum()).tolist(),
     }
+
+
+def beats_guessing(estimates: Headline, n_classes: int) -> bool:
+    """Whether the interval of the AUC, or else of the balanced accuracy, lies above chance."""
+    name, chance = ("auc", 0.5) if estimates["auc"] else ("balanced_accuracy", 1 / n_classes)
+    return bool((estimate := estimates[name]) and estimate["low"] > chance)

@@ -7,7 +7,8 @@ from msclassify.validation.confounding import BeyondConfounders
 from msclassify.validation.design import StudyDesign
 from msclassify.validation.drift import RunOrder
 from msclassify.validation.held_out import HeldOut
-from msclassify.validation.performance import headline
+from msclassify.validation.look_alikes import BeyondLookAlikes
+from msclassify.validation.performance import beats_guessing, headline
 from msclassify.validation.permutation import ALPHA, PermutationTest, can_reach_significance
 
 
@@ -64,6 +65,7 @@ def judge(
     test: PermutationTest | None,
     order: RunOrder | None,
     beyond: BeyondConfounders | None,
+    look_alikes: BeyondLookAlikes | None = None,
 ) -> Verdict:
     """The verdict on a model. Beating shuffled labels is not enough: it must beat guessing too."""
     if flaw := flaw_in_design(design, order):
@@ -83,6 +85,12 @@ def judge(
         )
     if other := other_explanation(order, None if shortfall else beyond):
         return Verdict("confounded", other)
+    if test is not None and look_alikes is not None and not look_alikes.holds:
+        return Verdict(
+            "not_supported",
+            "The samples form groups of look-alikes, and on groups that it has not seen, the model "
+            "is not clearly better than guessing. It may only recognize the groups.",
+        )
     if test is None:
         return Verdict("untested", "The permutation test was not run, so the model is unconfirmed.")
     return Verdict(
@@ -95,8 +103,6 @@ def judge(
 def _shortfall(design: StudyDesign, held: HeldOut, panel_size: int) -> str:
     if not panel_size:
         return "the final model found no feature worth using"
-    estimates = headline(held, design)
-    name, chance = ("auc", 0.5) if estimates["auc"] else ("balanced_accuracy", 1 / design.k)
-    if (estimate := estimates[name]) and estimate["low"] > chance:
+    if beats_guessing(headline(held, design), design.k):
         return ""
     return "the interval for held-out subjects includes guessing"

@@ -1,6 +1,9 @@
+import shutil
+
 import pytest
 
 import msclassify as ms
+from msclassify.design.rules import DesignRules
 
 
 def test_species_is_easy_but_was_run_class_by_class(public_data):
@@ -22,3 +25,17 @@ def test_too_few_subjects_are_refused_before_any_work(public_data, tmp_path):
     with pytest.raises(ms.InputError, match="too few subjects"):
         ms.discover(public_data / "studies" / "pancreas", tmp_path)
     assert not list(tmp_path.iterdir())
+
+
+def test_each_patient_of_covid_nasal_counts(public_data):
+    design = DesignRules().apply(ms.open_dataset(public_data / "tables/covid_nasal"))
+    assert design.n_subjects == 249  # Of 252 rows, three repeat another's values.
+
+
+def test_the_strains_of_acinetobacter_by_names_and_by_bare_numbers(public_data, tmp_path):
+    shutil.copytree(public_data / "studies/acinetobacter/spectra", tmp_path / "spectra")
+    data = ms.open_dataset(tmp_path, jobs=1)
+    assert DesignRules().apply(data).n_subjects == 53
+    name = data.sheet["file"].str.extract(r"/([RS])\.(\d+)\.")
+    sheet = data.sheet[["file", "sample"]].assign(**{"class": name[0], "strain": name[1]})
+    assert DesignRules().apply(data.with_samples(sheet)).n_subjects == 53

@@ -135,7 +135,7 @@ def test_held_out_spectra_and_labels_change_nothing_fitted(study, copy, tmp_path
         return data, set_up(data, config, None)
 
     data, setup = fitted(study[0], tmp_path / "a")
-    original, split = setup.analysis, outer_splits(setup.training.design, config.discover)[0]
+    original, split = setup.analysis, outer_splits(setup.training.codes, config.discover)[0]
     folder, sheet = copy
     held = sheet["sample"].isin(setup.training.names[split.test])
     for name in sheet["file"][held]:

@@ -62,6 +62,7 @@ def test_the_command_line_reads_the_shown_command_as_the_same_call():
     parsed = typer.main.get_command(app).commands[name].make_context(name, words).params
     given = {key: value for key, value in parsed.items() if value not in (None, ())}
     given = {k: list(v) if k == "where" else v for k, v in given.items() if v is not False}
+    (given["samples"],) = given["samples"]
     paths = {key: str(command.keywords()[key]) for key in ("input", "out", "samples")}
     assert {
         k: os.path.normpath(v) if k in paths else v for k, v in given.items()

@@ -332,7 +332,7 @@ def test_the_sheets_text_is_stored_as_typed(study):
     text = "file,a/b,columns\n" + "".join(f"s{i},{cell},\n" for i, cell in enumerate(cells))
     (study / "samples.csv").write_text(text, encoding="utf-8")
     sheet = run(study).sheet
-    assert list(sheet) == ["file", "spectrum", "sample", "a/b", "columns"]
+    assert list(sheet) == ["file", "spectrum", "sample", "a/b", "columns", "fact_origins"]
     assert sheet["a/b"].tolist() == cells
 
 

@@ -7,6 +7,8 @@ import pytest
 import msclassify as ms
 from msclassify.analyses.discover.setup import set_up
 from msclassify.config.file import load_config
+from msclassify.design.durations import durations
+from msclassify.design.rules import DesignRules
 from msclassify.design.times import as_times
 from msclassify.io.headers import meaning
 from msclassify.simulation.tables import TablePopulation
@@ -35,7 +37,7 @@ def inferred(table, **options):
 def assert_subjects(table, truth, source, **options):
     samples = inferred(table, **options)
     truth = pd.Series(truth, table.samples.index)[samples.names]
-    assert list(pd.factorize(samples.design.subject)[0]) == list(pd.factorize(truth)[0])
+    assert list(pd.factorize(samples.subject)[0]) == list(pd.factorize(truth)[0])
     assert source in samples.inferred[0]["source"]
 
 
@@ -85,8 +87,98 @@ def test_pairs_under_an_unusual_header():
     assert_subjects(study(np.arange(40) % 2, pair, 1, biopsy=pair), pair, "biopsy")
 
 
-def test_likeness_alone():
-    assert_subjects(study(SUBJECT % 2, SUBJECT), SUBJECT, "likeness")
+def test_likeness_alone_makes_look_alikes_which_stay_together_and_no_subjects():
+    table = study(SUBJECT % 2, SUBJECT)
+    result = ms.discover(table, **QUICK)
+    assert result.n_subjects == 60
+    told = result.design[-1]
+    assert (told["what"], told["origin"]) == ("look_alikes", "guessed")
+    truth = pd.Series(SUBJECT, table.samples.index)
+    rows = result.predictions.set_index("sample")
+    assert list(rows["subject"]) == list(rows.index)
+    assert list(pd.factorize(rows["look_alikes"])[0]) == list(pd.factorize(truth[rows.index])[0])
+    held = result.held_out.assign(mouse=lambda frame: frame["sample"].map(truth))
+    assert held.groupby(["repeat", "mouse"])["split"].nunique().max() == 1
+    assert "look_alikes" not in ms.discover(table, group="none", **QUICK).predictions
+
+
+@pytest.mark.parametrize("told_by", ["nothing", "names", "order"])
+@pytest.mark.parametrize(("effect", "verdict"), [(0, "not_supported"), (9, "supported")])
+def test_each_patient_of_a_site_counts_but_the_model_must_work_at_another(told_by, effect, verdict):
+    site = np.arange(144) // 12
+    names = (
+        [f"{'ABCDEFGHIJKL'[n // 12]}-{n:03}" for n in range(144)] if told_by == "names" else None
+    )
+    order = {"order": np.arange(144)} if told_by == "order" else {}
+    table = study(site % 2, site, 1.5, names, **order)
+    table.X[:, :3] += effect * (site % 2)[:, None]
+    result = ms.discover(table, **QUICK)
+    assert (result.n_subjects, result.predictions["look_alikes"].nunique()) == (144, 12)
+    assert result.performance["auc"]["low"] > 0.5
+    assert (result.without_look_alikes["auc"]["low"] > 0.5) == bool(effect)
+    assert result.verdict in (verdict, "confounded" if order and not effect else verdict)
+
+
+def test_sites_that_hold_both_classes_are_compared_within_themselves():
+    site, rng = np.arange(160) // 40, np.random.default_rng(0)
+    y = (rng.random(160) < np.where(site % 2, 0.8, 0.2)).astype(int)
+    table = study(y, site, 1.5)
+    assert ms.discover(table, **QUICK).verdict == "not_supported"
+    table.X[:, :3] += 4 * y[:, None]
+    assert ms.discover(table, **QUICK).verdict == "supported"
+
+
+@pytest.mark.parametrize("header", ["strain", "cepa"])
+def test_numbers_that_start_again_in_each_class_are_not_pairs(header):
+    number, y = SUBJECT // 2, SUBJECT % 2
+    assert_subjects(study(y, SUBJECT, **{header: number}), SUBJECT, header)
+    if header == "strain":
+        apart = inferred(study(y, SUBJECT, strain=number))
+        assert "start again in each class" in apart.inferred[0]["message"]
+        paired = study(y, number, strain=number)
+        assert_subjects(paired, number, header)
+        assert "is paired" in inferred(paired).inferred[0]["message"]
+
+
+def test_a_stated_column_is_obeyed_and_may_be_several():
+    table = study(SUBJECT % 2, SUBJECT, strain=SUBJECT // 2)
+    assert_subjects(table, SUBJECT // 2, "strain", group="strain")
+    assert "not alike" in inferred(table, group="strain").inferred[0]["message"]
+    assert_subjects(table, SUBJECT, "'class' and 'strain'", group="class,strain")
+
+
+def test_a_few_samples_with_similar_names_are_not_joined():
+    site = np.arange(8) // 2
+    names = [f"{['LC', 'HC', 'LT', 'HT'][n // 2]}{77 + 13 * n}" for n in range(8)]
+    design = DesignRules().apply(ms.open_dataset(study(site // 2, site, 3, names)))
+    assert (design.n_subjects, len(set(design.codes.subject))) == (8, 8)
+
+
+@pytest.mark.parametrize(
+    ("header", "cells", "years"),
+    [
+        ("age", ["6 mo", "2 y", "1y 6m", "73 days", "3"], [0.5, 2, 1.5, 73 / 365.25, 3]),
+        ("Age (months)", ["6", "2 years", ">18", "1,5 yrs old", ""], [0.5, 2, 1.5, 1.5, np.nan]),
+    ],
+)
+def test_ages_keep_their_units(header, cells, years):
+    np.testing.assert_allclose(durations(pd.Series(cells), header), years)
+
+
+def test_an_unknown_unit_is_refused_and_other_columns_are_no_durations():
+    with pytest.raises(ms.InputError, match="unit of '4 moons'"):
+        durations(pd.Series(["6 mo", "2 y", "4 moons"]), "age")
+    for cells in (["61", "7.5"], ["F", "M"], ["40-49", "50-59"]):
+        assert durations(pd.Series(cells), "age") is None
+
+
+def test_infants_against_children_are_confounded_with_age():
+    y, number = np.arange(60) % 2, np.random.default_rng(0).integers(2, 19, 60)
+    table = study(
+        y, age=[f"{n} {'mo' if case else 'y'}" for n, case in zip(number, y, strict=True)]
+    )
+    table.X[:, :4] += 1.5 * np.log(np.where(y, number / 12, number))[:, None]
+    assert ms.discover(table, **QUICK).verdict == "confounded"
 
 
 @pytest.mark.parametrize("header", ["grade", "kind"])
@@ -113,11 +205,11 @@ def test_marks_of_a_gap_are_no_class_group_batch_or_role():
         load_config(None),
         None,
     ).training
-    assert list(samples.design.classes) == ["0", "1"]
-    assert len(np.unique(samples.design.subject)) == 24
+    assert list(samples.codes.classes) == ["0", "1"]
+    assert len(np.unique(samples.codes.subject)) == 24
     asked = inferred(study(np.resize(["NA", "EU"], 20)), classes="NA,EU")
-    assert list(asked.design.classes) == ["EU", "NA"]
-    assert list(inferred(study(np.resize(["+", "-"], 20))).design.classes) == ["+", "-"]
+    assert list(asked.codes.classes) == ["EU", "NA"]
+    assert list(inferred(study(np.resize(["+", "-"], 20))).codes.classes) == ["+", "-"]
 
 
 def test_the_batch_column_that_goes_with_class_is_the_one_that_counts():
@@ -125,7 +217,7 @@ def test_the_batch_column_that_goes_with_class_is_the_one_that_counts():
     chip = np.where(np.arange(60) < 50, y, 1 - y)
     table = study(y, batch=rng.integers(3, size=60), Chip=chip, operator=rng.integers(2, size=60))
     samples = inferred(table)
-    assert (samples.batches.source, samples.design.stratified) == ("Chip", True)
+    assert (samples.batches.source, samples.codes.stratified) == ("Chip", True)
     assert inferred(table, batch="none").batches.source == ""
     assert ms.discover(study(y, y, plate=y), **QUICK).verdict == "confounded"
 

@@ -77,7 +77,6 @@ def test_force_replaces_a_simulation_and_nothing_else(tmp_path):
         simulate(tmp_path, **SMALL)
     simulate(tmp_path, force=True, replicates=1, **SMALL)
     assert len(list((tmp_path / "spectra").iterdir())) == 4 + 1
-    (tmp_path / ".msclassify-simulated").unlink()  # as 0.1.0 left it
     simulate(tmp_path, force=True, **SMALL)
     (tmp_path / "samples.csv").write_text("file,sample,class\nmine.csv,a,b\n")
     with pytest.raises(InputError, match=r"samples\.csv was not written by msclassify"):

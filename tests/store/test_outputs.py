@@ -118,8 +118,11 @@ def test_a_folders_own_table_and_config_stay_as_they_are(here):
     assert contents(here / "out").keys() == before.keys()
 
 
-def test_a_folder_of_version_1_is_its_own_input_and_remembers_a_new_sheet(tmp_path):
-    out = shutil.copytree(VERSION1 / "dated", tmp_path / "out")
+def test_a_folder_is_its_own_input_and_remembers_a_new_sheet(tmp_path):
+    unlisted, out = shutil.copytree(VERSION1 / "dated", tmp_path / "old"), tmp_path / "out"
+    with pytest.raises(ms.InputError, match="choose another output"):
+        ms.discover(unlisted, unlisted, force=True, **QUICK)
+    ms.discover(unlisted, out, **QUICK)
     X = ms.read_table(out / "features.h5ad")
     classes = pd.Series(["x", "y"] * 5, X.samples.index)
     ms.discover(out, out, samples=classes, force=True, **QUICK)

@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Iterable
-from dataclasses import replace
 from pathlib import Path
 
 from msclassify.analyses.adapt.local_samples import local_samples
@@ -10,8 +9,9 @@ from msclassify.analyses.adapt.result import AdaptationResult
 from msclassify.analyses.adapt.steps import adaptation_result
 from msclassify.analyses.predict.command import load_model
 from msclassify.analyses.predict.model import NOT_STORABLE, Model
-from msclassify.config.file import load_config
+from msclassify.config.discovery import is_off
 from msclassify.dataset import Input, Request, open_for
+from msclassify.design.rules import DesignRules
 from msclassify.errors import InputError
 from msclassify.io.sheet import Samples
 from msclassify.parallel import Workers
@@ -29,6 +29,7 @@ def adapt(
     samples: Samples | None = None,
     label: str | None = None,
     classes: str | Iterable[str | int] | None = None,
+    merge: str | Iterable[str] | None = None,
     group: str | None = None,
     jobs: int | None = None,
     scheduler: str | None = None,
@@ -47,27 +48,23 @@ def adapt(
     label
         The column of classes; by default the model's, if the sheet has it. With ``"none"``, or no
         such column, the samples must be mixed about as those of training were.
-    classes, group
-        As for ``discover``.
+    classes, merge, group
+        As for ``discover``. By default they are the model's.
     """
     frozen = load_model(model).frozen
     if out is not None and not is_storable(frozen):
         raise InputError(NOT_STORABLE)
-    labelled = None if label is None else label.lower() != "none"
-    trained = frozen.validation["provenance"]["settings"]["discover"]
-    settings = load_config(
-        None, label=label if labelled else trained["label"], classes=classes, group=group
-    ).discover
+    labelled = None if label is None else not is_off(label)
+    rules = DesignRules.of_model(
+        frozen, label=label if labelled else None, classes=classes, merge=merge, group=group
+    )
     inputs = [model, input, samples]
     if not isinstance(model, Model):
         inputs.append(Path(model) / "model.h5")
     with guarding(out, force, inputs, FORMAT), staging(None, force=False) as stage:
-        columns = [*settings.columns, *filter(None, [trained["group"]])]
-        request = Request(stage, Workers(jobs, scheduler), model=frozen, annotations=columns)
-        data = open_for(input, samples, request)
-        if not group and trained["group"] in data.sheet:
-            settings = replace(settings, group=trained["group"])
-        result = adaptation_result(frozen, local_samples(data, frozen, settings, labelled))
+        request = Request(stage, Workers(jobs, scheduler), model=frozen, annotations=rules.columns)
+        local = local_samples(open_for(input, samples, request), rules, labelled)
+        result = adaptation_result(frozen, local)
         if out is not None:
             result.model.save(out)
     return result

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import pandas as pd
 
 from msclassify.analyses.predict.model import Model
+from msclassify.design.inference import Inference
 from msclassify.finding import Finding
 from msclassify.provenance import Exclusion
 from msclassify.validation.intervals import Estimate
@@ -44,6 +45,8 @@ class AdaptationResult:
         Each sample under a correction that was made without its subject.
     findings, excluded
         What a reader should know, and the measurements that could not be used.
+    design
+        How the subjects were found.
     """
 
     model: Model
@@ -51,6 +54,7 @@ class AdaptationResult:
     after: SiteScores
     findings: list[Finding]
     excluded: list[Exclusion]
+    design: list[Inference]
 
     def __repr__(self) -> str:
         return f"<AdaptationResult: {self.n_samples} samples, {self.after.called:.0%} called>"

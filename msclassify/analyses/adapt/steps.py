@@ -8,13 +8,13 @@ from msclassify.analyses.adapt.local_samples import LocalSamples
 from msclassify.analyses.adapt.result import AdaptationResult, SiteScores
 from msclassify.analyses.predict.model import Model, score
 from msclassify.arrays import Array, Floats, Ints
+from msclassify.design.inference import OF_SUBJECTS
 from msclassify.errors import InputError
 from msclassify.finding import Finding
 from msclassify.model import FrozenModel
-from msclassify.model.training_hashes import content_hashes
+from msclassify.model.training_hashes import among, content_hashes
 from msclassify.phrases import counted, listing
 from msclassify.results.calls import calls_frame
-from msclassify.validation.design import StudyDesign
 from msclassify.validation.held_out import HeldOut
 from msclassify.validation.performance import headline
 
@@ -23,7 +23,7 @@ _FOLDS = 10
 
 def adaptation_result(model: FrozenModel, local: LocalSamples) -> AdaptationResult:
     """Adapt in folds for the estimates, then on all samples for the model."""
-    before = score(model, local.data, local.rows, local.sample)
+    before = score(model, local.data, local.design.rows, local.design.sample)
     shares, fold = _training_shares(model), _folds(local)
     adapted = local.adapted(model, fold >= 0, shares)
     probabilities, calls, status = before[0].copy(), before[1].copy(), before[2].copy()
@@ -38,11 +38,12 @@ def adaptation_result(model: FrozenModel, local: LocalSamples) -> AdaptationResu
             f"({status[status != 'ok'][0]})",
             "check that they are of the kind that it was made for",
         )
-    seen = np.union1d(model.seen, content_hashes(local.data.content[local.rows]))
-    adapted = replace(adapted, seen=seen, adapted_on=len(local.names))
+    seen = np.union1d(model.seen, content_hashes(local.data.content[local.design.rows]))
+    adapted = replace(adapted, seen=seen, adapted_on=len(local.design.names))
     old, new = _scores(model, local, *before), _scores(model, local, probabilities, calls, status)
     findings = [*_cautions(model, local, shares, old, new), *local.data.findings]
-    return AdaptationResult(Model(adapted), old, new, findings, local.data.excluded)
+    subjects = [each for each in local.design.inferred if each["what"] in OF_SUBJECTS]
+    return AdaptationResult(Model(adapted), old, new, findings, local.data.excluded, subjects)
 
 
 def _training_shares(model: FrozenModel) -> Floats:
@@ -66,7 +67,9 @@ def _has_shares(model: FrozenModel) -> bool:
 
 def _folds(local: LocalSamples) -> Ints:
     """Subjects are dealt out class by class, so no fold takes all of a class."""
-    _, first, subject = np.unique(local.subject, return_index=True, return_inverse=True)
+    _, first, subject = np.unique(
+        local.design.codes.subject, return_index=True, return_inverse=True
+    )
     order = np.arange(len(first)) if local.y is None else np.argsort(local.y[first], kind="stable")
     return np.asarray(np.argsort(order)[subject] % _FOLDS)
 
@@ -74,14 +77,14 @@ def _folds(local: LocalSamples) -> Ints:
 def _scores(
     model: FrozenModel, local: LocalSamples, probabilities: Floats, calls: Ints, status: Array
 ) -> SiteScores:
-    frame = calls_frame(local.names, model.classes, probabilities, calls, status)
+    frame = calls_frame(local.design.names, model.classes, probabilities, calls, status)
     frame["prediction"] = frame["prediction"].where(status == "ok")
+    frame = frame.join(local.design.identities())
     called = float(np.mean(status == "ok"))
     if local.y is None:
         return SiteScores(called, None, None, frame)
     frame.insert(1, "class", model.classes[local.y])
-    subject = np.unique(local.subject, return_inverse=True)[1]
-    design = StudyDesign(local.y, model.classes, subject, np.zeros_like(local.y))
+    design = replace(local.design.codes, batch=np.zeros_like(local.y))
     known = headline(HeldOut.once(probabilities, calls), design)
     return SiteScores(called, known["balanced_accuracy"], known["auc"], frame)
 
@@ -105,7 +108,7 @@ def _cautions(
     old, new = before.balanced_accuracy, after.balanced_accuracy
     if old and new and new["estimate"] < old["estimate"] and before.called >= after.called:
         said.append("On these samples the adapted model does less well than the given one.")
-    if seen := np.isin(content_hashes(local.data.content[local.rows]), model.seen).sum():
+    if seen := among(local.data.content[local.design.rows], model.seen).sum():
         said.append(
             f"The model has already seen {counted(int(seen), 'measurement')} of these, so the "
             "estimates are too high."

@@ -21,7 +21,7 @@ from msclassify.analyses.scoring.findings import about_design, about_samples, co
 from msclassify.analyses.scoring.scores import frozen_scores, scores
 from msclassify.arrays import Array
 from msclassify.dataset.overlap import training_hashes
-from msclassify.design.design import SampleSet, shared_subjects
+from msclassify.design.design import Design
 from msclassify.finding import Finding
 from msclassify.io.candidates import Candidate
 from msclassify.model import FrozenModel
@@ -77,13 +77,12 @@ def _model(
 ) -> Model:
     data, training = study.setup.data, study.setup.training
     kept = as_json_data({key: summary[key] for key in _KEPT_IN_MODEL})
-    kept["columns"] = {each["what"]: each["columns"] for each in training.inferred}
     for name in ("test", "where"):  # They could name a sample.
         kept["provenance"]["settings"]["discover"].pop(name, None)
     frozen = FrozenModel(
         study.store.preprocessor,
         judged.rule,
-        training.design.classes,
+        training.codes.classes,
         summary["positive"],
         method,
         np.array(panel, dtype=object),
@@ -91,7 +90,8 @@ def _model(
         training_hashes(data, study.store, training.rows, panel),
         json.dumps(kept),
         data.table_peaks,
-        np.bincount(training.design.y),
+        np.bincount(training.codes.y),
+        rules=study.setup.rules.as_stored(training),
     )
     return Model(frozen)
 
@@ -99,7 +99,7 @@ def _model(
 def _summary(study: ValidatedStudy, n_labels: int) -> dict[str, Any]:
     setup, outcome, preprocessor = study.setup, study.outcome, study.store.preprocessor
     data, training, settings = setup.data, setup.training, setup.config.discover
-    design, procedure, positive = training.design, setup.analysis.procedure, setup.labels.positive
+    design, procedure, positive = training.codes, setup.analysis.procedure, setup.labels.positive
     panel, method = _judged(study, outcome.panel), procedure.candidates[outcome.trained.chosen][0]
     if setup.blind:
         panel["test"] |= _comparisons(study, setup.blind, study.blind_folds)
@@ -158,7 +158,8 @@ def _judged(study: ValidatedStudy, model: Judged) -> dict[str, Any]:
     given = (setup.labels.positive, setup.analysis.procedure.priors)
     if setup.blind and model.blind:
         blind = frozen_scores(model.blind, _status(study.blind_folds), setup.blind, *given)[0]
-        blind["same_subjects"] = shared_subjects(setup.data, setup.training, setup.blind)
+        blind["same_subjects"] = setup.blind.same_subjects
+        blind["like_training"] = setup.blind.like_training
     status, confounded = _status(study.outcome.folds), verdict.value == "confounded"
     return {
         "verdict": verdict.value,
@@ -167,6 +168,7 @@ def _judged(study: ValidatedStudy, model: Judged) -> dict[str, Any]:
         **scores(model.held, status, setup.training, *given, model.beyond, confounded),
         "permutation": model.test and asdict(model.test),
         "test": blind,
+        "without_look_alikes": model.without_look_alikes,
     }
 
 
@@ -181,17 +183,17 @@ def _status(folds: list[Fold]) -> Array:
     return np.concatenate([fold.status for fold in folds])
 
 
-def _comparisons(study: ValidatedStudy, samples: SampleSet, folds: list[Fold]) -> dict[str, Any]:
+def _comparisons(study: ValidatedStudy, samples: Design, folds: list[Fold]) -> dict[str, Any]:
     covariates = study.setup.config.discover.covariates
     return {
-        "methods": compare_methods(folds, samples.design, study.setup.analysis.procedure),
-        "covariates": compare_covariates(folds, samples.design) if covariates else None,
+        "methods": compare_methods(folds, samples.codes, study.setup.analysis.procedure),
+        "covariates": compare_covariates(folds, samples.codes) if covariates else None,
     }
 
 
-def _subjects_by_batch(samples: SampleSet) -> dict[str, list[int]]:
+def _subjects_by_batch(samples: Design) -> dict[str, list[int]]:
     """By class. A subject that was measured in several batches counts in each."""
-    design, batches = samples.design, samples.batches
+    design, batches = samples.codes, samples.batches
     if batches.listed is None or len(batches.inference["columns"]) > 1:
         return dict(zip(batches.names, design.counts.round().astype(int).tolist(), strict=True))
     factor = batches.listed
@@ -204,7 +206,7 @@ def _subjects_by_batch(samples: SampleSet) -> dict[str, list[int]]:
 
 def _suspects(study: ValidatedStudy) -> list[dict[str, Any]]:
     """Samples given another class nearly every time, and with confidence."""
-    classes = list(study.setup.training.design.classes)
+    classes = list(study.setup.training.codes.classes)
     table = study.predictions[study.predictions["set"] == "validation"]
     probabilities = table[[f"probability_{name}" for name in classes]].to_numpy()
     if (priors := study.outcome.analysis.procedure.priors) is not None:
@@ -235,13 +237,20 @@ def _cautions(
             f"The blind set holds {counted(len(again), 'later sample')} of training subjects "
             f"({listing(again)}). It shows how the model does on those people, not on new ones.",
         )
+    if blind and len(alike := blind["like_training"]):
+        yield finding(
+            "same_subjects",
+            f"The blind set holds {counted(len(alike), 'sample')} as alike to training samples as "
+            f"replicates are ({listing(alike)}). If they are of the same subjects, it does not "
+            "show how the model does on new ones.",
+        )
     if not is_storable(study.outcome.trained.rule):
         yield finding("model_not_saved", NOT_STORABLE)
     if holds_rows(study.outcome.trained.rule):
         yield finding("holds_rows", HOLDS_ROWS)
     steps = (step for recipe in study.outcome.analysis.procedure.recipes for step in recipe.steps)
     limited = dict.fromkeys(step.name for step in steps if step.estimator.quadratic)
-    if limited and len(study.setup.training.design) > MOST_GRAM_ROWS:
+    if limited and len(study.setup.training.codes) > MOST_GRAM_ROWS:
         yield finding(
             "large_cohort",
             f"To bound time and memory, {listing(limited, 20)} learned from about "

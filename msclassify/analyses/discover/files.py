@@ -56,14 +56,10 @@ def read_discovery(folder: Path) -> DiscoveryResult:
 
 
 def _of_any_release(saved: dict[str, Any]) -> dict[str, Any]:
-    later: dict[str, Any] = {"steps": [], "profile": None, "candidates": None, "confirmation": None}
-    known = later | _validated(saved)
-    return known | {"profile": known["profile"] and _validated(known["profile"])}
-
-
-def _validated(saved: dict[str, Any]) -> dict[str, Any]:
+    later: dict[str, Any] = dict.fromkeys(["profile", "candidates", "confirmation"])
+    later |= {"steps": [], "without_look_alikes": None}
     test: Any = saved["test"] and {"same_subjects": list[str]()} | with_later_keys(saved["test"])
-    return with_later_keys(saved) | {"test": test}
+    return later | with_later_keys(saved) | {"test": test}
 
 
 def _model(path: Path) -> Model | None:

@@ -130,6 +130,11 @@ def _validation(facts: Facts) -> Iterator[str]:
         f"(seed {used['seed']}), with each subject's samples kept together. In each split, "
         f"{joined(facts['validation']['refitted'])} were fitted on the training subjects alone."
     )
+    if facts["without_look_alikes"]:
+        yield (
+            "Further splits held out whole groups of look-alikes, to test that the model did "
+            "more than recognize them."
+        )
     if facts["test"]:
         yield f"A blind set of {counted(facts['test']['n_subjects'], 'subject')} was scored once."
     yield INTERVALS

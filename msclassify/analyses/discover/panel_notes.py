@@ -41,7 +41,7 @@ def panel_notes(study: ValidatedStudy, method: str) -> dict[str, Any]:
 
 
 def _rules(study: ValidatedStudy, chain: Chain) -> list[str]:
-    names, classes = study.store.preprocessor.names, list(study.setup.training.design.classes)
+    names, classes = study.store.preprocessor.names, list(study.setup.training.codes.classes)
     if not isinstance(chain.scorer, RuleBase):
         return trees.rules(chain, names, classes)
     for step in chain.steps:
@@ -52,7 +52,7 @@ def _rules(study: ValidatedStudy, chain: Chain) -> list[str]:
 
 def _odds(study: ValidatedStudy, scorer: Scorer) -> dict[str, float]:
     """For one SD more of a feature: its ``compared`` class against the mean of the others."""
-    X, classes, ratios = study.outcome.features.train, list(study.setup.training.design.classes), {}
+    X, classes, ratios = study.outcome.features.train, list(study.setup.training.codes.classes), {}
     for column in study.columns[:_MOST_NOTED]:
         rows, own = np.repeat(X[:1], 2, axis=0), study.statistics.iloc[column]
         rows[1, column] += X[:, column].std(ddof=1)
@@ -63,7 +63,7 @@ def _odds(study: ValidatedStudy, scorer: Scorer) -> dict[str, float]:
 
 
 def _related(study: ValidatedStudy) -> list[dict[str, Any]]:
-    features, design = study.outcome.features, study.setup.training.design
+    features, design = study.outcome.features, study.setup.training.codes
     if "mz" not in features.columns or study.setup.config.preprocessing.peak_list == "bins":
         return []
     mz, names = features.columns["mz"].to_numpy(dtype=float), study.store.preprocessor.names

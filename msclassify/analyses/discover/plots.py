@@ -9,7 +9,7 @@ from msclassify.analyses.scoring.scores import roc_curves
 from msclassify.arrays import Floats, Ints, Mask, means_by
 from msclassify.core.projection.umsa import UMSAAxes
 from msclassify.dataset.profiles import evenly
-from msclassify.design.design import SampleSet
+from msclassify.design.design import Design
 from msclassify.estimator import Training
 from msclassify.results.plots import PanelValues, Plots, View
 from msclassify.validation.design import StudyDesign
@@ -23,10 +23,10 @@ _MOST_FITTED = 300
 def discovery_plots(study: ValidatedStudy) -> Plots:
     """Everything that the report may draw."""
     setup, training, features = study.setup, study.setup.training, study.outcome.features
-    design, sample, positive = training.design, training.sample, setup.labels.positive
+    design, sample, positive = training.codes, training.sample, setup.labels.positive
     curves = {"validation": roc_curves(study.outcome.panel.held, design, positive)}
     if setup.blind is not None:
-        curves["test"] = roc_curves(held_out(study.blind_folds), setup.blind.design, positive)
+        curves["test"] = roc_curves(held_out(study.blind_folds), setup.blind.codes, positive)
 
     X, columns = means_by(features.train, design.unit), study.columns[:_MOST_SHOWN]
     subjects = design.take(np.unique(design.unit, return_index=True)[1])
@@ -45,9 +45,9 @@ def discovery_plots(study: ValidatedStudy) -> Plots:
     return Plots(curves, panel, views, profiles, quality_plots(setup.data, study.store))
 
 
-def _true_batches(samples: SampleSet) -> tuple[Ints, list[str]]:
+def _true_batches(samples: Design) -> tuple[Ints, list[str]]:
     """Each subject's first batch as it was recorded, with no days joined."""
-    first = np.unique(samples.design.unit, return_index=True)[1]
+    first = np.unique(samples.codes.unit, return_index=True)[1]
     if (factor := samples.batches.recorded) is None:
         return np.zeros_like(first), []
     return factor.first[first], list(factor.names)

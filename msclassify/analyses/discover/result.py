@@ -12,7 +12,7 @@ from msclassify.analyses.scoring.result import ScoredResult
 from msclassify.config.file import Config
 from msclassify.errors import InputError
 from msclassify.results.plots import Plots
-from msclassify.results.summary import Estimate, VerdictName
+from msclassify.results.summary import Estimate, Headline, VerdictName
 from msclassify.table import FeatureTable
 
 
@@ -74,6 +74,7 @@ class DiscoveryResult(ScoredResult):
     error_estimates: list[keys.ErrorEstimate] | None
     small_sample: keys.SmallSample | None
     test: keys.BlindScores | None
+    without_look_alikes: Headline | None
     suspects: list[keys.Suspect]
     preprocessing: dict[str, str | float] | list[str]
     steps: list[str]

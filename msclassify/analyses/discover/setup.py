@@ -18,12 +18,12 @@ from msclassify.design.classes import (
     check_sizes,
     per_sample,
     priors_of,
-    read_labels,
 )
 from msclassify.design.confounders import read_covariates
-from msclassify.design.design import SampleSet, replicates_of, sample_set
+from msclassify.design.design import Design, replicates_of
+from msclassify.design.rules import DesignRules
 from msclassify.errors import InputError
-from msclassify.io.sheet import column
+from msclassify.io.sheet import column, columns_named
 from msclassify.phrases import listing
 from msclassify.validation.methods import Method, recipes_for
 from msclassify.validation.nested import Analysis
@@ -33,17 +33,26 @@ from msclassify.validation.splits import default_repeats
 
 @dataclass(frozen=True, eq=False)
 class Setup:
-    """``training`` holds the samples that are learned from, ``blind`` those of ``--test``.
+    """``training`` is the design of the samples that are learned from, by these ``rules``.
 
     ``config`` has what was decided from the data filled in.
     """
 
     data: Dataset
     config: Config
-    labels: Labels
-    training: SampleSet
-    blind: SampleSet | None
+    rules: DesignRules
+    training: Design
     analysis: Analysis
+
+    @property
+    def labels(self) -> Labels:
+        """Those of every row of the sheet."""
+        return self.training.labels
+
+    @property
+    def blind(self) -> Design | None:
+        """The design of ``--test``."""
+        return self.training.blind
 
     @property
     def blind_rows(self) -> Ints:
@@ -53,11 +62,13 @@ class Setup:
 
 def screen(config: Config, method: Method | None, sheet: pd.DataFrame) -> Mask:
     """Fail before any spectrum is read, and keep the blind set from the instrument's constants."""
-    labels = read_labels(sheet, config.discover)
+    labels = DesignRules(config.discover).labels(sheet)
     settings, rows = config.discover, labels.discovery
     subject = sheet["sample"].to_numpy(dtype=object)
     if settings.group and not is_off(settings.group):
-        group = per_sample(sheet, column(sheet, settings.group, "--group"))
+        columns = columns_named(sheet, settings.group, "--group")
+        group = np.sum([per_sample(sheet, name) + "\n" for name in columns], axis=0)
+        group[group == "\n" * len(columns)] = ""
         subject = np.where(group == "", "sample " + subject, "subject " + group)
     check_sizes(labels.label[rows], subject[rows], labels.classes, settings)
     for option, names in (
@@ -74,17 +85,14 @@ def screen(config: Config, method: Method | None, sheet: pd.DataFrame) -> Mask:
 
 def set_up(data: Dataset, config: Config, method: Method | None) -> Setup:
     """Settle all that is settled before the folds."""
-    settings, sheet = config.discover, data.sheet
-    labels = read_labels(sheet, settings)
-    data, rows = (
-        without_restatements(data, labels.label, labels.discovery & data.usable),
-        labels.discovery & data.usable,
-    )
+    settings, sheet, rules = config.discover, data.sheet, DesignRules(config.discover)
+    labels = rules.labels(sheet)
+    rows = labels.discovery & data.usable
+    data = without_restatements(data, labels.label, rows)
     check_sizes(labels.label[rows], sheet["sample"].to_numpy()[rows], labels.classes, settings)
-    training, blind = sample_set(data, labels, labels.discovery, config), None
+    training = rules.apply(data, config.microarray)
     _check_subjects(training, labels, settings)
-    if settings.test:
-        blind = sample_set(data, labels, labels.blind & (labels.label != ""), config)
+    if blind := training.blind:
         copies = blind.rows[np.isin(data.content[blind.rows], data.content[training.rows])]
         if len(copies):
             names = listing(sheet["sample"].iloc[copies].unique())
@@ -92,7 +100,7 @@ def set_up(data: Dataset, config: Config, method: Method | None) -> Setup:
                 f"the blind samples {names} are copies of training samples",
                 "remove one of each pair",
             )
-    design, sets = training.design, [training, blind] if blind else [training]
+    design, sets = training.codes, [training, blind] if blind else [training]
     if settings.validation == "leave-one-batch-out" and design.batch.max() == 0:
         raise InputError(
             "leave-one-batch-out needs several batches",
@@ -113,14 +121,11 @@ def set_up(data: Dataset, config: Config, method: Method | None) -> Setup:
     )
     config = data.settled(replace(config, discover=settings))
     analysis = Analysis(source, design, procedure, covariates)
-    return Setup(data, config, labels, training, blind, analysis)
+    return Setup(data, config, rules, training, analysis)
 
 
-def _check_subjects(training: SampleSet, labels: Labels, settings: Discovery) -> None:
-    design, about = training.design, training.inferred[0]
-    note = (
-        f". {about['message']} If that is wrong, give {about['option']}" if about["source"] else ""
-    )
+def _check_subjects(training: Design, labels: Labels, settings: Discovery) -> None:
+    design, note = training.codes, training.about_counting
     check_sizes(design.classes[design.y], design.subject, design.classes, settings, note)
     for option, rate, own in (
         ("--sensitivity", settings.sensitivity, True),

@@ -30,6 +30,7 @@ class CovariateScores(TypedDict):
 class BlindScores(Scores):
     reason: str
     same_subjects: list[str]
+    like_training: NotRequired[list[str]]
     delong_p: float | None
     confounded: bool
     methods: NotRequired[list[MethodScores]]
@@ -157,6 +158,7 @@ class Validated(Scores):
     permutation_p: float | None
     permutation: Permutations | None
     test: BlindScores | None
+    without_look_alikes: NotRequired[Headline | None]
 
 
 class ProfileScores(Validated):

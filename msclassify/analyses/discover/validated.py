@@ -10,7 +10,7 @@ import pandas as pd
 from msclassify.analyses.discover.setup import Setup
 from msclassify.arrays import Ints, Mask
 from msclassify.dataset import FeatureStore
-from msclassify.design.design import SampleSet
+from msclassify.design.design import Design
 from msclassify.model import Preprocessor
 from msclassify.parallel import Workers
 from msclassify.results.calls import calls_frame
@@ -36,7 +36,7 @@ class ValidatedStudy:
     def of(cls, setup: Setup, workers: Workers) -> "ValidatedStudy":
         """Validate, and measure every sample as the final model does."""
         analysis, settings, training = setup.analysis, setup.config.discover, setup.training
-        sites = site_splits(training.design, settings.seed) if settings.per_batch else []
+        sites = site_splits(training.codes, settings.seed) if settings.per_batch else []
         outcome = validate(
             analysis,
             settings,
@@ -44,6 +44,7 @@ class ValidatedStudy:
             training.order,
             setup.blind_rows,
             training.traits.confounders,
+            training.look_alikes.broad,
         )
         analysis = replace(analysis, procedure=analysis.procedure.with_profile(False))
         estimate = ErrorEstimates(analysis, settings, workers)
@@ -77,7 +78,7 @@ class ValidatedStudy:
         preprocessor = self.store.preprocessor
         table = univariate_statistics(
             self.outcome.features.train,
-            self.setup.training.design,
+            self.setup.training.codes,
             self.setup.labels.positive,
             preprocessor.log_base,
             settings.multiplicity,
@@ -112,7 +113,7 @@ class ValidatedStudy:
     @property
     def held_out(self) -> pd.DataFrame:
         """Every out-of-fold prediction."""
-        held, design = self.outcome.panel.held, self.setup.training.design
+        held, design = self.outcome.panel.held, self.setup.training.codes
         status = np.concatenate([fold.status for fold in self.outcome.folds])
         frame = calls_frame(
             self.setup.training.names[held.row],
@@ -133,8 +134,8 @@ class ValidatedStudy:
         return pd.concat(parts, ignore_index=True)
 
 
-def _predictions(samples: SampleSet, folds: list[Fold], name: str) -> pd.DataFrame:
-    held, design = held_out(folds), samples.design
+def _predictions(samples: Design, folds: list[Fold], name: str) -> pd.DataFrame:
+    held, design = held_out(folds), samples.codes
     status = np.concatenate([fold.status for fold in folds])
     declined = held.mean((status != "ok")[:, None].astype(float))[:, 0]
     reasons = dict(zip(held.row[status != "ok"], status[status != "ok"], strict=True))
@@ -150,4 +151,5 @@ def _predictions(samples: SampleSet, folds: list[Fold], name: str) -> pd.DataFra
     calls = (shares + 1e-6 * probabilities).argmax(axis=1)
     frame = calls_frame(samples.names[held.samples], design.classes, probabilities, calls, usual)
     frame.insert(1, "class", design.classes[y])
-    return frame.assign(misclassified=1 - shares[np.arange(len(y)), y], set=name)
+    frame = frame.assign(misclassified=1 - shares[np.arange(len(y)), y], set=name)
+    return frame.join(samples.identities().iloc[held.samples].reset_index(drop=True))

@@ -11,16 +11,14 @@ from msclassify.analyses.evaluate.steps import evaluation_result
 from msclassify.analyses.predict.command import load_model
 from msclassify.analyses.predict.model import Model
 from msclassify.analyses.scoring.result import SCORED_FILES, write_scored
-from msclassify.config.file import load_config
 from msclassify.dataset import Input, Request, open_for
 from msclassify.design import where as choosing
+from msclassify.design.rules import DesignRules
 from msclassify.errors import InputError
 from msclassify.io.sheet import Samples
 from msclassify.parallel import Workers
 from msclassify.results.summary import checked
 from msclassify.store.folder import staging
-
-_INHERITED = {"label", "merge", "prevalence"}
 
 
 def evaluate(
@@ -52,8 +50,8 @@ def evaluate(
     input, samples, jobs, scheduler
         As for ``open_dataset``.
     out, force, report, label, classes, merge, where, group, batch, order, confounders, prevalence
-        As for ``discover``. ``label``, ``merge``, ``group``, ``batch`` and ``prevalence`` default
-        to the model's.
+        As for ``discover``. The model's own hold for all but ``where``, unless they turned a check
+        off.
     """
     folder = None if out is None else Path(out)
     if folder and any((folder / name).exists() for name in ("model.h5", "features.h5ad")):
@@ -71,8 +69,8 @@ def evaluate(
     except ValueError as error:  # Only a file without a checksum gets this far.
         raise InputError("the model's summary is damaged", "copy the model again") from error
     trained = frozen.validation["provenance"]["settings"]["discover"]
-    config = load_config(
-        {"discover": {name: trained[name] for name in trained.keys() & _INHERITED}},
+    rules = DesignRules.of_model(
+        frozen,
         label=label,
         classes=classes,
         merge=merge,
@@ -81,19 +79,15 @@ def evaluate(
         batch=batch,
         order=order,
         confounders=confounders,
-        prevalence=prevalence,
-        positive=frozen.positive,
+        prevalence=trained["prevalence"] if prevalence is None else prevalence,
     )
     writes = [*SCORED_FILES, *["report.html"] * report]
     with staging(folder, force, [model, input, samples], writes) as stage:
-        inherited = [
-            name for names in frozen.validation.get("columns", {}).values() for name in names
-        ]
-        workers, columns = Workers(jobs, scheduler), [*config.discover.columns, *inherited]
-        columns += choosing.where_columns(config.discover.where)
+        workers, conditions = Workers(jobs, scheduler), rules.stated.where
+        columns = [*rules.columns, *choosing.where_columns(conditions)]
         data = open_for(input, samples, Request(stage, workers, model=frozen, annotations=columns))
-        data = choosing.where(data, config.discover.where)
-        result = evaluation_result(frozen, data, config)
+        data = choosing.where(data, conditions)
+        result = evaluation_result(frozen, data, rules)
         if folder is not None:
             write_scored(stage, result)
             if report:

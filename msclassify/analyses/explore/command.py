@@ -19,7 +19,7 @@ from msclassify.arrays import Mask
 from msclassify.config.file import ConfigSource, load_config, one_or_more
 from msclassify.core.clustering.partition import ClusterMethod
 from msclassify.dataset import Input, Request, open_for
-from msclassify.dataset.opening import of_the_study
+from msclassify.dataset.measurements import of_the_study
 from msclassify.dataset.own_stores import own_stores
 from msclassify.design import where as choosing
 from msclassify.errors import InputError
@@ -37,6 +37,7 @@ def explore(
     config: ConfigSource | None = None,
     orientation: Orientation | None = None,
     where: str | Iterable[str] | None = None,
+    group: str | None = None,
     batch: str | None = None,
     trend: str | Iterable[str] | None = None,
     clusters: int | None = None,
@@ -58,6 +59,8 @@ def explore(
         As for ``discover``.
     where
         Use only the rows with ``"COLUMN=VALUE"``, or with several such conditions.
+    group
+        The column of subjects, or ``"none"``. A subject counts once in a trend.
     batch
         The column of batches, or ``"none"``. By default, every column that
         ``discover`` would take for one, and the day of acquisition.
@@ -72,7 +75,7 @@ def explore(
         For the test and the bootstrap.
     """
     settings = Exploration(
-        clusters, method, one_or_more(where), batch, one_or_more(trend), identical, seed
+        clusters, method, one_or_more(where), batch, one_or_more(trend), identical, seed, group
     )
     tables, folder = load_config(config), None if out is None else Path(out)
     if folder and (folder / "model.h5").exists():
@@ -93,14 +96,14 @@ def explore(
             orientation=orientation,
         )
         data = choosing.where(open_for(input, samples, request), settings.where)
-        run = Explored.of(data, settings, tables)
-        result = exploration_result(run)
+        study = Explored.of(data, settings, tables)
+        result = exploration_result(study)
         if folder is not None:
             write_exploration(stage, result)
             if report:
                 write_exploration_report(stage, result)
             if stores:
-                data.write(stage, run.store)
+                data.write(stage, study.store)
     return result
 
 

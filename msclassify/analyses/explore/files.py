@@ -67,7 +67,7 @@ def _cell(name: str) -> str:
 def read_exploration(folder: Path) -> ExplorationResult:
     """The inverse of ``write_exploration``."""
     with saved_summary(folder) as known:
-        summary = as_summary(known)
+        summary = as_summary({"design": []} | known)
     clusters, markers, trends = (read_csv(folder / f"{n}.csv", _TEXT_COLUMNS) for n in _TABLES)
     with open_hdf5(folder / "results.h5") as file:
         check_stamp(file, FORMAT, VERSION)

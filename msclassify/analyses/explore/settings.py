@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from numbers import Integral, Real
 from typing import Literal
 
+from msclassify.config.discovery import Discovery
 from msclassify.errors import InputError
 
 _METHODS = ("hierarchical", "k-means", "k-medoids")
@@ -20,6 +21,7 @@ class Exploration:
     trend: list[str]
     identical: float | Literal["replicates"] | None
     seed: int
+    group: str | None
 
     def __post_init__(self) -> None:
         clusters: object = self.clusters
@@ -48,6 +50,6 @@ class Exploration:
 
     @property
     def columns(self) -> list[str]:
-        """Those that ``batch`` and ``trend`` name."""
-        batch = [self.batch] if self.batch and self.batch.lower() != "none" else []
-        return [*batch, *(option.partition("=")[0].strip() for option in self.trend)]
+        """Those that ``group``, ``batch`` and ``trend`` name."""
+        named = Discovery(label="", group=self.group or "", batch=self.batch).columns
+        return [*named, *(option.partition("=")[0].strip() for option in self.trend)]

@@ -1,5 +1,6 @@
 """A study's samples, clustered and set against their sheet."""
 
+from copy import copy
 from dataclasses import asdict, dataclass
 from functools import cached_property
 from typing import Any
@@ -19,20 +20,22 @@ from msclassify.analyses.explore.summary import as_summary
 from msclassify.analyses.quality.measures import unit_of
 from msclassify.analyses.quality.views import principal_view
 from msclassify.arrays import Array, Floats, Ints, means_by
+from msclassify.config.discovery import Discovery
 from msclassify.config.file import Config
 from msclassify.core.clustering import association
 from msclassify.core.clustering.analysis import Clustering
 from msclassify.core.clustering.partition import medoids
 from msclassify.core.clustering.similarity import replicate_similarity, representatives
 from msclassify.dataset import Dataset, FeatureStore
-from msclassify.dataset.opening import of_the_study
-from msclassify.design.batches import factors_in
-from msclassify.design.subjects import named_subjects
+from msclassify.dataset.measurements import of_the_study
+from msclassify.design.design import Design
+from msclassify.design.inference import OF_SUBJECTS
+from msclassify.design.rules import DesignRules
 from msclassify.errors import InputError
 from msclassify.finding import Finding
 from msclassify.phrases import counted, listing
 from msclassify.provenance import made_now
-from msclassify.validation.design import codes, linked
+from msclassify.validation.design import codes
 
 LEAST_SAMPLES = 3
 _MARKERS, _TRENDS = 10, 6
@@ -97,17 +100,19 @@ class Explored:
         return self.data.sheet.iloc[self.rows].reset_index(drop=True)
 
     @cached_property
-    def subject(self) -> Ints:
-        """Each sample's, from the columns whose headers name a subject.
+    def design(self) -> Design:
+        """Only trends need subjects, so without any they are not looked for."""
+        group, batch = self.settings.group or ("" if self.orders else "none"), self.settings.batch
+        stated = Discovery(group=group, batch=batch, order="none", confounders=("none",))
+        data = copy(self.data)  # Its samples may be single measurements here.
+        data.measurements = data.measurements.copy()
+        data.measurements.loc[self.rows, "sample"] = self.names[self.sample]
+        return DesignRules(stated, needs_classes=False).apply(data, self.config.microarray)
 
-        ``discover`` also goes by names and likeness within a class. Without classes, such a group
-        could as well be a cluster or a dose, which is what ``explore`` is looking for.
-        """
-        everyone = np.arange(len(self.names))
-        subject: Ints = everyone
-        for one in named_subjects(self.sheet, self.sample, np.zeros_like(everyone), "", ()):
-            subject = linked(subject, everyone, one.group)
-        return subject
+    @cached_property
+    def subject(self) -> Ints:
+        """Each sample's."""
+        return self.design.codes.subject[self.design.names.searchsorted(self.names.astype(str))]
 
     @cached_property
     def groups(self) -> pd.DataFrame:
@@ -122,7 +127,7 @@ class Explored:
     @cached_property
     def batches(self) -> list[str]:
         """The columns of ``groups`` that are batches."""
-        factors = factors_in(self.sheet, self.sample, None, self.settings.batch, ())
+        factors = self.design.batches.checked
         known = [self.groups[each.source] for each in factors if each.source in self.groups]
         # A sheet often repeats the day under a name of its own.
         return [name for name, text in self.groups.items() if any(map(text.equals, known))]
@@ -134,9 +139,9 @@ class Explored:
         return replicate_similarity(directions, self.sample)
 
 
-def exploration_result(run: Explored) -> ExplorationResult:
+def exploration_result(study: Explored) -> ExplorationResult:
     """The tables, the summary and the numbers behind the plots."""
-    found, names = run.found, run.names
+    found, names = study.found, study.names
     clusters = pd.DataFrame(
         {
             "sample": names,
@@ -146,38 +151,43 @@ def exploration_result(run: Explored) -> ExplorationResult:
         }
     )
     near_identical = None
-    if run.settings.identical is not None:
-        clusters["representative"], near_identical = _near_identical(run)
-    if "class" in run.groups:
-        clusters["class"] = run.groups["class"]
-    markers, (trends, by_column), variation = _markers(run), _trends(run), _variation(run)
+    if study.settings.identical is not None:
+        clusters["representative"], near_identical = _near_identical(study)
+    if "class" in study.groups:
+        clusters["class"] = study.groups["class"]
+    markers, (trends, by_column), variation = _markers(study), _trends(study), _variation(study)
     structure, reason = wording.conclusion(found, variation)
     remote = np.argsort(-found.remoteness, kind="stable")[: found.outlier.sum()]
     summary = {
         "kind": "explore",
         "structure": structure,
         "reason": reason,
-        "method": run.settings.method,
+        "method": study.settings.method,
         "n_samples": len(names),
         "n_features": len(found.columns),
         "n_clusters": found.cluster.max() + 1,
         "silhouette": found.silhouette.mean(),
         "structure_test": _test(found),
-        "clusters": _clusters(run, markers),
+        "clusters": _clusters(study, markers),
         "outliers": [{"sample": names[i], "remoteness": found.remoteness[i]} for i in remote],
         "variation": variation,
         "trends": by_column,
-        "replicate_similarity": run.replicate_similarity,
+        "design": [e for e in study.design.inferred if by_column and e["what"] in OF_SUBJECTS],
+        "replicate_similarity": study.replicate_similarity,
         "near_identical": near_identical,
-        "unit": unit_of(run.store),
-        "steps": [*run.store.preprocessor.wording(), *wording.steps(found, run.settings)],
-        "excluded": run.data.excluded,
-        "findings": [*run.data.findings, *run.notes, *wording.batch_effects(structure, variation)],
-        "provenance": made_now(run.config.as_dict() | {"explore": asdict(run.settings)}),
+        "unit": unit_of(study.store),
+        "steps": [*study.store.preprocessor.wording(), *wording.steps(found, study.settings)],
+        "excluded": study.data.excluded,
+        "findings": [
+            *study.data.findings,
+            *study.notes,
+            *wording.batch_effects(structure, variation),
+        ],
+        "provenance": made_now(study.config.as_dict() | {"explore": asdict(study.settings)}),
     }
     drawn = {*markers["feature"], *(f["feature"] for t in by_column for f in t["strongest"])}
-    values = pd.DataFrame(run.X, columns=run.store.table.features.index)
-    shown = run.groups.filter(["class", *(name for name in run.batches if name != "class")])
+    values = pd.DataFrame(study.X, columns=study.store.table.features.index)
+    shown = study.groups.filter(["class", *(name for name in study.batches if name != "class")])
     plots = ClusterPlots(
         found.directions.astype(np.float32),
         found.tree,
@@ -186,7 +196,7 @@ def exploration_result(run: Explored) -> ExplorationResult:
         values[sorted(drawn)],
         shown.loc[:, (shown.nunique() > 1) & ~shown.T.duplicated()],
         pd.DataFrame(
-            {t["column"]: run.orders[t["column"]].places for t in by_column}, values.index
+            {t["column"]: study.orders[t["column"]].places for t in by_column}, values.index
         ),
     )
     tables = (clusters, markers, trends)
@@ -206,9 +216,9 @@ def _test(found: Clustering) -> dict[str, Any]:
     return {"p": test.p, "n_samples": test.n_rows, "suggested": found.suggested, "by_count": rows}
 
 
-def _clusters(run: Explored, markers: pd.DataFrame) -> list[dict[str, Any]]:
-    found, rows = run.found, []
-    label = run.groups.get("class", pd.Series("", run.groups.index))
+def _clusters(study: Explored, markers: pd.DataFrame) -> list[dict[str, Any]]:
+    found, rows = study.found, []
+    label = study.groups.get("class", pd.Series("", study.groups.index))
     for number, typical in enumerate(medoids(found.directions, found.cluster)):
         inside, own = found.cluster == number, markers[markers["cluster"] == number + 1]
         rows.append(
@@ -216,7 +226,7 @@ def _clusters(run: Explored, markers: pd.DataFrame) -> list[dict[str, Any]]:
                 "cluster": number + 1,
                 "size": inside.sum(),
                 "silhouette": found.silhouette[inside].mean(),
-                "typical": run.names[typical],
+                "typical": study.names[typical],
                 "classes": label[inside & (label != "")].value_counts().to_dict(),
                 "markers": own.drop(columns="cluster").to_dict("records"),
             }
@@ -224,29 +234,29 @@ def _clusters(run: Explored, markers: pd.DataFrame) -> list[dict[str, Any]]:
     return rows
 
 
-def _markers(run: Explored) -> pd.DataFrame:
+def _markers(study: Explored) -> pd.DataFrame:
     """The features that best part each cluster from the rest; of equals, the most different."""
     rows = []
-    if (cluster := run.found.cluster).any():
-        aucs, differences = association.against_the_rest(run.X, cluster)
-        features = run.store.table.features.index
+    if (cluster := study.found.cluster).any():
+        aucs, differences = association.against_the_rest(study.X, cluster)
+        features = study.store.table.features.index
         for number, (auc, difference) in enumerate(zip(aucs, differences, strict=True), 1):
             best = np.lexsort((-np.abs(difference), -np.abs(auc - 0.5).round(9)))[:_MARKERS]
             rows += [(number, features[j], auc[j], difference[j]) for j in best]
     return pd.DataFrame(rows, columns=["cluster", "feature", "auc", "difference"])
 
 
-def _variation(run: Explored) -> list[dict[str, Any]]:
+def _variation(study: Explored) -> list[dict[str, Any]]:
     """Columns that name nearly every sample apart explain all and say nothing."""
-    found, rows = run.found, []
-    for name in dict.fromkeys([*run.groups, *run.orders]):
-        text = run.groups.get(name, pd.Series("", run.groups.index))
+    found, rows = study.found, []
+    for name in dict.fromkeys([*study.groups, *study.orders]):
+        text = study.groups.get(name, pd.Series("", study.groups.index))
         known = np.asarray(text != "")
         group, levels = pd.factorize(text[known])
         if 2 <= len(levels) <= 2 * known.sum() / 3:
             share, count = association.share_by_groups(found.Z[known], group), len(levels)
             told = association.foretold(found.cluster[known], group)
-        elif (order := run.orders.get(name)) and order.distinct >= _LEAST_FOR_TREND:
+        elif (order := study.orders.get(name)) and order.distinct >= _LEAST_FOR_TREND:
             known, count, told = ~np.isnan(order.places), None, None
             share = association.share_by_order(found.Z[known], order.places[known])
         else:
@@ -254,7 +264,7 @@ def _variation(run: Explored) -> list[dict[str, Any]]:
         rows.append(
             {
                 "column": name,
-                "is_batch": name in run.batches,
+                "is_batch": name in study.batches,
                 "n_samples": known.sum(),
                 "groups": count,
                 "variation": share,
@@ -264,9 +274,9 @@ def _variation(run: Explored) -> list[dict[str, Any]]:
     return sorted(rows, key=lambda row: -row["variation"])
 
 
-def _trends(run: Explored) -> tuple[pd.DataFrame, list[dict[str, Any]]]:
+def _trends(study: Explored) -> tuple[pd.DataFrame, list[dict[str, Any]]]:
     tables, by_column = [], []
-    for name, order in run.orders.items():
+    for name, order in study.orders.items():
         known = ~np.isnan(order.places)
         if known.sum() < _LEAST_FOR_TREND or order.distinct < (2 if order.asked else 3):
             if order.asked:
@@ -277,8 +287,8 @@ def _trends(run: Explored) -> tuple[pd.DataFrame, list[dict[str, Any]]]:
                     option="trend",
                 )
             continue
-        rho, p = _correlations(run.X[known], order.places[known], run.subject[known])
-        features, q = run.store.table.features.index, false_discovery_control(p)
+        rho, p = _correlations(study.X[known], order.places[known], study.subject[known])
+        features, q = study.store.table.features.index, false_discovery_control(p)
         table = {"column": name, "feature": features, "correlation": rho, "p": p, "q": q}
         tables.append(pd.DataFrame(table).iloc[np.argsort(-np.abs(rho), kind="stable")])
         strongest = tables[-1][["feature", "correlation", "q"]].head(_TRENDS)
@@ -305,16 +315,19 @@ def _correlations(X: Floats, places: Floats, subject: Ints) -> tuple[Floats, Flo
     return association.rank_correlations(means_by(X, unit), places[first])
 
 
-def _near_identical(run: Explored) -> tuple[Array, dict[str, Any]]:
-    given = run.settings.identical
-    if (least := run.replicate_similarity if isinstance(given, str) else given) is None:
+def _near_identical(study: Explored) -> tuple[Array, dict[str, Any]]:
+    given = study.settings.identical
+    if (least := study.replicate_similarity if isinstance(given, str) else given) is None:
         raise InputError(
             "--identical replicates: no sample has replicates",
             "give a similarity, such as 0.9",
             option="identical",
         )
-    chosen, groups = run.names[representatives(run.found.directions, least)], dict[str, list[str]]()
-    for name, representative in zip(run.names, chosen, strict=True):
+    chosen, groups = (
+        study.names[representatives(study.found.directions, least)],
+        dict[str, list[str]](),
+    )
+    for name, representative in zip(study.names, chosen, strict=True):
         if name != representative:
             groups.setdefault(representative, []).append(name)
     groups = dict(sorted(groups.items(), key=lambda group: -len(group[1])))

@@ -5,6 +5,7 @@ from typing import Literal
 from pydantic import ConfigDict, TypeAdapter, with_config
 from typing_extensions import TypedDict
 
+from msclassify.design.inference import Inference
 from msclassify.finding import Finding
 from msclassify.provenance import Exclusion, Provenance
 from msclassify.results.summary import as_json_data
@@ -102,6 +103,7 @@ class ExplorationSummary(TypedDict):
     outliers: list[Outlier]
     variation: list[ColumnShare]
     trends: list[Trend]
+    design: list[Inference]
     replicate_similarity: float | None
     near_identical: NearIdentical | None
     unit: str

@@ -24,6 +24,7 @@ from msclassify.errors import InputError
 from msclassify.finding import Finding
 from msclassify.io import archive
 from msclassify.io.hdf5 import format_of
+from msclassify.io.origins import ORIGINS
 from msclassify.io.spectra import read_spectra
 from msclassify.io.study import find_study, holds_spectra
 from msclassify.io.study.modes import split_modes
@@ -138,7 +139,10 @@ def _study(path: Path) -> Overview:
         jobs = [job for task in tasks for job in reading.read_task(task)]
     shown = {study.sheet["spectrum"][j.row]: j.spectrum for j in jobs if j.spectrum}
     facts: Facts = {"holds": "raw spectra", "spectra": count}
-    facts |= {"sample sheet": str(study.sheet_path or "none"), **_about_samples(study.sheet)}
+    facts |= {
+        "sample sheet": str(study.sheet_path or "none"),
+        **_about_samples(study.sheet.drop(columns=ORIGINS)),
+    }
     facts |= _about_raw(list(shown.values()), count)
     if faults := [job.problem for job in jobs if job.problem]:
         facts["unreadable"] = listing(faults, 2)

@@ -13,9 +13,10 @@ from msclassify.analyses.library.file import FORMAT, read_library, write_library
 from msclassify.analyses.library.frozen import fit_library
 from msclassify.analyses.library.identify import Library
 from msclassify.analyses.library.opening import axis_of, listed, open_for_library
-from msclassify.analyses.library.update import cautions, extended, without
+from msclassify.analyses.library.update import cautions, extended, refuse_one_kind, without
 from msclassify.config.file import ConfigSource, load_config, one_or_more
 from msclassify.dataset import Input, Request, open_for
+from msclassify.design.classes import refuse_counted_folders
 from msclassify.design.where import where as only
 from msclassify.design.where import where_columns
 from msclassify.errors import InputError
@@ -75,7 +76,7 @@ def build_library(
     ):
         old = read_library(path) if path and changing else None
         references = without(old.references, removed) if old else None
-        findings, excluded = list[Finding](), []
+        findings, excluded, guessed = list[Finding](), [], False
         if old and not add:
             axis, column = old.axis, old.label
             if input is not None:
@@ -100,6 +101,8 @@ def build_library(
             data = only(data, conditions)
             axis = old.axis if old else axis_of(data)
             new, column = listed(data, axis), entry_column(data.sheet, label, earlier)
+            if guessed := column == "class" and (data.origins[column] == "guessed").any():
+                refuse_counted_folders(data)
             references, notes = extended(references, new, column)
             findings, excluded = [*data.findings, *notes], new.data.excluded
         if not references:
@@ -110,6 +113,8 @@ def build_library(
             )
         with threadpool_limits(1):
             frozen = fit_library(old.label if old else column, axis, references)
+            if guessed and old:
+                refuse_one_kind(frozen, old)
         if path:
             write_library(path, frozen)
     return Library(frozen, path, [*findings, *cautions(frozen)], excluded)

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from msclassify.analyses.library.entries import entry_names, spelled_as
-from msclassify.analyses.library.frozen import FrozenLibrary
+from msclassify.analyses.library.frozen import RANKS, FrozenLibrary
 from msclassify.analyses.library.opening import Listed
 from msclassify.analyses.library.references import References
 from msclassify.dataset.measurements import roles
@@ -70,6 +70,24 @@ def extended(old: References | None, new: Listed, label: str) -> tuple[Reference
         if len(names)
     ]
     return every.take(np.flatnonzero(~copied)), findings
+
+
+def refuse_one_kind(library: FrozenLibrary, old: FrozenLibrary) -> None:
+    """Added entries that folders named are replicates if they all pass for each other."""
+    known = library.references
+    new = ~np.isin(known.entry, old.names)
+    if len(names := pd.unique(known.entry[new])) < 2:
+        return
+    added = known.take(np.flatnonzero(new))
+    found = library.match(added.lists, added.codes()[1])
+    passes = (found.score >= found.min_score) & np.isin(library.names[found.entry], names)
+    if np.mean(passes.sum(axis=1) >= min(len(names), RANKS)) > 0.5:
+        raise InputError(
+            f"the subfolders {listing(names)} would each be an entry, but their spectra are as "
+            "alike as replicates",
+            "give a sheet with the columns file and class, which `msclassify sheet` drafts",
+            option="samples",
+        )
 
 
 def cautions(library: FrozenLibrary) -> Iterator[Finding]:

@@ -105,8 +105,8 @@ class Model:
     ) -> pd.DataFrame:
         """One row a sample: ``prediction``, each class's probability, and ``status``.
 
-        Where the status is not "ok" it is the reason for giving no prediction. If any are
-        training samples, ``attrs["findings"]`` says so.
+        Where the status is not "ok" it is the reason for giving no prediction. The frame's
+        ``attrs["findings"]`` say what was guessed, and if any are training samples.
 
         Parameters
         ----------
@@ -135,6 +135,7 @@ class Model:
             calls = np.zeros(len(names), dtype=np.intp)
             status = data.problems[np.unique(sample, return_index=True)[1]]
             findings = about_overlap(self.frozen, data, rows, "their calls are no test of it")
+            findings += data.findings
             if len(rows):
                 scored = np.unique(sample[rows])
                 probabilities[scored], calls[scored], status[scored] = score(

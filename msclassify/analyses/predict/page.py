@@ -50,8 +50,7 @@ def write_with_page(
         }
         classes = list(model.classes)
         parts.append(LabelCalls(model.label, classes, predicted_calls(rows), facts, verdict))
-    findings = [*frame.attrs["findings"], *data.findings]
-    result = CallList.of(parts, "Probability", data.measurements, findings)
+    result = CallList.of(parts, "Probability", data.measurements, frame.attrs["findings"])
     source, input = (short_path(each) for each in named)
     text = calls_page(result, f"the model {source}" if source else "a model", out.name, input)
     with replacing(page_beside(out)) as partial:

@@ -12,7 +12,7 @@ from msclassify.analyses.process.page import processing_page, processing_plots
 from msclassify.config.file import ConfigSource, load_config
 from msclassify.dataset import Input, Request, open_for
 from msclassify.dataset.exports import peaks_in
-from msclassify.dataset.opening import of_the_study
+from msclassify.dataset.measurements import of_the_study
 from msclassify.dataset.own_stores import own_stores
 from msclassify.errors import InputError
 from msclassify.io.sheet import Samples

@@ -9,7 +9,7 @@ from scipy.stats import chi2_contingency
 from msclassify.dataset import Dataset
 from msclassify.dataset.measurements import roles
 from msclassify.design.classes import Labels
-from msclassify.design.design import SampleSet
+from msclassify.design.design import Design
 from msclassify.finding import Finding
 from msclassify.phrases import joined, listing
 from msclassify.results.findings import finding
@@ -38,10 +38,10 @@ def about_samples(data: Dataset, labels: Labels) -> Iterator[Finding]:
 
 
 def about_design(
-    samples: SampleSet, order: RunOrder | None, beyond: BeyondConfounders | None
+    samples: Design, order: RunOrder | None, beyond: BeyondConfounders | None
 ) -> Iterator[Finding]:
     """Batches, run order, other columns and replication."""
-    design, source = samples.design, samples.batches.source
+    design, source = samples.codes, samples.batches.source
     if not source:
         yield finding(
             "batch_unchecked",
@@ -51,7 +51,7 @@ def about_design(
         yield finding(
             "batch",
             f"Class is associated with batch ({source}), so all comparisons are made within "
-            f"batches. {comparable(samples)} of {len(np.unique(design.subject))} subjects "
+            f"batches. {comparable(samples)} of {samples.n_subjects} subjects "
             "are comparable.",
         )
     elif not design.separable:
@@ -76,6 +76,12 @@ def about_design(
             f"The classes differ in {joined(beyond.columns)}. The panel adds to that (P = "
             f"{beyond.p:.1g}), but its accuracy may be lower in classes that are matched for it.",
         )
+    if samples.lacking:
+        yield finding(
+            "confounder",
+            f"The model's own study was checked with the column {listing(samples.lacking)}, which "
+            "this sheet lacks. Add it, so that this cohort is checked in the same way.",
+        )
     if others := samples.traits.others:
         yield finding(
             "associated",
@@ -90,7 +96,6 @@ def about_design(
         )
 
 
-def comparable(samples: SampleSet) -> int:
+def comparable(samples: Design) -> int:
     """The subjects whose batch lets them be set against another class."""
-    design = samples.design
-    return len(np.unique(design.subject[design.weights(stratified=True) > 0]))
+    return len(np.unique(samples.subject[samples.codes.weights(stratified=True) > 0]))

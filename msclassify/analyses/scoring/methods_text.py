@@ -22,6 +22,7 @@ def design_sentences(facts: Facts) -> Iterator[str]:
         yield f"The samples were grouped into {subjects} by {source['subjects']}."
     else:
         yield f"The analysis counted {subjects}; no samples were grouped by a column or a name."
+    yield from (each["message"] for each in facts["design"] if each["what"] == "look_alikes")
     if not source.get("batches"):
         yield "Batches were not checked."
     elif facts["within_batches"]:

@@ -19,7 +19,17 @@ if TYPE_CHECKING:
 
 #: Besides the report.
 SCORED_FILES = ("results.json", "results.h5", "predictions.csv")
-_TEXT_COLUMNS = ("sample", "class", "prediction", "status", "set", "feature", "compared")
+_TEXT_COLUMNS = (
+    "sample",
+    "subject",
+    "look_alikes",
+    "class",
+    "prediction",
+    "status",
+    "set",
+    "feature",
+    "compared",
+)
 
 
 class ScoredResult(Result):

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from msclassify.arrays import Array, Floats
-from msclassify.design.design import SampleSet
+from msclassify.design.design import Design
 from msclassify.validation.auc import auc, delong_p
 from msclassify.validation.confounding import BeyondConfounders, check_confounders
 from msclassify.validation.design import StudyDesign
@@ -24,7 +24,7 @@ _MOST_BATCHES = 100
 def scores(
     held: HeldOut,
     status: Array,
-    samples: SampleSet,
+    samples: Design,
     positive: int | None,
     priors: Floats | None,
     beyond: BeyondConfounders | None,
@@ -34,13 +34,13 @@ def scores(
 
     What is ``confounded`` has no ``performance``, so that no program takes it for a clean one.
     """
-    design = samples.design
+    design = samples.codes
     y, assessed = design.y[held.row], assess(held, design, positive, priors)
     estimates = assessed.pop("performance")
     return {
         "classes": list(design.classes),
         "n_samples": len(design),
-        "n_subjects": len(np.unique(design.subject)),
+        "n_subjects": samples.n_subjects,
         "class_sizes": _class_sizes(design),
         "performance": None if confounded else estimates,
         "confounded_performance": estimates if confounded else None,
@@ -54,10 +54,10 @@ def scores(
 
 
 def frozen_scores(
-    held: HeldOut, status: Array, samples: SampleSet, positive: int | None, priors: Floats | None
+    held: HeldOut, status: Array, samples: Design, positive: int | None, priors: Floats | None
 ) -> tuple[dict[str, Any], RunOrder | None, BeyondConfounders | None]:
     """Those of one fixed model on a blind set or a later cohort, with the checks of its design."""
-    design, order, beyond = samples.design, None, None
+    design, order, beyond = samples.codes, None, None
     if len(np.unique(design.y)) == design.k:
         logs = np.log(np.maximum(held.probabilities, 1e-300))
         if samples.order is not None:
@@ -76,7 +76,7 @@ def _class_sizes(design: StudyDesign) -> dict[str, int]:
     )
 
 
-def _by_batch(held: HeldOut, samples: SampleSet) -> list[dict[str, Any]]:
+def _by_batch(held: HeldOut, samples: Design) -> list[dict[str, Any]]:
     """A sample that was measured in several batches is in each."""
     if (factor := samples.batches.listed) is None or not 1 < len(factor.names) <= _MOST_BATCHES:
         return []
@@ -84,7 +84,7 @@ def _by_batch(held: HeldOut, samples: SampleSet) -> list[dict[str, Any]]:
     for level, name in enumerate(factor.names):
         members = np.intersect1d(factor.sample[factor.level == level], held.samples)
         if len(members):
-            design = samples.design.take(members)
+            design = samples.codes.take(members)
             design = replace(design, batch=np.zeros_like(design.batch))
             estimates = headline(held.among(members), design)
             rows.append({"batch": name, "class_sizes": _class_sizes(design), **estimates})

@@ -40,7 +40,8 @@ def draft_sheet(
     """
     with guarding(out, force, [input, samples]), staging(None, force=False) as stage:
         request = Request(stage, Workers(jobs), orientation=orientation)
-        sheet, design = draft_of(open_for(input, samples, request), pattern)
+        data = open_for(input, samples, request)
+        sheet, design = draft_of(data, pattern)
         if out is not None:
             path = Path(out)
             if (kind := path.suffix.lower()) == ".xlsx":
@@ -49,5 +50,5 @@ def draft_sheet(
                 write_csv(
                     path, seen_from(path, input, sheet), delimiter="\t" if kind == ".tsv" else ","
                 )
-    sheet.attrs["design"] = design
+    sheet.attrs.update(design=design, findings=[] if pattern else data.findings)
     return sheet

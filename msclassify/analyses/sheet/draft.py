@@ -5,16 +5,13 @@ import re
 from copy import copy
 from pathlib import Path
 
-import numpy as np
 import pandas as pd
 
-from msclassify.config.file import Config
 from msclassify.dataset.base import Dataset
-from msclassify.dataset.measurements import FROM_FILES, measurement_table, roles
+from msclassify.dataset.measurements import FROM_FILES, measurement_table, of_the_study
 from msclassify.design.batches import DAY
-from msclassify.design.classes import Labels, per_sample
-from msclassify.design.design import sample_set
 from msclassify.design.inference import Inference
+from msclassify.design.rules import DesignRules
 from msclassify.errors import InputError
 from msclassify.io.sheet import header_names
 from msclassify.phrases import listing
@@ -29,16 +26,12 @@ def draft_of(data: Dataset, pattern: str | None) -> tuple[pd.DataFrame, list[Inf
         sheet["class"] = ""
     data = copy(data)
     data.measurements = measurement_table(sheet, data.content, data.problems)
-    label = per_sample(sheet, "class")
-    label = np.where(label == "", "no class", label)
-    labels = Labels(label, np.zeros(len(label), bool), np.unique(label), None)
-    of_study = roles(sheet) == "sample"
-    if not (of_study & data.usable).any():
+    if not (of_the_study(sheet) & data.usable).any():
         return _tidied(sheet), []
-    samples = sample_set(data, labels, of_study, Config())
+    samples = DesignRules(needs_classes=False).apply(data)
     subjects, batches = samples.inferred[:2]
-    if subjects["source"] and "subject" not in subjects["columns"]:
-        first = pd.Series(samples.names).groupby(samples.design.subject).transform("first")
+    if subjects["source"] and subjects["columns"] != ["subject"]:
+        first = samples.identities()["subject"]
         sheet["subject"] = sheet["sample"].map(dict(zip(samples.names, first, strict=True)))
     # Days stay in their own column, so that they are joined anew when the classes are corrected.
     if batches["source"] not in ("", DAY) and "batch" not in sheet:

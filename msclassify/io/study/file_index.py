@@ -28,7 +28,7 @@ class FileIndex:
             return [[path]]
         if not self._whole:
             self._build()
-        key = _folded(parts)
+        key = folded(parts)
         fits = self._whole.get(key) or self._endings.get(key)
         # A path from another computer ends with the whole of the path here.
         for start in range(1, len(key)):
@@ -44,13 +44,13 @@ class FileIndex:
             for end in range(1, len(parts) + 1):
                 under["/".join(parts[:end])].append(file)
         for target, files in under.items():
-            *folders, last = _folded(target.split("/"))
+            *folders, last = folded(target.split("/"))
             for name in {last, stem(last), re.sub(r"\.(gz|zip)$", "", last)}:
                 self._whole.setdefault((*folders, name), {})[target] = files
                 for start in range(1, len(folders) + 1):
                     self._endings.setdefault((*folders[start:], name), {})[target] = files
 
 
-def _folded(parts: Iterable[str]) -> Key:
-    # macOS stores accented names decomposed, and Windows ignores case.
+def folded(parts: Iterable[str]) -> Key:
+    """macOS stores accented names decomposed, and Windows ignores case."""
     return tuple(unicodedata.normalize("NFC", part).casefold() for part in parts)

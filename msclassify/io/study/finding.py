@@ -4,6 +4,7 @@ import os
 from collections.abc import Container, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -12,6 +13,7 @@ import pandas as pd
 from msclassify.errors import InputError
 from msclassify.finding import Finding
 from msclassify.io import archive
+from msclassify.io.origins import marked
 from msclassify.io.sheet import (
     IN_MEMORY,
     Samples,
@@ -22,7 +24,7 @@ from msclassify.io.sheet import (
 )
 from msclassify.io.spectra.folder import candidates, no_spectra, separate
 from msclassify.io.spectra.registry import reader
-from msclassify.io.study import driams, joining
+from msclassify.io.study import driams, joining, nearby_sheet
 from msclassify.io.study.modes import check_one_mode, in_modes, split_modes
 from msclassify.io.study.naming import name_sources
 from msclassify.io.study.recognition import lists_files
@@ -79,6 +81,10 @@ def scratch_folder(under: Path | None) -> Iterator[TemporaryDirectory[str]]:
         raise
 
 
+class _MayBeOfOthers(InputError):
+    """A sheet that lies beside the study may be about other files of the same names."""
+
+
 class _Search:
     def __init__(
         self,
@@ -99,8 +105,9 @@ class _Search:
         if samples is not None:
             refuse_unnamed(samples, "the spectra of a folder or file")
         in_file = isinstance(samples, str | os.PathLike)
-        self.in_memory = None if samples is None or in_file else load_sheet(samples)[0]
-        given = None if samples is None else Path(str(samples)) if in_file else IN_MEMORY
+        self.in_memory, given = None, Path(str(samples)) if in_file else None
+        if samples is not None and not in_file:
+            self.in_memory, given = load_sheet(samples)
         if self.is_sheet and given is not None and not _same_file(input, given):
             raise InputError(
                 f"{input} is a sample sheet already",
@@ -128,6 +135,10 @@ class _Search:
                 if (found := self._with_sheet(path, files)) is not None:
                     return found
                 reason = "it names none of these spectra"
+            except _MayBeOfOthers as error:
+                if not self.lenient:
+                    raise
+                reason = f"{error.cause}; if it is about these, give it with --samples"
             except InputError as error:
                 # A sheet among the files says which are one sample, so it must be right.
                 if not self.lenient or (path.parent == self.root and not self.single_file):
@@ -147,14 +158,6 @@ class _Search:
                 own.reset_index(drop=True), pairs, sources, names, self.input
             ), sources
         names.insert(0, "file", pd.Series([source.file for source in sources], dtype=object))
-        spots = names["file"].str.endswith("/fid") & (names["sample"] == names["alone"])
-        if names["sample"].duplicated().any() or spots.sum() > 1:
-            self._note(
-                "replicates",
-                f"With no sample sheet, the folders decided that the {len(names):,} spectra are of "
-                f"{names['sample'].nunique():,} samples ({listing(names['sample'].unique(), 3)}). "
-                "If that is not so, give a sheet with the columns file and sample.",
-            )
         labelled = (names["class"] != "").any() and self.site is None  # Its folders are years.
         return names.drop(columns=["alone"] if labelled else ["alone", "class"]), sources
 
@@ -186,10 +189,31 @@ class _Search:
             if (spare := len(sheet) - len({row for row, _ in pairs})) and not self.predicting:
                 self._note("sheet", f"{spare:,} rows of {path.name} name none of these spectra.")
         frame = joining.joined(sheet, pairs, sources, names, path)
+        if self._is_guess(sheet, pairs, sources, path):
+            frame = marked(frame, "sheet", "guessed")
         omitted = [sources[i] for i in frame.index[len(pairs) :]]
         self.findings += joining.omission(omitted, [] if self.lenient else unnamed, path)
         frame = frame if self.lenient else frame.iloc[: len(pairs)]
         return frame.reset_index(drop=True), [sources[i] for i in frame.index]
+
+    def _is_guess(
+        self, sheet: pd.DataFrame, pairs: joining.Pairs, sources: list[Source], path: Path
+    ) -> bool:
+        """Whether only bare names tie a sheet outside the study to it. They need a second clue."""
+        if self.asked or self.in_memory is not None or path.is_relative_to(self.root):
+            return False
+        rows = sorted({row for row, _ in pairs})
+        key = next((name for name in ("file", "spectrum", "sample") if name in sheet), None)
+        names = list(sheet[key][rows]) if key else [sources[i].file for _, i in pairs]
+        if key == "file" and all(nearby_sheet.leads_to(path.parent, self.input, n) for n in names):
+            return False
+        spare, files = (len(sheet) - len(rows)) * bool(key), [source.file for source in sources]
+        if why := nearby_sheet.second_clue_lacking(names, spare, self.input, files):
+            raise _MayBeOfOthers(
+                f"{path.name} names files as in {self.input.name}, but not their folder, and {why}",
+                "if it is about these, give it with --samples, and else move it away",
+            )
+        return True
 
     def _files_of_rows(
         self, sheet: pd.DataFrame, path: Path, files: list[str]
@@ -198,7 +222,11 @@ class _Search:
         names: dict[int, str] = sheet["file"].to_dict()
         in_archive = archive.is_archive(self.input)
         base = self.root if in_archive and not path.is_relative_to(self.scratch) else path.parent
-        base = base if self.in_memory is None else self.root
+        base = (
+            self.root
+            if path == IN_MEMORY or (self.in_memory is not None and not self.asked)
+            else base
+        )
         inside, outside = self._existing(names, base, set(files))
         if self.is_sheet:
             inside, outside = inside | outside, {}
@@ -217,7 +245,8 @@ class _Search:
             r: inside.get(r, n) for r, n in names.items() if r not in outside and r not in exact
         }
         lenient = self.lenient or (self.single_file and self.predicting)
-        found = exact | joining.files_of_rows(rest, files, path, lenient)
+        may_mean = None if self.asked else partial(nearby_sheet.may_mean, base, self.root)
+        found = exact | joining.files_of_rows(rest, files, path, lenient, may_mean)
         if self.asked and not found:
             raise InputError(f"{path} names none of the spectra in {self.input}", file=path)
         if outside and found and not self.predicting:

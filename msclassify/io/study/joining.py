@@ -1,13 +1,14 @@
 """Joining a sample sheet to a study's spectra by name."""
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 
 import pandas as pd
 
 from msclassify.errors import InputError
 from msclassify.finding import Finding
+from msclassify.io.origins import ORIGINS, origins_of
 from msclassify.io.spectra.registry import stem
 from msclassify.io.study.file_index import FileIndex
 from msclassify.io.study.sources import Source
@@ -18,12 +19,19 @@ Pairs = list[tuple[int, int]]
 
 
 def files_of_rows(
-    names: Mapping[int, str], files: Sequence[str], path: Path, lenient: bool = False
+    names: Mapping[int, str],
+    files: Sequence[str],
+    path: Path,
+    lenient: bool = False,
+    may_mean: Callable[[str, str], bool] | None = None,
 ) -> dict[int, list[str]]:
-    """The files that each row names. If ``lenient``, rows that name none are passed over."""
+    """The files that each row names. If ``lenient``, rows that name none are passed over.
+
+    ``may_mean`` can rule out that a name stands for a file.
+    """
     index, found, missing = FileIndex(files), {}, []
     for row, name in names.items():
-        fits = index.find(name)
+        fits = [fit for fit in index.find(name) if not may_mean or may_mean(name, fit[0])]
         if len(fits) > 1:
             raise InputError(
                 f"{path}, row {row}: {name!r} fits {listing(fit[0] for fit in fits)}",
@@ -190,6 +198,8 @@ def joined(
             spans.transform("nunique") < 2, defaults["alone"]
         )
     frame["file"] = [sources[i].file for i in order]
+    unstated, origin = frame["sample"].to_numpy() == "", origins_of(defaults, ["sample"])["sample"]
+    frame[ORIGINS] = ("sample=" + origin).where(unstated, "")
     frame["sample"] = frame["sample"].where(frame["sample"] != "", defaults["sample"])
     clash = (frame.index >= len(rows)) & frame["sample"].isin(frame["sample"][: len(rows)])
     frame.loc[clash, "sample"] += " (not in the sheet)"

@@ -10,7 +10,8 @@ import pandas as pd
 
 from msclassify.errors import InputError
 from msclassify.finding import Finding
-from msclassify.io.sheet import IN_MEMORY, Samples, as_frame, by_position, load_sheet
+from msclassify.io.origins import marked
+from msclassify.io.sheet import IN_MEMORY, Samples, as_frame, by_position, load_sheet, path_of
 from msclassify.io.spectra.folder import candidates, no_spectra, separate
 from msclassify.io.study import joining
 from msclassify.io.study.file_index import FileIndex
@@ -60,7 +61,7 @@ def _of_spectra(spectra: Sequence[Spectrum]) -> tuple[list[Source], pd.DataFrame
     names = pd.DataFrame(
         {"spectrum": own, "sample": sample, "class": "", "alone": own}, dtype=object
     )
-    return sources, names, list(range(len(spectra)))
+    return sources, marked(names, "sample", "recorded"), list(range(len(spectra)))
 
 
 def _of_paths(
@@ -86,8 +87,7 @@ def _of_paths(
 def _pairs(
     samples: Samples, sources: list[Source], names: pd.DataFrame, item: list[int]
 ) -> tuple[pd.DataFrame, Path, joining.Pairs]:
-    in_file = isinstance(samples, str | os.PathLike)
-    if in_file or _names_the_spectra(as_frame(samples), sources, names):
+    if path_of(samples) or _names_the_spectra(as_frame(samples), sources, names):
         sheet, path = load_sheet(samples)
         return sheet, path, joining.pair(sheet, sources, names, path)
     sheet = by_position(samples, item[-1] + 1, "items in the list")

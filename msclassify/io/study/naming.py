@@ -5,8 +5,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from statistics import median
 
+import numpy as np
 import pandas as pd
 
+from msclassify.io.origins import marked
 from msclassify.io.sheet import tidy_labels
 from msclassify.io.spectra.acquisitions import UUID
 from msclassify.io.spectra.bruker import MOST_REPLICATE_SPOTS, split_path
@@ -14,8 +16,8 @@ from msclassify.io.spectra.registry import stem
 from msclassify.io.study.sources import Source
 from msclassify.phrases import unique_names
 
-MOST_REPLICATE_FILES = 12
-"""Folders within the class folders are samples if they typically hold no more files than this."""
+MOST_REPLICATES = 12
+"""A folder within a class folder is no sample if it holds more files or spots than this."""
 
 
 @dataclass(frozen=True)
@@ -39,9 +41,9 @@ def name_sources(
 ) -> pd.DataFrame:
     """The columns ``spectrum``, ``sample``, ``class`` and ``alone`` for a study at ``root``.
 
-    ``alone`` is the sample's name if each spot or file is a sample. With ``join_files``, files that
-    look like replicates are one sample: joining two subjects costs power, while splitting one
-    would let it appear on both sides of a validation.
+    ``alone`` is the sample's name if each spot or file is a sample. Spots that share a folder, and
+    with ``join_files`` files too, are guessed to be one sample. The origins say so, and the guess
+    is checked once the spectra are read.
     """
     several_files = len({source.file for source in sources}) > 1
     places = [_place(source, root, several_files) for source in sources]
@@ -50,13 +52,15 @@ def name_sources(
     for place in places:
         members[place.folders].add(place.own)
     inner = {p.folders for p in places if len(p.folders) > top + 1 and not p.bruker}
-    small = bool(inner) and median(len(members[f]) for f in inner) <= MOST_REPLICATE_FILES
+    small = bool(inner) and median(len(members[f]) for f in inner) <= MOST_REPLICATES
 
     def sample(place: _Place) -> tuple[str, ...]:
         folders, nested = place.folders, len(place.folders) > top + 1
         if place.sample:
             return (*folders[top:][: 1 if join_files else None], place.sample)
-        if place.bruker and (nested or len(members[folders]) <= MOST_REPLICATE_SPOTS):
+        if place.bruker and len(members[folders]) <= (
+            MOST_REPLICATES if nested else MOST_REPLICATE_SPOTS
+        ):
             name = folders[-1] if folders else root[-1]
             return (*folders[top:-1][: 1 if join_files else None], name)
         if not join_files or place.bruker:
@@ -70,7 +74,7 @@ def name_sources(
     spectra = _shortest(
         [(*p.folders[top : -1 if p.bruker else None], *p.within, p.spectrum) for p in places]
     )
-    return pd.DataFrame(
+    names = pd.DataFrame(
         {
             "spectrum": unique_names(spectra),
             "sample": _shortest(samples),
@@ -79,6 +83,10 @@ def name_sources(
         },
         dtype=object,
     )
+    by_software = np.array([bool(place.sample and not place.within) for place in places])
+    joined = names.groupby("sample")["alone"].transform("nunique").to_numpy() > 1
+    names = marked(marked(names, "sample", "recorded"), "sample", "guessed", joined & ~by_software)
+    return marked(names, "class", "guessed", names["class"].to_numpy() != "")
 
 
 def _place(source: Source, root: tuple[str, ...], several_files: bool) -> _Place:

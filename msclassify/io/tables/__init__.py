@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -11,7 +12,15 @@ import pandas as pd
 
 from msclassify.errors import InputError
 from msclassify.io.h5ad import is_feature_store
-from msclassify.io.sheet import Samples, as_text, find_sheet, refuse_two_classes, tidy_labels
+from msclassify.io.several_sheets import as_one_sheet
+from msclassify.io.sheet import (
+    Samples,
+    are_places,
+    as_text,
+    find_sheet,
+    refuse_two_classes,
+    tidy_labels,
+)
 from msclassify.io.tables import axes
 from msclassify.io.tables.annotations import Annotations
 from msclassify.io.tables.hints import Hints, Orientation
@@ -58,14 +67,16 @@ def read_table(
     if not isinstance(path, str | os.PathLike):
         raise InputError("read_table takes a path", f"give a {type(path).__name__} to open_dataset")
     path, known = Path(path), list(map(str, () if features is None else features))
-    ours = is_feature_store(path)
+    ours, samples = is_feature_store(path), as_one_sheet(samples)
     nearby = None if ours or samples is not None else find_sheet(path)
     itself = isinstance(samples, str | Path) and Path(samples).resolve() == path.resolve()
     itself |= nearby is not None and nearby.resolve() == path.resolve()
     given = Annotations.of(None if itself else nearby or samples)
     table = read_file(path, given.hints(Hints.of(orientation, known, annotations)))
     notes = as_text(_not_empty(table, path).samples)
-    if nearby is None or given.names_any(notes):
+    if nearby is None or (
+        given.names_any(notes) and not (known and _of_others(given, table, path))
+    ):
         notes = given.put_in(notes, strict=nearby is None or features is None, may_list_more=ours)
     return _finished(table, notes, known, path)
 
@@ -82,8 +93,38 @@ def table_from_memory(
     known = list(map(str, () if features is None else features))
     given = Annotations.of(samples, named_rows=isinstance(value, pd.DataFrame) or is_anndata(value))
     table = table_in(value, given.hints(Hints.of(orientation, known, annotations)))
+    _check_width(table, known)
     notes = given.put_in(as_text(_not_empty(table, _ARGUMENT).samples))
     return _finished(table, notes, known, _ARGUMENT)
+
+
+def _of_others(nearby: Annotations, table: FeatureTable, path: Path) -> bool:
+    """Whether the sheet beside a model's new table may be about another with the same names."""
+    from msclassify.io.tables.registry import read_file
+
+    assert nearby.sheet is not None
+    names = set(table.samples.index)
+    if are_places(map(str, names)) and len(nearby.sheet) != len(table.samples):
+        return True
+    hints = nearby.hints(Hints.of(None, table.features.index.map(str), ()))
+    for other in set(path.parent.glob(f"*{path.suffix}")) - {path, nearby.path}:
+        with suppress(InputError):
+            twin = read_file(other, hints)
+            same_kind = hints.feature_overlap(list(twin.features.index.map(str))) > 0.5
+            if same_kind and not names.isdisjoint(twin.samples.index):
+                return True
+    return False
+
+
+def _check_width(table: FeatureTable, known: list[str]) -> None:
+    """Columns without names are matched by position, so one more or less would shift them all."""
+    width = table.X.shape[1]
+    unnamed = table.features.index.equals(pd.RangeIndex(width)) and all(map(str.isdecimal, known))
+    if known and unnamed and width != (expected := max(map(int, known)) + 1):
+        raise InputError(
+            f"the array has {width:,} columns, and that of training had {expected:,}",
+            "give the same columns in the same order, or data frames that name them",
+        )
 
 
 def _not_empty(table: FeatureTable, path: Path) -> FeatureTable:

@@ -1,6 +1,5 @@
 """What the caller says of a table's samples: a sheet, a CLS file, a frame, or mere labels."""
 
-import os
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -8,7 +7,15 @@ from pathlib import Path
 import pandas as pd
 
 from msclassify.errors import InputError
-from msclassify.io.sheet import IN_MEMORY, Samples, as_frame, as_text, by_position, load_sheet
+from msclassify.io.sheet import (
+    IN_MEMORY,
+    Samples,
+    as_frame,
+    as_text,
+    by_position,
+    load_sheet,
+    path_of,
+)
 from msclassify.io.tables import join
 from msclassify.io.tables.cls import read_cls
 from msclassify.io.tables.hints import Hints, folded
@@ -30,13 +37,13 @@ class Annotations:
         """For a table whose rows have names, or for an array."""
         if samples is None:
             return cls()
-        if isinstance(samples, str | os.PathLike):
-            if suffix(path := Path(samples)) == ".cls":
+        if path := path_of(samples):
+            if suffix(path) == ".cls":
                 return cls(path, rows=as_frame(read_cls(path)))
             return (
-                cls(path, load_sheet(path)[0])
+                cls(path, load_sheet(samples)[0])
                 if named_rows
-                else cls(path, rows=load_sheet(path)[0])
+                else cls(path, rows=load_sheet(samples)[0])
             )
         frame = as_frame(samples)
         if not named_rows or not isinstance(samples, pd.DataFrame | pd.Series | Mapping):

@@ -5,6 +5,7 @@ from collections.abc import Collection
 import numpy as np
 import pandas as pd
 
+from msclassify.arrays import Array
 from msclassify.io.numerals import numbers, ungrouped
 from msclassify.io.sheet import without_unknown_names
 from msclassify.io.tables import names
@@ -23,7 +24,7 @@ def name_samples(samples: pd.DataFrame) -> pd.DataFrame:
         few = len(given) > _MOST_REPLICATES * len(set(given))
         if few and "class" not in samples and str(samples.index.name).lower() != "sample":
             samples["class"] = given
-        elif "sample" not in samples:
+        elif "sample" not in samples and not _are_row_numbers(given, samples.index.name):
             samples["sample"] = given
     if "sample" in samples:
         samples["sample"] = np.where(samples["sample"] == "", index, samples["sample"])
@@ -31,6 +32,13 @@ def name_samples(samples: pd.DataFrame) -> pd.DataFrame:
             del samples["sample"]
     samples.index = pd.Index(index, name="spectrum" if "sample" in samples else "sample")
     return samples
+
+
+def _are_row_numbers(given: Array, header: object) -> bool:
+    """Those of tables that were put one below the other. Replicates would follow each other."""
+    if not all(map(str.isdecimal, given)) or names.SAMPLE_NAME.fullmatch(str(header)):
+        return False
+    return bool((given[1:] != given[:-1]).sum() >= len(set(given)))
 
 
 def name_features(features: pd.DataFrame, known: Collection[str]) -> pd.DataFrame:

@@ -6,6 +6,7 @@ import pandas as pd
 import pytest
 
 from msclassify import InputError, Spectrum
+from msclassify.io.origins import origins_of
 from msclassify.io.spectra.mzml_writer import write_mzml
 from msclassify.io.study import find_study
 
@@ -53,12 +54,14 @@ class TestWithoutSheet:
             "file",
             "spectrum",
             "sample",
+            "fact_origins",
         ]
 
     def test_files_in_a_subjects_folder_are_replicates(self, tmp_path):
         lay(tmp_path, "x/P1/r1.csv", "x/P1/r2.csv", "x/P2/r1.csv", "y/P3/r1.csv")
         assert rows(tmp_path, "sample", "class") == ["P1 x", "P1 x", "P2 x", "P3 y"]
-        assert "4 spectra are of 3 samples" in findings(tmp_path, "replicates")
+        origins = origins_of(find_study(tmp_path).sheet, ["sample"])["sample"]
+        assert sorted(origins) == ["guessed", "guessed", "recorded", "recorded"]
 
     def test_a_subject_measured_on_two_days_stays_whole(self, tmp_path):
         lay(tmp_path, *(f"{c}/day{d}/{c}{i}.csv" for c in "xy" for d in (1, 2) for i in range(13)))
