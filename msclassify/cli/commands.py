@@ -2,7 +2,7 @@
 
 import json
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
 from typer import Argument, Option
@@ -12,10 +12,12 @@ from msclassify.cli import options as o
 from msclassify.cli import show
 from msclassify.cli.adapt import adapt
 from msclassify.cli.app import browser_app
+from msclassify.cli.discover import discover
 from msclassify.cli.explore import explore
 from msclassify.cli.head_start import start_workers
 from msclassify.cli.library import identify, library
-from msclassify.cli.options import option
+from msclassify.cli.options import given, option
+from msclassify.cli.sheet import sheet
 from msclassify.cli.terminal import running
 
 app = typer.Typer(
@@ -42,143 +44,9 @@ def _root(
     pass
 
 
-def _given(arguments: dict[str, Any]) -> dict[str, Any]:
-    return {
-        name: value for name, value in arguments.items() if value is not None and value is not False
-    }
-
-
-@app.command()
-def discover(
-    input: o.Input,
-    out: o.OutFolder,
-    samples: o.Samples = None,
-    config: o.ConfigFile = None,
-    orientation: o.Orientation = None,
-    force: o.Force = False,
-    label: Annotated[
-        list[str] | None,
-        option("Study", "COLUMN", "The column of classes. Default: class. Repeat it for several."),
-    ] = None,
-    classes: o.Classes = None,
-    merge: o.Merge = None,
-    where: o.Where = None,
-    positive: Annotated[
-        str | None, option("Study", "CLASS", "The class that sensitivity refers to.")
-    ] = None,
-    group: o.Group = None,
-    batch: o.Batch = None,
-    order: o.Order = None,
-    confounders: o.Confounders = None,
-    covariates: Annotated[
-        str | None, option("Study", "A,B", "Columns to compare the panel with.")
-    ] = None,
-    prevalence: o.Prevalence = None,
-    method: Annotated[
-        list[str] | None, option("Panel", "CHAIN", "Such as roc+cart. Repeat it to compare chains.")
-    ] = None,
-    max_panel: Annotated[
-        int | None, option("Panel", "N", "The largest panel. Default: 20.")
-    ] = None,
-    features: Annotated[
-        str | None,
-        option("Panel", "LIST", "Validate a fixed panel: names or m/z values, or a file of them."),
-    ] = None,
-    candidates: Annotated[
-        Path | None, option("Panel", "FILE", "Match the panel against these masses or proteins.")
-    ] = None,
-    sensitivity: Annotated[
-        float | None, option("Panel", "SHARE", "Set the threshold for this sensitivity.")
-    ] = None,
-    specificity: Annotated[
-        float | None, option("Panel", "SHARE", "Set the threshold for this specificity.")
-    ] = None,
-    test: Annotated[
-        str | None, option("Validation", "COLUMN=VALUE", "A blind set, scored once.")
-    ] = None,
-    validation: Annotated[
-        str | None,
-        option(
-            "Validation",
-            "SCHEME",
-            "k-fold (default), hold-out, repeated-hold-out, leave-one-out or leave-one-batch-out.",
-        ),
-    ] = None,
-    folds: Annotated[int | None, option("Validation", "N", "Default: 5.")] = None,
-    repeats: Annotated[
-        int | None, option("Validation", "N", "Default: 10, fewer for large cohorts.")
-    ] = None,
-    permutations: Annotated[int | None, option("Validation", "N", "Default: 99.")] = None,
-    per_batch: Annotated[
-        bool,
-        Option(
-            "--per-batch",
-            help="Also discover in each batch or site alone, and validate on the others.",
-            rich_help_panel="Validation",
-        ),
-    ] = False,
-    estimators: Annotated[
-        list[str] | None,
-        option(
-            "Validation",
-            "NAME",
-            "Also estimate the error by a scheme, 632+, bias-corrected, 632, resubstitution or "
-            "bolstered. Repeatable.",
-            "--estimator",
-        ),
-    ] = None,
-    small_sample: Annotated[
-        bool,
-        Option(
-            "--small-sample",
-            help="Add a learning curve, the estimators' precision, bounds and test-set sizes.",
-            rich_help_panel="Validation",
-        ),
-    ] = False,
-    multiplicity: Annotated[
-        str | None,
-        option("Validation", "bh|sam|korn", "The correction in statistics.csv. Default: bh."),
-    ] = None,
-    seed: Annotated[int | None, option("Computing", "N", "Default: 0.")] = None,
-    jobs: o.Jobs = None,
-    scheduler: o.Scheduler = None,
-) -> None:
-    """Find a panel, validate it, and write a model and a report."""
-    arguments = _given(locals())
-    if label and len(label) == 1:
-        arguments["label"] = label[0]
-    with running():
-        start_workers("discover", jobs, scheduler)
-        summary = ms.discover(**arguments).summary
-    (show.labels if summary["kind"] == "labels" else show.discovery)(summary, out)
-
-
-for _command in (explore, library, identify, adapt):
+for _command in (discover, explore, library, identify, adapt, sheet):
     app.command()(_command)
 app.command("app")(browser_app)
-
-
-@app.command()
-def sheet(
-    input: o.Input,
-    out: o.OutFile,
-    pattern: Annotated[
-        str | None,
-        option("Study", "PATTERN", "Take columns from paths, as in '{class}/{day}/{subject}.*'."),
-    ] = None,
-    samples: o.Samples = None,
-    orientation: o.Orientation = None,
-    force: o.Force = False,
-    jobs: o.Jobs = None,
-) -> None:
-    """Write the sample sheet that would be used, for you to correct."""
-    arguments = _given(locals())
-    with running():
-        draft = ms.draft_sheet(**arguments)
-    for each in draft.attrs["design"]:
-        show.line(each["message"])
-    show.notes(draft.attrs["findings"])
-    show.line(f"Wrote {out}. Check its columns sample, class and subject.")
 
 
 @app.command()
@@ -196,7 +64,7 @@ def process(
     scheduler: o.Scheduler = None,
 ) -> None:
     """Turn raw spectra into a feature store. Needs no labels."""
-    arguments = _given(locals())
+    arguments = given(locals())
     with running():
         start_workers("process", jobs, scheduler)
         table = ms.process(**arguments)
@@ -222,7 +90,7 @@ def predict(
     scheduler: o.Scheduler = None,
 ) -> None:
     """Classify new samples."""
-    arguments = _given(locals())
+    arguments = given(locals())
     with running():
         frame = ms.predict(**arguments)
     calls = frame["prediction"].fillna("no call")
@@ -253,7 +121,7 @@ def evaluate(
     scheduler: o.Scheduler = None,
 ) -> None:
     """Score a frozen model on a later, labelled cohort."""
-    arguments = _given(locals())
+    arguments = given(locals())
     with running():
         scores = ms.evaluate(**arguments)
     show.evaluation(scores.summary, out)
@@ -325,7 +193,7 @@ def simulate(
     ] = None,
 ) -> None:
     """Write a study with known peaks and markers."""
-    arguments = _given(locals())
+    arguments = given(locals())
     with running():
         ms.simulate(**arguments)
     show.line(f"Wrote a simulated study to {out}")

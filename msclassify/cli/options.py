@@ -70,3 +70,10 @@ Prevalence = Annotated[
 ]
 Jobs = Annotated[int | None, option("Computing", "N", "Cores to use. Default: all.")]
 Scheduler = Annotated[str | None, option("Computing", "ADDRESS", "Run on this Dask cluster.")]
+
+
+def given(arguments: dict[str, Any]) -> dict[str, Any]:
+    """Without those that were left at their defaults."""
+    return {
+        name: value for name, value in arguments.items() if value is not None and value is not False
+    }
