@@ -53,7 +53,7 @@ def adapt(
         reasons = (f"{each['spectrum']} ({each['reason']})" for each in result.excluded)
         show.line(f"Excluded: {listing(reasons, 3)}")
     if (verdict := result.model.verdict) != "supported":
-        show.line(f"Note: this model's verdict is {verdict}, and adapting does not change that.")
+        show.line(f"Note: this model's verdict is {verdict}, so its calls may mean nothing.")
     show.line(f"Wrote {out}")
 
 

@@ -55,7 +55,7 @@ def discover(
         float | None, option("Panel", "SHARE", "Set the threshold for this sensitivity.")
     ] = None,
     specificity: Annotated[
-        float | None, option("Panel", "SHARE", "Set the threshold for this specificity.")
+        float | None, option("Panel", "SHARE", "Set one for this specificity, or both.")
     ] = None,
     test: Annotated[
         str | None, option("Validation", "COLUMN=VALUE", "A blind set, scored once.")

@@ -138,6 +138,9 @@ def _scores(scores: Mapping[str, Any], positive: str | None) -> dict[str, str]:
     for key, estimate in (scores["resistance"] or {}).items() if scores["performance"] else ():
         if estimate:
             rows[f"{key.replace('_', ' ').capitalize()} errors"] = _interval(estimate, scores)
+    for key, estimate in scores.get("two_thresholds", {}).items() if scores["performance"] else ():
+        if estimate:
+            rows[key.replace("_", " ").capitalize()] = _interval(estimate, scores)
     if declined := [
         f"{share:.0%} of {name}" for name, share in scores["no_calls"].items() if share >= 0.005
     ]:

@@ -83,12 +83,6 @@ class Discovery(Section):
         for name in ("sensitivity", "specificity", "prevalence"):
             if (value := getattr(self, name)) is not None and not 0 < value < 1:
                 raise InputError(f"--{name} must lie between 0 and 1 (0.9 for 90%), not {value}")
-        if self.sensitivity and self.specificity:
-            raise InputError(
-                "one threshold cannot fix both --sensitivity and --specificity",
-                "give one",
-                option="sensitivity",
-            )
         if self.test and "=" not in self.test:
             raise InputError(
                 f"--test must be COLUMN=VALUE, such as split=test, not {self.test!r}", option="test"

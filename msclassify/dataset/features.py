@@ -14,7 +14,9 @@ from msclassify.model import PeakPreprocessor, TablePreprocessor
 from msclassify.preprocessing.cohort import fit_and_measure
 from msclassify.preprocessing.instrument import Instrument
 from msclassify.store.spectra import SpectraStore
-from msclassify.validation.features import Features
+from msclassify.validation.features import Features, Replication
+
+_MOST_REPLICATED = 200
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,6 +30,23 @@ class Replicates:
         """These samples' rows, the rows' sample codes, and each sample's place once merged."""
         mine = np.isin(self.sample, samples)
         return self.rows[mine], self.sample[mine], np.searchsorted(np.unique(samples), samples)
+
+    def replication(
+        self,
+        X: Floats,
+        sample: Ints,
+        test: Ints,
+        strangers: bool,
+        columns: Ints | slice = slice(None),
+    ) -> Replication:
+        """From the training measurements ``X``, each of a ``sample``."""
+        _, code, count = np.unique(sample, return_inverse=True, return_counts=True)
+        noise, some = None, np.isin(code, np.flatnonzero(count > 1)[:_MOST_REPLICATED])
+        if some.any():
+            X, code = X[some][:, columns], np.unique(code[some], return_inverse=True)[1]
+            noise = ((X - means_by(X, code)[code]) ** 2).sum(axis=0) / (len(X) - code.max() - 1)
+        usual = float(1 / np.mean(1 / count))
+        return Replication(noise, usual, np.bincount(self.sample)[test], strangers)
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,12 +66,21 @@ class SpectraSource:
         merged = cohort.merge(each, sample)
         cohort = replace(cohort, usual=np.array([merged.mean(axis=0), merged.std(axis=0)]))
         fitted, X = PeakPreprocessor(self.instrument, cohort), merged[place]
+        replication = None
+        if self.instrument.settings.max_distance is None:  # A limit that is set is the only one.
+            each = cohort.merge(each, np.arange(len(rows)))
+            replication = self.replicates.replication(each, sample, test, strangers=True)
         if len(test) == 0:
-            return Features(fitted, fitted.columns(), X, X[:0], [])
+            return Features(fitted, fitted.columns(), X, X[:0], [], replication=replication)
         rows, sample, place = self.replicates.of(test)
         held, no_call_reasons = fitted.apply(self.store, rows, sample)
         return Features(
-            fitted, fitted.columns(), X, held[place], [no_call_reasons[i] for i in place]
+            fitted,
+            fitted.columns(),
+            X,
+            held[place],
+            [no_call_reasons[i] for i in place],
+            replication=replication,
         )
 
 
@@ -79,13 +107,21 @@ class TableSource:
         # Each step takes the place of the last, as a table may fill much of the memory.
         X = adapter.apply(X)
         fitted = TablePreprocessor.of(adapter, self.columns.index.to_numpy(dtype=object), chosen, X)
+        replication = self.replicates.replication(X, sample, test, strangers=False, columns=chosen)
         X = means_by(X, sample)
         X, columns = fitted.of_chosen(X)[place], self.columns.iloc[adapter.kept[chosen]]
         if len(test) == 0:
-            return Features(fitted, columns, X, X[:0], [])
+            return Features(fitted, columns, X, X[:0], [], replication=replication)
         rows, sample, place = self.replicates.of(test)
         held, no_call_reasons = fitted.apply(self.X, rows, sample)
-        return Features(fitted, columns, X, held[place], [no_call_reasons[i] for i in place])
+        return Features(
+            fitted,
+            columns,
+            X,
+            held[place],
+            [no_call_reasons[i] for i in place],
+            replication=replication,
+        )
 
 
 def with_fixed_peaks(instrument: Instrument, names: Sequence[str]) -> Instrument:

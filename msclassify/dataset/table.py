@@ -10,6 +10,7 @@ import pandas as pd
 
 from msclassify.arrays import Floats, Ints, Mask, means_by
 from msclassify.config.file import Config
+from msclassify.core.forms.rule import either
 from msclassify.dataset.base import Dataset, FeatureStore, Request
 from msclassify.dataset.features import Replicates, TableSource, fixed_columns
 from msclassify.dataset.lineage import Lineage, spread
@@ -23,7 +24,6 @@ from msclassify.io.several_sheets import as_one_sheet
 from msclassify.io.sheet import Samples, as_text, names_files, refuse_two_classes, tidy_labels
 from msclassify.io.tables.annotations import Annotations
 from msclassify.model import FrozenModel, PeakPreprocessor, Preprocessor, TablePreprocessor
-from msclassify.model.frozen import either
 from msclassify.model.training_hashes import BY_NAME
 from msclassify.phrases import listing
 from msclassify.provenance import made_now

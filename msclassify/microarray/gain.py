@@ -10,7 +10,7 @@ from msclassify.record import Record
 
 LEAST_FEATURES = 8
 """With fewer, a change of gain cannot be told from a change of markers."""
-_PLENTY = 20  # among this many, a few markers hardly move the estimate
+PLENTY = 20  # among this many, a few markers hardly move the estimate
 _SLIGHT = 0.3  # a factor of 1.23
 _SHARED = 0.25  # the share of their variance that the features of a panel are taken to share
 
@@ -52,7 +52,7 @@ class Gain(Record, kind="gain"):
     def shown_by(self, columns: Mask, panel: Mask) -> bool:
         """Whether a table of these ``columns`` has enough beside the ``panel`` to show its gain."""
         others = ~np.isnan(self.levels) & ~panel
-        enough = (others & columns).sum() >= min(_PLENTY, 0.8 * others.sum())
+        enough = (others & columns).sum() >= min(PLENTY, 0.8 * others.sum())
         return bool(enough and np.isfinite(self.tolerance))
 
     def guessed(self, X: Floats) -> tuple[Floats, Floats]:
@@ -114,7 +114,7 @@ def fit_gain(X: Floats, linear: bool, always: bool) -> Gain | None:
         contrast=np.array([np.fmin.reduce(contrasts), np.fmax.reduce(contrasts)]),
     )
     gain.levels[usable], gain.spreads[usable] = levels, spreads
-    if always and usable.sum() >= _PLENTY:
+    if always and usable.sum() >= PLENTY:
         # What two halves of the features agree on is gain, and not the estimate's own noise.
         halves = [_gains(logs[:, k::2], levels[k::2], spreads[k::2]) for k in (0, 1)]
         return replace(gain, between=float(np.sqrt(max(np.cov(halves)[0, 1], 0))))

@@ -9,7 +9,9 @@ import numpy as np
 import pandas as pd
 
 from msclassify.arrays import Array, Floats, Ints, means_by
-from msclassify.core.forms.rule import Rule
+from msclassify.core.forms.class_profiles import ClassProfiles
+from msclassify.core.forms.resemblance import Resemblance
+from msclassify.core.forms.rule import Rule, either
 from msclassify.errors import InputError
 from msclassify.model.missing_features import completed
 from msclassify.model.peaks import PeakPreprocessor
@@ -48,6 +50,8 @@ class FrozenModel(Record, kind="model"):
     class_sizes: Ints | None = field(default=None, metadata=ADDED)
     adapted_on: int | None = field(default=None, metadata=ADDED)
     rules: str | None = field(default=None, metadata=ADDED)
+    resemblance: Resemblance | None = field(default=None, metadata=ADDED)
+    class_profiles: ClassProfiles | None = field(default=None, metadata=ADDED)
 
     @property
     def label(self) -> str:
@@ -97,8 +101,17 @@ class FrozenModel(Record, kind="model"):
             X[np.isnan(means_by(values[:, own.adapter.kept[own.chosen]], sample))] = np.nan
             usual = np.array([own.usual.centre, own.usual.scale])[:, own.chosen]
             reasons = either(reasons, of_table)
-        X, uncovered = completed(X, own.names, self.panel, self.rule, usual)
-        return X, either(uncovered, reasons)
+        whole, uncovered = completed(X, own.names, self.panel, self.rule, usual)
+        return self._judged(whole, X, sample, either(uncovered, reasons))
+
+    def _judged(
+        self, X: Floats, measured: Floats, sample: Ints, reasons: list[str]
+    ) -> tuple[Floats, list[str]]:
+        """Decline those that resemble no class. ``measured`` has NaN where ``X`` is made up."""
+        if self.resemblance is None:
+            return X, reasons
+        counts, calls = np.unique(sample, return_counts=True)[1], self.rule.decide(X)[1]
+        return X, either(reasons, self.resemblance.reasons(measured, counts, calls))
 
     def on_table(
         self, X: Floats, names: Sequence[str], made_by: Collection[str], rows: Ints, sample: Ints
@@ -107,7 +120,7 @@ class FrozenModel(Record, kind="model"):
         own, peaks = self.preprocessor, self.peaks
         if fingerprint(own) in made_by and set(own.names) <= set(names):
             X = means_by(X[rows][:, pd.Index(names).get_indexer(own.names)], sample)
-            return X, [""] * len(X)
+            return self._judged(X, X, sample, [""] * len(X))
         if isinstance(own, PeakPreprocessor):
             raise InputError(
                 "the model was made from raw spectra, and this table is not on its peak list",
@@ -120,7 +133,8 @@ class FrozenModel(Record, kind="model"):
             raise InputError(
                 "this table has a peak list of its own", _OWN_PEAKS, option="peaks_from"
             )
-        return own.read(X, names, rows, sample, self.panel, self.rule)
+        X, known, reasons = own.read(X, names, rows, sample, self.panel, self.rule)
+        return self._judged(X, np.where(known, X, np.nan), sample, reasons)
 
     def describe(self) -> dict[str, Any]:
         """The facts that ``inspect`` shows."""
@@ -144,8 +158,3 @@ class FrozenModel(Record, kind="model"):
             **estimates,
             **({"adapted on": f"{self.adapted_on} local samples"} if self.adapted_on else {}),
         }
-
-
-def either(first: Sequence[str], second: Sequence[str]) -> list[str]:
-    """For each sample, the first of two reasons that is not empty."""
-    return [one or other for one, other in zip(first, second, strict=True)]

@@ -10,15 +10,17 @@ from msclassify.arrays import Array, Floats, Ints, Mask, in_blocks, means_by
 from msclassify.core.forms.base import Standardize
 from msclassify.core.forms.rule import Rule
 from msclassify.errors import InputError
+from msclassify.finding import UNLIKE
 from msclassify.microarray import Adapter
+from msclassify.microarray.gain import PLENTY
 from msclassify.microarray.normalization import row_medians
 from msclassify.model.missing_features import could_differ
 from msclassify.phrases import listing
-from msclassify.preprocessing.cohort import UNLIKE
 from msclassify.preprocessing.processed import FAILED
 from msclassify.record import ADDED, Record
 
 _NEEDS_GAIN = f"{FAILED}: the call depends on the sample's gain; give all the features to show it"
+_NEEDS_ALL = f"{FAILED}: most features are empty, so it cannot be normalized as in training"
 
 
 @dataclass(frozen=True, eq=False)
@@ -137,9 +139,31 @@ class TablePreprocessor(Record, kind="table-front"):
 
     def read(
         self, X: Floats, names: Sequence[str], rows: Ints, sample: Ints, panel: Array, rule: Rule
-    ) -> tuple[Floats, list[str]]:
-        """``apply`` to a new table, which may have too few features to show each row's gain."""
+    ) -> tuple[Floats, Mask, list[str]]:
+        """``apply`` to a new table. It also gives which of each sample's features were measured."""
         X, given = self.arrange(X[rows], names, panel), pd.Index(self.inputs).isin(names)
+        sample, in_panel = np.unique(sample, return_inverse=True)[1], np.isin(self.inputs, panel)
+        values, reasons = self._read(X, given, sample, panel, rule)
+        columns = self.adapter.kept[self.chosen]
+        known = np.tile(given[columns], (len(values), 1))
+        # A row with little beside the panel was cut to it, as if the other columns were not there.
+        others, filled = (given & ~in_panel).sum(), ~np.isnan(X)
+        usual = (
+            others * (1 - self.adapter.missing_share) / (4 if self.adapter.missing_share else 1.25)
+        )
+        cut = np.bincount(sample, (filled & ~in_panel).sum(axis=1) < min(PLENTY, usual)) > 0
+        if cut.any():
+            own, codes = cut[sample], np.flatnonzero(cut)
+            known[cut] = in_panel[columns]
+            values[cut], of_cut = self._read(X[own], in_panel, sample[own], panel, rule)
+            for code, reason in zip(codes, of_cut, strict=True):
+                reasons[code] = _NEEDS_ALL if self.adapter.needs_all else reason
+        return values, known, reasons
+
+    def _read(
+        self, X: Floats, given: Mask, sample: Ints, panel: Array, rule: Rule
+    ) -> tuple[Floats, list[str]]:
+        """The ``given`` inputs may be too few to show each row's gain."""
         rows, gain = np.arange(len(X)), self.adapter.gain
         if gain is None or gain.shown_by(given, pd.Index(self.inputs).isin(panel)):
             return self.apply(X, rows, sample, panel, given)

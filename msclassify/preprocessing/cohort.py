@@ -8,6 +8,7 @@ import pandas as pd
 
 from msclassify.arrays import Floats, Ints, Mask, means_by
 from msclassify.errors import InputError
+from msclassify.finding import UNLIKE
 from msclassify.preprocessing import coverage
 from msclassify.preprocessing.aligner import Aligner, fit_aligner
 from msclassify.preprocessing.alignment import warp_peaks, warp_spectra
@@ -25,8 +26,6 @@ from msclassify.preprocessing.processed import (
 )
 from msclassify.preprocessing.quantification import Windows, peak_windows
 from msclassify.record import ADDED, Record
-
-UNLIKE = "unlike anything in training"
 
 
 @dataclass(frozen=True)

@@ -75,6 +75,15 @@ class ResistanceErrors(TypedDict):
     major: Estimate | None
 
 
+class TwoThresholds(TypedDict):
+    """``missed`` is a share of all positives, and ``false_alarms`` of all negatives."""
+
+    inconclusive: Estimate
+    error_of_the_rest: Estimate | None
+    missed: Estimate | None
+    false_alarms: Estimate | None
+
+
 class Scores(TypedDict):
     """Of one set of held-out predictions."""
 
@@ -90,6 +99,7 @@ class Scores(TypedDict):
     calibration: CalibrationBins
     within_batches: bool
     no_calls: dict[str, float]
+    two_thresholds: NotRequired[TwoThresholds]
     resistance: ResistanceErrors | None
     by_batch: list[BatchScores]
     design: list[Inference]

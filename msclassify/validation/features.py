@@ -13,6 +13,21 @@ if TYPE_CHECKING:  # It imports scikit-learn, which predict does without.
 
 
 @dataclass(frozen=True, eq=False)
+class Replication:
+    """What it takes to judge whether a test row resembles those of training.
+
+    ``noise`` is each feature's variance between replicates, if there are any. ``usual`` is the
+    number of measurements behind a training row, and ``counts`` those behind the test rows. With
+    ``strangers``, a sample may be of a class that training lacks, and can be measured again.
+    """
+
+    noise: Floats | None
+    usual: float
+    counts: Ints
+    strangers: bool
+
+
+@dataclass(frozen=True, eq=False)
 class Features:
     """Values made by ``preprocessor``, which learned from the training rows alone.
 
@@ -27,6 +42,7 @@ class Features:
     no_call_reasons: list[str]
     each_measurement: Floats | None = None
     owner: Ints | None = None
+    replication: Replication | None = None
 
     def to_learn_from(self, design: "StudyDesign") -> tuple[Floats, "StudyDesign"]:
         """The rows that a classifier gets and their design, given that of the training samples."""

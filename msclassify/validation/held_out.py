@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from msclassify.arrays import Floats, Ints, means_by
+from msclassify.arrays import Floats, Ints, Mask, means_by
 from msclassify.validation.design import codes
 
 LEAVE_ONE_OUT_DEPENDENCE = 3.0
@@ -24,12 +24,15 @@ class HeldOut:
     probabilities: Floats
     calls: Ints
     growth: float = 1.0
+    inconclusive: Mask | None = None
 
     @classmethod
-    def once(cls, probabilities: Floats, calls: Ints) -> "HeldOut":
+    def once(
+        cls, probabilities: Floats, calls: Ints, inconclusive: Mask | None = None
+    ) -> "HeldOut":
         """One model's predictions for every row."""
         zeros = np.zeros(len(calls), dtype=np.intp)
-        return cls(np.arange(len(calls)), zeros, zeros, probabilities, calls)
+        return cls(np.arange(len(calls)), zeros, zeros, probabilities, calls, 1.0, inconclusive)
 
     @property
     def samples(self) -> Ints:
@@ -57,6 +60,7 @@ class HeldOut:
             self.probabilities[own],
             self.calls[own],
             self.growth,
+            None if self.inconclusive is None else self.inconclusive[own],
         )
 
     def mean(self, values: Floats) -> Floats:

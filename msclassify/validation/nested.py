@@ -7,8 +7,9 @@ import numpy as np
 import pandas as pd
 
 from msclassify import progress
-from msclassify.arrays import Array, Floats, Ints
-from msclassify.core.forms.rule import Rule
+from msclassify.arrays import Array, Floats, Ints, Mask
+from msclassify.core.forms.resemblance import Resemblance
+from msclassify.core.forms.rule import Rule, either
 from msclassify.parallel import Workers
 from msclassify.validation.covariates import with_covariates
 from msclassify.validation.design import StudyDesign
@@ -16,6 +17,7 @@ from msclassify.validation.drift import contrast_scores
 from msclassify.validation.features import Features, FeatureSource
 from msclassify.validation.held_out import HeldOut
 from msclassify.validation.procedure import Procedure, Trained
+from msclassify.validation.resemblance import fit_resemblance
 from msclassify.validation.splits import Split
 
 
@@ -29,6 +31,7 @@ class Fold:
     best: list[int]
     chosen: int
     status: Array
+    inconclusive: Mask
     panel: pd.DataFrame
     contrasts: Floats
     covariates: dict[str, Floats]
@@ -56,11 +59,21 @@ class Analysis:
         """Train, and score."""
         return self.score(split, *self.train(split))
 
+    def resemblance(self, split: Split, features: Features) -> Resemblance | None:
+        """What tells whether a new sample is like the split's training rows."""
+        if (known := features.replication) is None:
+            return None
+        design = self.design.take(split.train)
+        return fit_resemblance(features.train, design, known.noise, known.usual, known.strangers)
+
     def score(self, split: Split, features: Features, trained: Trained) -> Fold:
         """Apply what was trained to the split's test rows."""
         decisions = [rule.decide(features.test) for rule in trained.rules]
         design, panel = self.design.take(split.train), panel_of(trained.rule, features)
-        extended = {}
+        reasons, extended = features.no_call_reasons, {}
+        if features.replication and (resemblance := self.resemblance(split, features)):
+            counts, calls = features.replication.counts, decisions[trained.chosen][1]
+            reasons = either(reasons, resemblance.reasons(features.test, counts, calls))
         if self.covariates is not None:
             extended = with_covariates(self.covariates, split, design, trained, features)
         return Fold(
@@ -69,7 +82,8 @@ class Analysis:
             np.array([calls for _, calls in decisions]),
             trained.best,
             trained.chosen,
-            trained.rule.statuses(features.test, features.no_call_reasons),
+            trained.rule.statuses(features.test, reasons),
+            np.array([rule.inconclusive(features.test) for rule in trained.rules]),
             features.columns.iloc[panel],
             contrast_scores(features.train[:, panel], design, features.test[:, panel]),
             extended,
@@ -102,4 +116,5 @@ def held_out(folds: Sequence[Fold], candidates: Sequence[int] | int | None = Non
         np.concatenate([fold.probabilities[pick] for fold, pick in zip(folds, picks, strict=True)]),
         np.concatenate([fold.calls[pick] for fold, pick in zip(folds, picks, strict=True)]),
         float(np.mean([fold.growth for fold in folds])),
+        np.concatenate([fold.inconclusive[pick] for fold, pick in zip(folds, picks, strict=True)]),
     )

@@ -13,8 +13,11 @@ from threadpoolctl import threadpool_limits
 from msclassify import progress
 from msclassify.arrays import Floats, Ints
 from msclassify.config.discovery import Discovery
+from msclassify.core.forms.class_profiles import ClassProfiles
+from msclassify.core.forms.resemblance import Resemblance
 from msclassify.core.forms.rule import Rule
 from msclassify.parallel import Workers
+from msclassify.validation.class_profiles import fit_class_profiles
 from msclassify.validation.confounding import BeyondConfounders, check_confounders
 from msclassify.validation.design import StudyDesign
 from msclassify.validation.drift import RunOrder, blocked_run, check_run_order
@@ -22,7 +25,7 @@ from msclassify.validation.features import Features
 from msclassify.validation.held_out import HeldOut
 from msclassify.validation.look_alikes import check_look_alikes, group_splits
 from msclassify.validation.nested import Analysis, Fold, held_out, panel_of
-from msclassify.validation.performance import Headline
+from msclassify.validation.performance import Headline, headline
 from msclassify.validation.permutation import (
     Labelling,
     PermutationTest,
@@ -31,7 +34,7 @@ from msclassify.validation.permutation import (
 )
 from msclassify.validation.procedure import Trained
 from msclassify.validation.splits import Split, outer_splits
-from msclassify.validation.verdict import Verdict, flaw_in_design, judge
+from msclassify.validation.verdict import Verdict, flaw_in_design, judge, with_blind_set
 
 _COPIES_A_FOLD = 3
 _MOST_COPIED = 100e6
@@ -63,6 +66,8 @@ class Outcome:
     order: RunOrder | None
     panel: Judged
     profile: Judged | None
+    resemblance: Resemblance | None
+    class_profiles: ClassProfiles
 
 
 def validate(
@@ -73,10 +78,13 @@ def validate(
     blind: Ints | None = None,
     confounders: pd.DataFrame | None = None,
     look_alikes: Ints | None = None,
+    blind_design: StudyDesign | None = None,
+    control: str = "",
 ) -> Outcome:
     """Run a study. ``blind`` rows of the source are scored once, by the final fit.
 
     ``look_alikes`` has each sample's group, if the models are also to be scored on unseen groups.
+    ``control`` says why a negative control confounds the study, if one does.
     """
     design, seed = analysis.design, settings.seed
     splits = outer_splits(design, settings)
@@ -86,7 +94,7 @@ def validate(
     with threadpool_limits(1):
         features = analysis.source.features(final.train, final.test)
     procedure, blocked = analysis.procedure, None if order is None else blocked_run(order, design)
-    count = 0 if flaw_in_design(design, blocked) else settings.permutations
+    count = 0 if flaw_in_design(design, blocked, control) else settings.permutations
     # Folds and permutations are one queue, so that no core waits between them.
     tasks = [*splits, *wider, *(labellings(count, seed) if count else [])]
     work = partial(_work, analysis, *features.to_learn_from(design))
@@ -98,6 +106,10 @@ def validate(
         workers.begun(work, tasks, threads=large) as results,
     ):
         trained = analysis.train(final, features)[1]
+        described = (
+            analysis.resemblance(final, features),
+            fit_class_profiles(features.train, design),
+        )
         scored = analysis.score(final, features, trained) if len(final.test) else None
         folds = list(progress.track(islice(results, len(splits)), "Validating", len(splits)))
         wider_folds = list(islice(results, len(wider)))
@@ -126,11 +138,14 @@ def validate(
         if look_alikes is not None and wider_folds:
             unseen = check_look_alikes(design, look_alikes, own, held_out(wider_folds, candidate))
         size = len(panel_of(rule, features))
-        verdict = judge(design, own, size, test, run_order, beyond, unseen)
+        verdict = judge(design, own, size, test, run_order, beyond, unseen, control)
+        later = None if scored is None else held_out([scored], candidate)
+        if later is not None and blind_design is not None:
+            verdict = with_blind_set(verdict, headline(own, design), later, blind_design)
         return Judged(
             rule,
             own,
-            None if scored is None else held_out([scored], candidate),
+            later,
             test,
             beyond,
             None if unseen is None else unseen.unseen,
@@ -143,7 +158,9 @@ def validate(
         if procedure.profile is None
         else judged(procedure.profile, tests[-1] if tests else None)
     )
-    return Outcome(analysis, features, trained, folds, scored, run_order, panel, profile)
+    return Outcome(
+        analysis, features, trained, folds, scored, run_order, panel, profile, *described
+    )
 
 
 def _work(analysis: Analysis, X: Floats, design: StudyDesign, task: Split | Labelling) -> Any:

@@ -41,12 +41,12 @@ class Trained:
 class Procedure:
     """Everything that learns from labels. An outer fold and the final model both run ``train``.
 
-    ``target`` is a class and the share of it that must be called correctly. ``priors`` are the
-    class shares that probabilities assume; None makes them equal.
+    ``targets`` give, for one class or both, the share that must not be called wrongly. ``priors``
+    are the class shares that probabilities assume; None makes them equal.
     """
 
     recipes: tuple[Recipe, ...]
-    target: tuple[int, float] | None = None
+    targets: tuple[tuple[int, float], ...] = ()
     priors: Floats | None = None
 
     @property
@@ -114,7 +114,10 @@ class Procedure:
         priors = np.full(design.k, 1 / design.k) if self.priors is None else self.priors
         rules = [
             Rule(
-                scorer, calibration, priors, self._offset(calibration.logits(scores), design, trial)
+                scorer,
+                calibration,
+                priors,
+                *self._thresholds(calibration.logits(scores), design, trial),
             )
             for scorer, calibration, scores in zip(
                 scorers, trial.calibrations, trial.scores, strict=True
@@ -149,10 +152,18 @@ class Procedure:
         with warnings.catch_warnings(action="ignore"):
             return [recipe.fit(start, final) for recipe in self.recipes]
 
-    def _offset(self, logits: Floats, design: StudyDesign, trial: Trial) -> Floats:
-        offset = np.zeros(design.k)
-        if self.target is not None:
-            label, rate = self.target
+    def _thresholds(
+        self, logits: Floats, design: StudyDesign, trial: Trial
+    ) -> tuple[Floats, Floats | None]:
+        """A rule's ``offset`` and ``band``. If one threshold meets both targets, there is none."""
+        offset, cuts = np.zeros(design.k), {}
+        for label, rate in self.targets:
             lead = logits[:, label] - logits[:, 1 - label]
-            offset[label] = -threshold_for(lead, design.y == label, trial.weights, rate)
-        return offset
+            cuts[label] = threshold_for(lead, design.y == label, trial.weights, rate)
+            offset[label] = -cuts[label]
+        if len(cuts) < 2:
+            return offset, None
+        low, high = cuts[1], -cuts[0]
+        if low >= high:
+            return np.array([0, -(low + high) / 2]), None
+        return np.array([0, -np.clip(0, low, high)]), np.array([low, high])

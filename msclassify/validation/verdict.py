@@ -7,8 +7,9 @@ from msclassify.validation.confounding import BeyondConfounders
 from msclassify.validation.design import StudyDesign
 from msclassify.validation.drift import RunOrder
 from msclassify.validation.held_out import HeldOut
+from msclassify.validation.intervals import Estimate
 from msclassify.validation.look_alikes import BeyondLookAlikes
-from msclassify.validation.performance import beats_guessing, headline
+from msclassify.validation.performance import Headline, beats_guessing, headline
 from msclassify.validation.permutation import ALPHA, PermutationTest, can_reach_significance
 
 
@@ -26,7 +27,7 @@ def confounded_by_batch(design: StudyDesign) -> bool:
     return several and not (design.separable and can_reach_significance(design))
 
 
-def flaw_in_design(design: StudyDesign, order: RunOrder | None) -> str:
+def flaw_in_design(design: StudyDesign, order: RunOrder | None, control: str = "") -> str:
     """Why no result from these samples could mean anything, whatever was measured; or ""."""
     if confounded_by_batch(design):
         return (
@@ -39,7 +40,7 @@ def flaw_in_design(design: StudyDesign, order: RunOrder | None) -> str:
             "be told from a change in the instrument. Measure the samples in random order, or "
             "vouch for the run with --order none."
         )
-    return ""
+    return control
 
 
 def other_explanation(order: RunOrder | None, beyond: BeyondConfounders | None) -> str:
@@ -66,9 +67,10 @@ def judge(
     order: RunOrder | None,
     beyond: BeyondConfounders | None,
     look_alikes: BeyondLookAlikes | None = None,
+    control: str = "",
 ) -> Verdict:
     """The verdict on a model. Beating shuffled labels is not enough: it must beat guessing too."""
-    if flaw := flaw_in_design(design, order):
+    if flaw := flaw_in_design(design, order, control):
         return Verdict("confounded", flaw)
     shortfall = _shortfall(design, held, panel_size)
     if test is not None and test.p > ALPHA:
@@ -98,6 +100,29 @@ def judge(
         "The model tells held-out subjects apart better than guessing, and shuffled labels did "
         f"not do as well as the real ones (P = {test.p:.2g}).",
     )
+
+
+def with_blind_set(
+    verdict: Verdict, validated: Headline, held: HeldOut, blind: StudyDesign
+) -> Verdict:
+    """A blind set contradicts the validation if the model fails there, and clearly falls short."""
+    ours, there = validated["auc"], headline(held, blind)["auc"]
+    if verdict.value == "confounded" or not (ours and there):
+        return verdict
+    if there["high"] >= ours["estimate"] or not fails(there, ours["estimate"]):
+        return verdict
+    return Verdict(
+        "not_supported",
+        "The blind set contradicts the validation. Its AUC is {estimate:.2f} ({low:.2f} to "
+        "{high:.2f}), ".format(**there)
+        + f"where {ours['estimate']:.2f} was expected. Look for what sets it apart from training.",
+    )
+
+
+def fails(auc: Estimate, expected: float) -> bool:
+    """Whether a model has lost over half of its lead on guessing: surely, or perhaps all of it."""
+    half = (0.5 + expected) / 2
+    return auc["high"] < half or (auc["estimate"] < half and auc["low"] <= 0.5)
 
 
 def _shortfall(design: StudyDesign, held: HeldOut, panel_size: int) -> str:

@@ -47,7 +47,7 @@ def adapt(
         A file for the adapted model, and whether it may replace another model.
     label
         The column of classes; by default the model's, if the sheet has it. With ``"none"``, or no
-        such column, the samples must be mixed about as those of training were.
+        such column, the mix of classes is worked out, or the run is refused if that cannot be done.
     classes, merge, group
         As for ``discover``. By default they are the model's.
     """

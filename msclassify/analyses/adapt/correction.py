@@ -32,7 +32,7 @@ def for_table(
     if gain is not None:
         logs = gain.evened(X, gain.shown_by(given, pd.Index(home.inputs).isin(model.panel)))
         means = pd.DataFrame(logs).groupby(sample).mean().to_numpy()
-        site = site_shift(lambda shift: means - shift, gain.levels, mix)
+        site = site_shift(lambda shift: means - shift, mix.at_home(gain.levels, home.inputs), mix)
     else:
 
         def of_inputs(shift: Floats) -> Floats:
@@ -45,8 +45,19 @@ def for_table(
             values[:, np.isnan(X[:, adapter.kept]).all(axis=0)] = np.nan
             return means_by(values, sample)
 
-        site = of_inputs(site_shift(values_at, home.usual.centre, mix, adapter.log_base != 0))
+        usual = mix.at_home(home.usual.centre, home.inputs[adapter.kept])
+        site = of_inputs(site_shift(values_at, usual, mix, adapter.log_base != 0))
     return replace(model, preprocessor=replace(home, site=site))
+
+
+def uncorrected(model: FrozenModel, spectra: ProcessedSpectra | None, rows: Ints) -> FrozenModel:
+    """Without any earlier site's correction, but able to align this one's ``spectra``."""
+    own, peaks = model.preprocessor, model.peaks
+    if spectra is not None and peaks is not None:
+        peaks = _realigned(peaks, spectra, rows)
+    if isinstance(own, TablePreprocessor):
+        return replace(model, preprocessor=replace(own, site=None), table_peaks=peaks)
+    return replace(model, preprocessor=peaks or own)
 
 
 def for_spectra(
@@ -61,7 +72,7 @@ def for_spectra(
     if settings.quantity != "presence":
         site = site_shift(
             lambda shift: cohort.merge(measured.X / 2**shift, owner),
-            _home_means(cohort, settings.quantity),
+            mix.at_home(_home_means(cohort, settings.quantity), cohort.names),
             mix,
             logged=bool(cohort.log_base),
         )
@@ -124,3 +135,12 @@ def _with_local_limit(
     far = float(np.quantile(novelty.distance(measured.profiles, sample), 0.75))
     limit = float(np.clip(2 * far, novelty.limit, 3 * novelty.limit))
     return replace(peaks, cohort=replace(peaks.cohort, novelty=replace(novelty, limit=limit)))
+
+
+def with_local_resemblance(model: FrozenModel, X: Floats, sample: Ints) -> FrozenModel:
+    """The same for the distance from the classes. ``X`` are the corrected local features."""
+    if (known := model.resemblance) is None:
+        return model
+    excess = known.excess(X, np.unique(sample, return_counts=True)[1], model.rule.decide(X)[1])
+    times = float(np.clip(2 * np.quantile(excess, 0.75), 1, 3))
+    return replace(model, resemblance=replace(known, limit=times * known.limit))

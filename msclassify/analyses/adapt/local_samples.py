@@ -3,8 +3,15 @@
 from dataclasses import dataclass, replace
 
 import numpy as np
+import pandas as pd
 
-from msclassify.analyses.adapt.correction import for_spectra, for_table
+from msclassify.analyses.adapt.class_mix import memberships
+from msclassify.analyses.adapt.correction import (
+    for_spectra,
+    for_table,
+    uncorrected,
+    with_local_resemblance,
+)
 from msclassify.analyses.adapt.site_shift import Mix
 from msclassify.arrays import Floats, Ints, Mask
 from msclassify.dataset.base import Dataset
@@ -26,21 +33,38 @@ class LocalSamples:
     data: Dataset
     design: Design
     y: Ints | None
+    memberships: Floats | None = None
 
     def of(self, chosen: Mask) -> tuple[Ints, Ints]:
         """The rows of some samples, and those rows' sample codes."""
         mine = chosen[self.design.sample]
         return self.design.rows[mine], self.design.sample[mine]
 
+    def with_mix_found(self, model: FrozenModel) -> "LocalSamples":
+        """With ``memberships``, if the samples have no classes."""
+        if self.y is not None:
+            return self
+        rows, sample = self.design.rows, self.design.sample
+        spectra = self.data.store if isinstance(self.data, SpectraDataset) else None
+        X = self.data.features_for(uncorrected(model, spectra, rows), rows, sample)[0]
+        return replace(self, memberships=memberships(model.class_profiles, X))
+
     def adapted(self, model: FrozenModel, chosen: Mask, shares: Floats) -> FrozenModel:
         """The model corrected by the ``chosen`` samples. Its classes had ``shares`` in training."""
-        rows, sample = self.of(chosen)
-        unlabelled = Mix(np.zeros(chosen.sum(), dtype=np.intp), np.ones(1))
-        mix, data = unlabelled if self.y is None else Mix(self.y[chosen], shares), self.data
+        (rows, sample), data = self.of(chosen), self.data
+        if self.y is None:
+            assert self.memberships is not None and model.class_profiles is not None
+            apart = self.memberships[chosen].mean(axis=0) @ model.class_profiles.differences
+            expected = pd.Series(apart, model.preprocessor.names)
+            mix = Mix(np.zeros(chosen.sum(), dtype=np.intp), np.ones(1), expected)
+        else:
+            mix = Mix(self.y[chosen], shares)
         if isinstance(data, SpectraDataset):
-            return for_spectra(model, data.store, rows, sample, mix)
-        assert isinstance(data, TableDataset)
-        return for_table(model, data.X[rows], list(data.features.index), sample, mix)
+            model = for_spectra(model, data.store, rows, sample, mix)
+        else:
+            assert isinstance(data, TableDataset)
+            model = for_table(model, data.X[rows], list(data.features.index), sample, mix)
+        return with_local_resemblance(model, data.features_for(model, rows, sample)[0], sample)
 
 
 def local_samples(data: Dataset, rules: DesignRules, labelled: bool | None) -> LocalSamples:

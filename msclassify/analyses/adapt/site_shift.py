@@ -1,9 +1,10 @@
 """How far each feature lies, at another site, from where it lay in training."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
 import numpy as np
+import pandas as pd
 
 from msclassify.arrays import Floats, Ints
 
@@ -13,10 +14,20 @@ _STEPS = 4
 
 @dataclass(frozen=True, eq=False)
 class Mix:
-    """The local samples' classes, and each class's share in training. Unlabelled is one class."""
+    """The local samples' classes, and each class's share in training. Unlabelled is one class.
+
+    Then ``expected`` says, by feature, how far their mix of classes alone puts them from training.
+    """
 
     y: Ints
     shares: Floats
+    expected: pd.Series | None = None
+
+    def at_home(self, means: Floats, names: Iterable[str]) -> Floats:
+        """What the ``means`` of training would have been with this mix."""
+        if self.expected is None:
+            return means
+        return np.asarray(means + self.expected.reindex(list(names), fill_value=0).to_numpy())
 
     @property
     def weights(self) -> Floats:

@@ -1,5 +1,6 @@
 """A model adapted to another site, and how it does there on samples that did not adapt it."""
 
+import json
 from dataclasses import replace
 
 import numpy as np
@@ -7,7 +8,8 @@ import numpy as np
 from msclassify.analyses.adapt.local_samples import LocalSamples
 from msclassify.analyses.adapt.result import AdaptationResult, SiteScores
 from msclassify.analyses.predict.model import Model, score
-from msclassify.arrays import Array, Floats, Ints
+from msclassify.arrays import Array, Floats, Ints, Mask
+from msclassify.core.forms.rule import INCONCLUSIVE
 from msclassify.design.inference import OF_SUBJECTS
 from msclassify.errors import InputError
 from msclassify.finding import Finding
@@ -17,12 +19,14 @@ from msclassify.phrases import counted, listing
 from msclassify.results.calls import calls_frame
 from msclassify.validation.held_out import HeldOut
 from msclassify.validation.performance import headline
+from msclassify.validation.verdict import fails
 
 _FOLDS = 10
 
 
 def adaptation_result(model: FrozenModel, local: LocalSamples) -> AdaptationResult:
     """Adapt in folds for the estimates, then on all samples for the model."""
+    local = local.with_mix_found(model)
     before = score(model, local.data, local.design.rows, local.design.sample)
     shares, fold = _training_shares(model), _folds(local)
     adapted = local.adapted(model, fold >= 0, shares)
@@ -32,18 +36,38 @@ def adaptation_result(model: FrozenModel, local: LocalSamples) -> AdaptationResu
         probabilities[held], calls[held], status[held] = score(
             local.adapted(model, ~held, shares), local.data, *local.of(held)
         )
-    if np.mean(status == "ok") < 0.5:
+    if np.mean(_accepted(status)) < 0.5:
         raise InputError(
             "even when adapted, the model would call less than half of these samples "
-            f"({status[status != 'ok'][0]})",
+            f"({status[~_accepted(status)][0]})",
             "check that they are of the kind that it was made for",
         )
     seen = np.union1d(model.seen, content_hashes(local.data.content[local.design.rows]))
     adapted = replace(adapted, seen=seen, adapted_on=len(local.design.names))
     old, new = _scores(model, local, *before), _scores(model, local, probabilities, calls, status)
-    findings = [*_cautions(model, local, shares, old, new), *local.data.findings]
+    adapted, failure = _with_local_verdict(adapted, new)
+    findings = [*failure, *_cautions(model, local, old, new), *local.data.findings]
     subjects = [each for each in local.design.inferred if each["what"] in OF_SUBJECTS]
     return AdaptationResult(Model(adapted), old, new, findings, local.data.excluded, subjects)
+
+
+def _accepted(status: Array) -> Mask:
+    return np.isin(status, ["ok", INCONCLUSIVE])
+
+
+def _with_local_verdict(model: FrozenModel, local: SiteScores) -> tuple[FrozenModel, list[Finding]]:
+    """What was supported at home is not, where it does not work."""
+    known = model.validation
+    at_home = (known["performance"] or {}).get("auc")
+    if not (local.auc and at_home and fails(local.auc, at_home["estimate"])):
+        return model, []
+    reason = (
+        "The adapted model does not work on the local samples. Its AUC there is {estimate:.2f} "
+        "({low:.2f} to {high:.2f}), ".format(**local.auc)
+        + f"where its own study gave {at_home['estimate']:.2f}."
+    )
+    failed = replace(model, verdict="not_supported", summary=json.dumps(known | {"reason": reason}))
+    return failed, [Finding(kind="adaptation", message=reason)]
 
 
 def _training_shares(model: FrozenModel) -> Floats:
@@ -80,7 +104,7 @@ def _scores(
     frame = calls_frame(local.design.names, model.classes, probabilities, calls, status)
     frame["prediction"] = frame["prediction"].where(status == "ok")
     frame = frame.join(local.design.identities())
-    called = float(np.mean(status == "ok"))
+    called = float(np.mean(_accepted(status)))
     if local.y is None:
         return SiteScores(called, None, None, frame)
     frame.insert(1, "class", model.classes[local.y])
@@ -90,15 +114,15 @@ def _scores(
 
 
 def _cautions(
-    model: FrozenModel, local: LocalSamples, shares: Floats, before: SiteScores, after: SiteScores
+    model: FrozenModel, local: LocalSamples, before: SiteScores, after: SiteScores
 ) -> list[Finding]:
     said = []
-    if local.y is None:
-        mix = listing(f"{s:.0%} {name}" for name, s in zip(model.classes, shares, strict=True))
+    if local.memberships is not None:
+        shares = zip(model.classes, local.memberships.mean(axis=0), strict=True)
+        mix = listing(f"{share:.0%} {name}" for name, share in shares)
         said.append(
-            f"No classes were given, so the samples were taken to be mixed as in training ({mix}). "
-            "If they are not, the calls lean to the classes that they lack. Give classes to "
-            "correct for that, and to see the accuracy."
+            f"No classes were given. The samples seem to be {mix}, and the correction allows for "
+            "that. Give classes to see the accuracy."
         )
     if not _has_shares(model):
         said.append(

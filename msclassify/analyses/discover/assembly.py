@@ -92,6 +92,8 @@ def _model(
         data.table_peaks,
         np.bincount(training.codes.y),
         rules=study.setup.rules.as_stored(training),
+        resemblance=study.outcome.resemblance,
+        class_profiles=study.outcome.class_profiles,
     )
     return Model(frozen)
 
@@ -155,7 +157,8 @@ def _summary(study: ValidatedStudy, n_labels: int) -> dict[str, Any]:
 def _judged(study: ValidatedStudy, model: Judged) -> dict[str, Any]:
     """The keys of ``Validated``, which the panel and the profile share."""
     setup, verdict, blind = study.setup, model.verdict, None
-    given = (setup.labels.positive, setup.analysis.procedure.priors)
+    procedure = setup.analysis.procedure
+    given = (setup.labels.positive, procedure.priors, len(procedure.targets) == 2)
     if setup.blind and model.blind:
         blind = frozen_scores(model.blind, _status(study.blind_folds), setup.blind, *given)[0]
         blind["same_subjects"] = setup.blind.same_subjects

@@ -160,7 +160,7 @@ def discover(
     candidates
         A list of masses or a FASTA file, to match the panel against.
     sensitivity, specificity
-        Set the threshold for one of these.
+        Set the threshold for one of these. With both, samples between the two are inconclusive.
     test
         A blind set, as ``"COLUMN=VALUE"``.
     validation, folds, repeats, permutations, seed

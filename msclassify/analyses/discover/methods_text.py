@@ -94,7 +94,7 @@ def _selection(facts: Facts) -> Iterator[str]:
         )
     for rate in ("sensitivity", "specificity"):
         if used[rate] != "auto":
-            yield f"The inner scores set the threshold for a {rate} of {100 * used[rate]:g}%."
+            yield f"The inner scores set a threshold for a {rate} of {100 * used[rate]:g}%."
     yield (
         f"The final model, {facts['method']} on {counted(len(facts['panel']), 'feature')} of "
         f"{facts['n_features']:,}, came from this procedure on all {facts['n_subjects']:,} "

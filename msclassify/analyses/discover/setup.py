@@ -140,13 +140,14 @@ def _check_subjects(training: Design, labels: Labels, settings: Discovery) -> No
 
 def _procedure(config: Config, method: Method | None, labels: Labels) -> Procedure:
     settings, k = config.discover, len(labels.classes)
-    recipes, target = recipes_for(method, k, settings, config.methods), None
-    priors = priors_of(labels, settings.prevalence)
-    if rate := settings.sensitivity or settings.specificity:
+    recipes = recipes_for(method, k, settings, config.methods)
+    priors, targets = priors_of(labels, settings.prevalence), tuple[tuple[int, float], ...]()
+    if settings.sensitivity or settings.specificity:
         if k > 2 or labels.positive is None:
             raise InputError(
                 "an operating point needs two classes (--classes), one named by --positive",
-                option="classes",
+                option="positive",
             )
-        target = (labels.positive if settings.sensitivity else 1 - labels.positive, rate)
-    return Procedure(recipes, target, priors).with_profile(not settings.features)
+        rates = {labels.positive: settings.sensitivity, 1 - labels.positive: settings.specificity}
+        targets = tuple((label, rate) for label, rate in rates.items() if rate)
+    return Procedure(recipes, targets, priors).with_profile(not settings.features)

@@ -151,7 +151,9 @@ def allow_for_number(rows: Sequence[LabelRow]) -> None:
     A confounded label counts as tested, with a P of 1: its own would lower the others' bar.
     """
     for family in _families(rows):
-        tested = [model for model in family.values() if model["p"] is not None]
+        tested = [
+            model for model in family.values() if model["p"] or model["alone"] == "confounded"
+        ]
         p = np.array([1.0 if model["alone"] == "confounded" else model["p"] for model in tested])
         for model, q in zip(tested, false_discovery_control(p) if tested else (), strict=True):
             model["q"] = None if model["alone"] == "confounded" else round(float(q), 12)

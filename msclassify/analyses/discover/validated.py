@@ -45,6 +45,7 @@ class ValidatedStudy:
             setup.blind_rows,
             training.traits.confounders,
             training.look_alikes.broad,
+            setup.blind.codes if setup.blind else None,
         )
         analysis = replace(analysis, procedure=analysis.procedure.with_profile(False))
         estimate = ErrorEstimates(analysis, settings, workers)

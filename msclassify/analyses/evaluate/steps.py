@@ -9,6 +9,7 @@ from msclassify.analyses.quality.measures import quality_plots
 from msclassify.analyses.scoring.findings import about_design, about_samples
 from msclassify.analyses.scoring.scores import frozen_scores, roc_curves
 from msclassify.config.file import Config
+from msclassify.core.forms.rule import INCONCLUSIVE
 from msclassify.dataset import Dataset
 from msclassify.dataset.overlap import about_overlap
 from msclassify.design.classes import priors_of
@@ -30,9 +31,14 @@ def evaluation_result(model: FrozenModel, data: Dataset, rules: DesignRules) -> 
     if priors is not None:
         model = replace(model, rule=replace(model.rule, priors=priors))
     probabilities, calls, status = score(model, data, cohort.rows, cohort.sample)
-    held = HeldOut.once(probabilities, calls)
+    inconclusive, trained = (
+        status == INCONCLUSIVE,
+        model.validation["provenance"]["settings"]["discover"],
+    )
+    both = "auto" not in (trained["sensitivity"], trained["specificity"])
+    held = HeldOut.once(probabilities, calls, inconclusive)
 
-    known, order, beyond = frozen_scores(held, status, cohort, labels.positive, priors)
+    known, order, beyond = frozen_scores(held, status, cohort, labels.positive, priors, both)
     findings = [
         *about_overlap(model, data, cohort.rows, "the estimates are too high"),
         *about_measurements(data),

@@ -74,7 +74,8 @@ def predict(
     Returns
     -------
     pandas.DataFrame
-        The columns ``sample``, ``prediction``, ``probability_`` for each class, and ``status``.
+        The columns ``sample``, ``prediction``, ``probability_`` for each class, ``status`` and
+        ``model_verdict``.
     """
     labels = _labels_in(Path(model)) if isinstance(model, str | os.PathLike) else []
     if not (labels or report):
@@ -97,6 +98,7 @@ def predict(
             frame.attrs["verdicts"] = {
                 each.label: verdict for each, (_, verdict) in zip(models, labels, strict=True)
             }
+            frame["model_verdict"] = frame["label"].map(frame.attrs["verdicts"])
         if out is not None and report:
             write_with_page(Path(out), frame, models, data, model, input)
         elif out is not None:
@@ -121,7 +123,7 @@ def _by_sample(parts: list[pd.DataFrame], labels: list[str]) -> pd.DataFrame:
     frame = pd.concat([part.assign(label=label) for part, label in zip(parts, labels, strict=True)])
     chances = [name for name in frame.columns if name.startswith("probability_")]
     frame = frame.sort_index(kind="stable").reset_index(drop=True)
-    frame = frame[["sample", "label", "prediction", *chances, "status"]]
+    frame = frame[["sample", "label", "prediction", *chances, "status", "model_verdict"]]
     findings = {each["message"]: each for part in parts for each in part.attrs["findings"]}
     frame.attrs = {"findings": list(findings.values())}
     return frame

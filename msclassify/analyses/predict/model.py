@@ -12,6 +12,7 @@ from threadpoolctl import threadpool_limits
 
 from msclassify import progress
 from msclassify.arrays import Array, Floats, Ints
+from msclassify.core.forms.rule import INCONCLUSIVE
 from msclassify.dataset import Dataset, Input, Request, open_for
 from msclassify.dataset.overlap import about_overlap
 from msclassify.errors import InputError
@@ -118,7 +119,8 @@ class Model:
         Returns
         -------
         pandas.DataFrame
-            The columns ``sample``, ``prediction``, ``probability_`` for each class, and ``status``.
+            The columns ``sample``, ``prediction``, ``probability_`` for each class, ``status`` and
+            ``model_verdict``.
         """
         with guarding(out, force, [input, samples], holds_predictions):
             frame = self._calls(input, samples, Workers(jobs, scheduler))
@@ -141,9 +143,10 @@ class Model:
                 probabilities[scored], calls[scored], status[scored] = score(
                     self.frozen, data, rows, sample[rows]
                 )
-        probabilities[status != "ok"] = np.nan
+        probabilities[~np.isin(status, ["ok", INCONCLUSIVE])] = np.nan
         frame = calls_frame(np.asarray(names), self.classes, probabilities, calls, status)
         frame["prediction"] = frame["prediction"].where(status == "ok")
+        frame["model_verdict"] = self.verdict
         frame.attrs.update(findings=findings, verdicts={self.label: self.verdict})
         return frame
 
@@ -152,7 +155,9 @@ def holds_predictions(path: Path) -> bool:
     """Whether ``predict`` wrote this file, to judge by its header."""
     with path.open("rb") as stream:
         start = stream.read(2**20).replace(b'"', b"")
-    return bool(re.match(rb"sample,(label,)?prediction,probability_.*,status\n", start))
+    return bool(
+        re.match(rb"sample,(label,)?prediction,probability_.*,status(,model_verdict)?\n", start)
+    )
 
 
 def score(

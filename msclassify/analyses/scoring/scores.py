@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from msclassify.arrays import Array, Floats
+from msclassify.core.forms.rule import INCONCLUSIVE
 from msclassify.design.design import Design
 from msclassify.validation.auc import auc, delong_p
 from msclassify.validation.confounding import BeyondConfounders, check_confounders
@@ -16,6 +17,7 @@ from msclassify.validation.held_out import HeldOut
 from msclassify.validation.performance import assess, headline
 from msclassify.validation.resistance import resistance_errors
 from msclassify.validation.roc import roc_curve
+from msclassify.validation.two_thresholds import two_threshold_rates
 from msclassify.validation.verdict import flaw_in_design, other_explanation
 
 _MOST_BATCHES = 100
@@ -27,17 +29,23 @@ def scores(
     samples: Design,
     positive: int | None,
     priors: Floats | None,
+    both_rates: bool,
     beyond: BeyondConfounders | None,
     confounded: bool,
 ) -> dict[str, Any]:
     """The keys of ``Scores``. ``status`` is what ``predict`` would give each entry of ``held``.
 
     What is ``confounded`` has no ``performance``, so that no program takes it for a clean one.
+    ``both_rates`` says that the model was made for a sensitivity and a specificity.
     """
     design = samples.codes
     y, assessed = design.y[held.row], assess(held, design, positive, priors)
     estimates = assessed.pop("performance")
+    declined, rates = ~np.isin(status, ["ok", INCONCLUSIVE]), None
+    if both_rates and positive is not None:
+        rates = {"two_thresholds": two_threshold_rates(held, design, positive)}
     return {
+        **(rates or {}),
         "classes": list(design.classes),
         "n_samples": len(design),
         "n_subjects": samples.n_subjects,
@@ -45,7 +53,7 @@ def scores(
         "performance": None if confounded else estimates,
         "confounded_performance": estimates if confounded else None,
         **assessed,
-        "no_calls": {design.classes[r]: np.mean(status[y == r] != "ok") for r in np.unique(y)},
+        "no_calls": {design.classes[r]: np.mean(declined[y == r]) for r in np.unique(y)},
         "resistance": resistance_errors(held, design),
         "by_batch": _by_batch(held, samples),
         "design": samples.inferred,
@@ -54,7 +62,12 @@ def scores(
 
 
 def frozen_scores(
-    held: HeldOut, status: Array, samples: Design, positive: int | None, priors: Floats | None
+    held: HeldOut,
+    status: Array,
+    samples: Design,
+    positive: int | None,
+    priors: Floats | None,
+    both_rates: bool,
 ) -> tuple[dict[str, Any], RunOrder | None, BeyondConfounders | None]:
     """Those of one fixed model on a blind set or a later cohort, with the checks of its design."""
     design, order, beyond = samples.codes, None, None
@@ -66,7 +79,7 @@ def frozen_scores(
     p = delong_p(held, design)
     better = p is not None and p <= 0.05 and auc(held, design) > 0.5
     reason = flaw_in_design(design, order) or other_explanation(order, beyond if better else None)
-    known = scores(held, status, samples, positive, priors, beyond, bool(reason))
+    known = scores(held, status, samples, positive, priors, both_rates, beyond, bool(reason))
     return known | {"confounded": bool(reason), "reason": reason, "delong_p": p}, order, beyond
 
 

@@ -1,0 +1,66 @@
+"""Whether a sample's features resemble those of any class in training."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from msclassify.arrays import Floats, Ints
+from msclassify.finding import UNLIKE
+from msclassify.record import Record
+
+_WILDEST = 8.0
+"""In SDs. One wild feature must not decide."""
+_LEAST_KNOWN = 0.8
+_NOISY = 2.0
+"""A poor spectrum has so many times the usual noise."""
+
+
+@dataclass(frozen=True, eq=False)
+class Resemblance(Record, kind="resemblance"):
+    """The classes' ``means`` in some ``columns``, as SDs from the ``centre``.
+
+    Samples of a class vary most along a few ``axes``, so differences there lose the share
+    ``damped``. Distance is the mean square of what is left; if ``relative``, as a share of the
+    sample's own mean square. The ``limit`` holds for means of ``replicates`` measurements, each of
+    which adds ``noise``. It is for the nearest class or, if ``to_called``, for the one called.
+    """
+
+    columns: Ints
+    centre: Floats
+    scale: Floats
+    means: Floats
+    axes: Floats
+    damped: Floats
+    relative: bool = False
+    limit: float = np.inf
+    noise: float = 0.0
+    replicates: float = 1.0
+    to_called: bool = False
+
+    def squares(self, X: Floats) -> tuple[Floats, Floats]:
+        """Each row's mean square from each class, and from the centre. A NaN has no say."""
+        Z = ((X[:, self.columns] - self.centre) / self.scale).clip(-_WILDEST, _WILDEST)
+        known, Z = ~np.isnan(Z), np.nan_to_num(Z)
+        apart = np.empty((len(Z), len(self.means)))
+        for r, mean in enumerate(self.means):
+            # Without BLAS, a sample's distance does not depend on what else is measured with it.
+            difference = known * (Z - mean)
+            along = np.einsum("sp,kp->sk", difference, self.axes)
+            apart[:, r] = (difference**2).sum(axis=1) - (along**2 * self.damped).sum(axis=1)
+        count = np.maximum(known.sum(axis=1), 1)
+        return apart / count[:, None], (Z**2).sum(axis=1) / count + 1e-12
+
+    def excess(self, X: Floats, n_measurements: Ints, calls: Ints) -> Floats:
+        """Each row's distance as a multiple of the limit. It is 0 for one that lacks much."""
+        apart, own = self.squares(X)
+        distance = apart[np.arange(len(X)), calls] if self.to_called else apart.min(axis=1)
+        distance -= _NOISY * self.noise * np.maximum(1 / n_measurements - 1 / self.replicates, 0)
+        judged = (~np.isnan(X[:, self.columns])).mean(axis=1) >= _LEAST_KNOWN
+        return np.asarray(judged * distance / (own if self.relative else 1) / self.limit)
+
+    def reasons(self, X: Floats, n_measurements: Ints, calls: Ints) -> list[str]:
+        """For each row, why it should get no call, or ""."""
+        return [
+            f"{UNLIKE} (its distance from the classes is {times:.2f} times the limit)" * (times > 1)
+            for times in self.excess(X, n_measurements, calls).tolist()
+        ]
