@@ -3,14 +3,16 @@
 from dataclasses import replace
 
 import numpy as np
-from scipy.special import expit, logit, ndtr
+from scipy.special import ndtr
 
 from msclassify.arrays import Floats, Ints, Mask
 from msclassify.validation.design import StudyDesign, codes
 from msclassify.validation.held_out import HeldOut
-from msclassify.validation.intervals import Estimate, Z, wilson
+from msclassify.validation.intervals import Estimate, Z
 
-_LONGEST_ARM = 2.5 * Z
+_AREAS = np.linspace(0, 1, 10_001)
+# Set on simulated studies of 20 to 200 subjects, so that each kind is covered 9 times in 10.
+_SHARED_TRAINING, _MOST_EXCESS = 0.6, 1.25
 
 
 def auc_terms(score: Floats, case: Mask, weight: Floats, stratum: Ints) -> tuple[float, Floats]:
@@ -86,26 +88,36 @@ def _standard_error(areas: Floats, terms: Floats) -> float:
 
 
 def auc_estimate(held: HeldOut, design: StudyDesign, subjects: Floats) -> Estimate | None:
-    """The AUC with its approximate 95% interval, given the effective subjects of each class."""
+    """The AUC with its 95% interval, given the effective subjects of each class.
+
+    It is a score interval (Newcombe 2006): all true AUCs from which the estimate lies within Z of
+    their own standard errors. So it stays right near 1, where an estimated variance collapses.
+    """
     area = auc(held, design)
     if np.isnan(area):
         return None
-    error = _standard_error(*_by_repeat(held, design)) * np.sqrt(held.dependence(design.subject))
     subjects = subjects[subjects > 0]
-    n = len(subjects) ** 2 / (1 / subjects).sum()
-    if error < 1e-9 or area > 1 - 1e-9:
-        return wilson(min(area, 1), n)
-    margin = 0.5 / max(subjects.min() * (subjects.sum() - subjects.min()), 2)
-    centre = np.clip(area, margin, 1 - margin)
-    # The final model learns from more subjects than the folds' did, so it is more often better.
-    low, high = expit(
-        logit(centre) + np.array([-Z, Z * held.growth]) * error / (centre * (1 - centre))
-    )
-    # Near the ends the logit can stretch a small error over the whole range.
-    low, high = max(low, centre - _LONGEST_ARM * error), min(high, centre + _LONGEST_ARM * error)
-    # DeLong's variance collapses near 1, yet no score can promise more than a perfect one.
-    low = min(low, wilson(1, n)["low"])
-    return {"estimate": area, "low": float(min(low, area)), "high": float(max(high, area))}
+    areas, terms = _by_repeat(held, design)
+    observed = (terms[~np.isnan(areas)] ** 2).sum(axis=1).mean()
+    # Small batches, or a few subjects that are far off, raise it beyond the formula's.
+    excess = np.clip(observed / max(_variance(np.array(area), subjects), 1e-12), 1, _MOST_EXCESS)
+    variance = excess * _variance(_AREAS, subjects)
+    if held.growth > 1:
+        # Folds share their training subjects, which counts most where the models are unsure.
+        variance *= 1 + _SHARED_TRAINING * 4 * _AREAS * (1 - _AREAS)
+        # The final model learns from more subjects than the folds' did, so it is more often better.
+        variance *= np.where(area < _AREAS, held.growth**3, 1)
+    fitting = _AREAS[(area - _AREAS) ** 2 <= Z**2 * variance]
+    low, high = fitting.min(initial=area), fitting.max(initial=area)
+    return {"estimate": area, "low": float(low), "high": float(high)}
+
+
+def _variance(area: Floats, subjects: Floats) -> Floats:
+    """After Hanley and McNeil (1982), made symmetric; for several classes, of their mean AUC."""
+    others = subjects.sum() - subjects
+    shape = (1 - area) / (2 - area) + area / (1 + area)
+    spread = area * (1 - area) * (1 + max(subjects.sum() / 2 - 1, 0) * shape)
+    return np.asarray(spread * np.mean(1 / (subjects * others)) / (len(subjects) - 1))
 
 
 def auc_difference(first: HeldOut, second: HeldOut, design: StudyDesign) -> Estimate | None:

@@ -79,12 +79,11 @@ def validate(
     confounders: pd.DataFrame | None = None,
     look_alikes: Ints | None = None,
     blind_design: StudyDesign | None = None,
-    control: str = "",
 ) -> Outcome:
     """Run a study. ``blind`` rows of the source are scored once, by the final fit.
 
     ``look_alikes`` has each sample's group, if the models are also to be scored on unseen groups.
-    ``control`` says why a negative control confounds the study, if one does.
+    A ``blind_design`` lets the blind set contradict the validation.
     """
     design, seed = analysis.design, settings.seed
     splits = outer_splits(design, settings)
@@ -94,7 +93,7 @@ def validate(
     with threadpool_limits(1):
         features = analysis.source.features(final.train, final.test)
     procedure, blocked = analysis.procedure, None if order is None else blocked_run(order, design)
-    count = 0 if flaw_in_design(design, blocked, control) else settings.permutations
+    count = 0 if flaw_in_design(design, blocked) else settings.permutations
     # Folds and permutations are one queue, so that no core waits between them.
     tasks = [*splits, *wider, *(labellings(count, seed) if count else [])]
     work = partial(_work, analysis, *features.to_learn_from(design))
@@ -138,7 +137,7 @@ def validate(
         if look_alikes is not None and wider_folds:
             unseen = check_look_alikes(design, look_alikes, own, held_out(wider_folds, candidate))
         size = len(panel_of(rule, features))
-        verdict = judge(design, own, size, test, run_order, beyond, unseen, control)
+        verdict = judge(design, own, size, test, run_order, beyond, unseen)
         later = None if scored is None else held_out([scored], candidate)
         if later is not None and blind_design is not None:
             verdict = with_blind_set(verdict, headline(own, design), later, blind_design)

@@ -27,7 +27,7 @@ def confounded_by_batch(design: StudyDesign) -> bool:
     return several and not (design.separable and can_reach_significance(design))
 
 
-def flaw_in_design(design: StudyDesign, order: RunOrder | None, control: str = "") -> str:
+def flaw_in_design(design: StudyDesign, order: RunOrder | None) -> str:
     """Why no result from these samples could mean anything, whatever was measured; or ""."""
     if confounded_by_batch(design):
         return (
@@ -40,7 +40,7 @@ def flaw_in_design(design: StudyDesign, order: RunOrder | None, control: str = "
             "be told from a change in the instrument. Measure the samples in random order, or "
             "vouch for the run with --order none."
         )
-    return control
+    return ""
 
 
 def other_explanation(order: RunOrder | None, beyond: BeyondConfounders | None) -> str:
@@ -67,10 +67,9 @@ def judge(
     order: RunOrder | None,
     beyond: BeyondConfounders | None,
     look_alikes: BeyondLookAlikes | None = None,
-    control: str = "",
 ) -> Verdict:
     """The verdict on a model. Beating shuffled labels is not enough: it must beat guessing too."""
-    if flaw := flaw_in_design(design, order, control):
+    if flaw := flaw_in_design(design, order):
         return Verdict("confounded", flaw)
     shortfall = _shortfall(design, held, panel_size)
     if test is not None and test.p > ALPHA:
