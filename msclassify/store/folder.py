@@ -8,6 +8,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from msclassify import progress
+from msclassify.io.atomic import move
 from msclassify.store import ownership
 from msclassify.store.lock import sole_use
 from msclassify.store.ownership import Inputs, mark, read_listing, unchanged, write_listing
@@ -103,8 +104,8 @@ def _publish(stage: Path, out: Path, read: Inputs, listing: str) -> None:
                 (out / parent).rmdir()
     for name, path in staged.items():
         (out / name).parent.mkdir(parents=True, exist_ok=True)
-        path.replace(out / name)
-    (stage / _PUBLISHING).replace(out / listing)
+        move(path, out / name)
+    move(stage / _PUBLISHING, out / listing)
 
 
 def _staged(stage: Path) -> dict[str, Path]:
