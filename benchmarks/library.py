@@ -1,6 +1,6 @@
 """Identification against a library: how often it is right, and what a large library costs.
 
-python benchmarks/library.py [isolates] [species] [micromass] [size]
+python benchmarks/library.py [isolates] [species] [micromass] [mixtures] [labels] [size]
 
 Needs the public data in $MSCLASSIFY_DATA.
 """
@@ -21,7 +21,7 @@ import msclassify as ms
 from msclassify.analyses.library.axes import MassAxis
 from msclassify.analyses.library.build import build_library
 from msclassify.analyses.library.file import write_library
-from msclassify.analyses.library.frozen import fit_library
+from msclassify.analyses.library.fitting import fit_library
 from msclassify.analyses.library.references import References
 from msclassify.config.preprocessing import Preprocessing
 from msclassify.preprocessing.instrument import measure_instrument
@@ -30,7 +30,22 @@ from msclassify.preprocessing.processed import InMemory
 from msclassify.simulation import Design, draw_population, draw_study
 
 DATA = Path(os.environ["MSCLASSIFY_DATA"])
-COLUMNS = ("Best match right", "Known called unknown", "Others called unknown")
+COLUMNS = (
+    *("Best match right", "Right among ok", "Known: unknown", "Known: ambiguous"),
+    *("Others: unknown", "Others: ok", "Pure called mixture"),
+)
+
+
+def figures(title, calls):
+    """A sample that cannot be used counts as wrong and as unknown."""
+    status, known = calls["status"], calls["known"]
+    unknown = ~status.isin(["ok", "mixture", "ambiguous"])
+    right = (calls["match_1"] == calls["truth"])[known]
+    shares = (
+        *(right, right[status == "ok"], unknown[known], status[known] == "ambiguous"),
+        *(unknown[~known], status[~known] == "ok", status == "mixture"),
+    )
+    row(title, *(f"{each.mean():.3f}" if len(each) else "" for each in shares))
 
 
 def draws(name, cases, rounds):
@@ -57,10 +72,7 @@ def draws(name, cases, rounds):
             found = library.identify(**new, jobs=1)
             found["truth"] = truth[found["sample"]].to_numpy()
             calls.append(found.assign(known=found["truth"].isin(entries)))
-        calls = pd.concat(calls)
-        known, unknown = calls["known"], calls["status"] != "ok"
-        right = (calls["match_1"] == calls["truth"])[known]
-        row(f"{name}, {title}", right.mean(), unknown[known].mean(), unknown[~known].mean())
+        figures(f"{name}, {title}", pd.concat(calls, ignore_index=True))
 
 
 def isolates():
@@ -74,16 +86,73 @@ def species():
     draws("species", {"one spectrum": (1, 1), "one spot": (1, 3), "three spots": (3, 3)}, 2)
 
 
-def micromass():
-    table("Each strain left out in turn", *COLUMNS[:2])
+def left_out_in_turn(column):
+    """micromass against a library of all but the strains with the same value in this column."""
     data = ms.open_dataset(DATA / "tables/micromass/table.csv.gz")
-    strain, right, unknown = data.measurements["sample"], [], []
-    for name in strain.unique():
-        rest, own = (data.take(np.flatnonzero(rows)) for rows in (strain != name, strain == name))
-        call = build_library(rest).identify(own).iloc[0]
-        right.append(call["match_1"] == own.measurements["class"][0])
-        unknown.append(call["status"] != "ok")
-    row("micromass, 20 species", np.mean(right), np.mean(unknown))
+    sheet, calls = data.measurements, []
+    for name in sheet[column].unique():
+        rest, own = (data.take(np.flatnonzero((sheet[column] == name) == x)) for x in (False, True))
+        calls.append(build_library(rest).identify(own))
+    truth = sheet.groupby("sample")[["class", "genus"]].first().rename(columns={"class": "truth"})
+    return pd.concat(calls, ignore_index=True).join(truth, on="sample")
+
+
+def micromass():
+    table("Left out in turn", *COLUMNS)
+    figures("micromass, each strain", calls := left_out_in_turn("sample").assign(known=True))
+    figures("micromass, each species", others := left_out_in_turn("class").assign(known=False))
+    table("Left out in turn", "Strains without a name", "Given a genus", "Right among those")
+    cases = {"strain": calls, "species": others, "genus": left_out_in_turn("genus")}
+    for title, found in cases.items():
+        nameless = found[found["status"] != "ok"]
+        given = nameless[nameless["group"].notna()]
+        right = (given["group"] == given["genus"]).mean()
+        row(title, str(len(nameless)), len(given) / len(nameless), right)
+
+
+def mixtures():
+    """One peak list for each of 12 species in the library, and each spot as a sample."""
+    table("Series", "Spots", "Exactly its species", "Called mixture", "With a wrong one", "ok")
+    folder = DATA / "studies/bacterial_mixtures"
+    sheet = pd.read_csv(folder / "samples.csv", dtype=str).rename(columns={"file": "sample"})
+    lists = [np.loadtxt(folder / file, usecols=(0, 1), unpack=True) for file in sheet["sample"]]
+    spectra, pure = (
+        pd.Series([ms.Spectrum(*each) for each in lists]),
+        sheet["series"] == "reference",
+    )
+    old, new = (
+        {"input": list(spectra[rows]), "samples": sheet[rows].reset_index(drop=True), "jobs": 1}
+        for rows in (pure, ~pure)
+    )
+    calls = build_library(**old).identify(**new).merge(sheet, on="sample", suffixes=("", "_true"))
+    for series, part in calls.groupby("series"):
+        named = (
+            part["components"].fillna("").str.split(" + ", regex=False).map(lambda s: set(s) - {""})
+        )
+        truth, status = part["components_true"].str.split("+").map(set), part["status"]
+        shares = (named == truth, status == "mixture", (named - truth).map(bool), status == "ok")
+        row(series, str(len(part)), *(f"{each.mean():.3f}" for each in shares))
+
+
+def labels():
+    """A whole study as a library: as it is, and 40 times with one sample under a wrong name."""
+    table("Study", "Samples", "Flagged as it is", "Confused pairs", "Planted ones found")
+    sheet, spectra = read_study("isolates")
+    studies = {
+        "isolates": ms.open_dataset(list(spectra), samples=sheet[["sample", "class"]], jobs=1),
+        "micromass": ms.open_dataset(DATA / "tables/micromass/table.csv.gz"),
+    }
+    for name, data in studies.items():
+        rng, found, true = np.random.default_rng(2026), [], build_library(data)
+        references = true.frozen.references
+        for sample in rng.choice(np.unique(references.sample), 40, replace=False):
+            own = references.sample == sample
+            wrong = rng.choice(np.setdiff1d(references.entry, references.entry[own]))
+            planted = replace(references, entry=np.where(own, wrong, references.entry))
+            library = ms.Library(fit_library("class", true.frozen.axis, planted))
+            found.append(sample in set(library.mislabelled["sample"]))
+        counts = true.entries["n_samples"].sum(), len(true.mislabelled), len(true.confused)
+        row(name, *map(str, counts), np.mean(found))
 
 
 def size():
@@ -129,6 +198,6 @@ def seconds(library, plate, out, page):
 
 
 if __name__ == "__main__":
-    parts = {"isolates": isolates, "species": species, "micromass": micromass, "size": size}
+    parts = {f.__name__: f for f in (isolates, species, micromass, mixtures, labels, size)}
     for part in sys.argv[1:] or parts:
         parts[part]()

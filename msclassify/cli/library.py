@@ -36,6 +36,12 @@ def library(
         str | None,
         option("Study", "COLUMN", "The column that names the entries. Default: class, or sample."),
     ] = None,
+    rank: Annotated[
+        list[str] | None,
+        option(
+            "Study", "COLUMN", "A higher rank. Repeatable. Default: genus and family, if given."
+        ),
+    ] = None,
     where: o.Where = None,
     add: Annotated[
         bool, Option("--add", help="Add INPUT to the library.", rich_help_panel="Update")
@@ -83,12 +89,13 @@ def identify(
     arguments: dict[str, Any] = {k: v for k, v in locals().items() if v is not None}
     with running():
         calls = ms.identify(**arguments)
-    named, unknown = calls["prediction"].value_counts(), (calls["status"] == "unknown").sum()
-    counts = {
-        "Identified": f"{named.sum():,}" + f" ({listing(named.index, 10)})" * bool(len(named)),
-        "Unknown": f"{unknown:,}",
-        "Not usable": f"{len(calls) - named.sum() - unknown:,}",
-    }
+    from msclassify.analyses.library.identification import tally
+
+    counts = {title: f"{count:,}" for title, count in tally(calls).items()}
+    told = {"Identified": "prediction", "Mixtures": "components", "Ambiguous": "candidates"}
+    for title, column in told.items():
+        if len(names := calls[column].value_counts().index):
+            counts[title] += f" ({listing(names, 10)})"
     show.facts(counts)
     _notes(calls.attrs["findings"], calls.attrs["excluded"])
     show.line(f"Wrote {out}" + (f" and {out.with_suffix('.html')}" if report else ""))

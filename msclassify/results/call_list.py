@@ -16,6 +16,8 @@ _ADVICE = {
     "unlike anything in training": "Check the sample's type, its preparation and the calibration.",
     "the classifier abstains": "It lies between the classes. Confirm it by another method.",
     "unknown": "No entry of the library is close enough. Measure it again, or add a reference.",
+    "mixture": "Grow each kind of colony alone, and measure it again.",
+    "ambiguous": "The library cannot tell these apart here. Confirm it by another method.",
 }
 _OTHER_ADVICE = "Check the file, or measure the sample again."
 
@@ -96,7 +98,9 @@ def predicted_calls(frame: pd.DataFrame) -> dict[str, Call]:
 
 def identified_calls(frame: pd.DataFrame) -> dict[str, Call]:
     """From the rows that ``identify`` gives."""
-    return _calls(frame, list(frame["score_1"]))
+    named = frame["components"].fillna("") + frame["candidates"].fillna("")
+    told = frame["status"].where(named == "", frame["status"] + ": " + named)
+    return _calls(frame.assign(status=told), list(frame["score_1"]))
 
 
 def _rows(frame: pd.DataFrame) -> list[dict[str, float]]:

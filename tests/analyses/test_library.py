@@ -58,6 +58,7 @@ def test_known_species_are_named_and_another_is_unknown(made):
     assert list(calls) == [
         *("sample", "prediction", "status"),
         *("match_1", "score_1", "match_2", "score_2", "match_3", "score_3", "min_score"),
+        *("components", "candidates", "unexplained"),
     ]
     known, other = calls[:12], calls[12:]
     assert list(known["match_1"]) == list(known["sample"].str[0])

@@ -14,6 +14,8 @@ import pandas as pd
 from msclassify.analyses.library import file as library
 from msclassify.analyses.library.axes import MassAxis
 from msclassify.analyses.library.frozen import FrozenLibrary
+from msclassify.analyses.library.review import review_notes, review_of
+from msclassify.analyses.library.update import cautions
 from msclassify.arrays import Floats, Mask
 from msclassify.dataset import reading
 from msclassify.dataset.measurements import FROM_FILES
@@ -32,7 +34,7 @@ from msclassify.io.study.recognition import lists_files
 from msclassify.io.study.table_folder import table_in
 from msclassify.io.tables import read_table
 from msclassify.model import FrozenModel
-from msclassify.phrases import listing
+from msclassify.phrases import counted, listing
 from msclassify.spectrum import Spectrum
 from msclassify.store import model, spectra
 from msclassify.table import FeatureTable
@@ -217,6 +219,14 @@ def _library(frozen: FrozenLibrary) -> Overview:
         facts["m/z"] = _span(axis.instrument.mz[[0, -1]], ".2f")
     else:
         facts |= {"features": len(axis.names), "feature names": listing(axis.names, 3)}
+
+    facts |= _notes([*review_notes(*review_of(frozen)), *cautions(frozen)])
+    for number, entry in enumerate(entries.itertuples()):
+        told = [counted(entry.n_samples, "sample"), counted(entry.n_spectra, "measurement")]
+        told += [
+            f"{rank.name} {rank.groups[number]}" for rank in frozen.ranks if rank.groups[number]
+        ]
+        facts[f"entry {number + 1}"] = f"{entry.Index}: {', '.join(told)}"
 
     def draw() -> Picture:
         if not isinstance(axis, MassAxis):

@@ -26,6 +26,15 @@ class MassAxis(Record, kind="mass-axis"):
     anchors: PeakLists
 
     title: ClassVar[str] = "m/z"
+    #: Bins, by which a component of a mixture may be off. Unrelated entries are not aligned to each
+    #: other, so each keeps its own error of calibration. This is one peak width.
+    slide: ClassVar[int] = 2
+    points_per_bin: ClassVar[int] = POINTS_PER_WIDTH // 2
+
+    @property
+    def of_raw_spectra(self) -> bool:
+        """Whether the peaks were found here, and not by other software."""
+        return not self.instrument.centroided
 
     @property
     def positions(self) -> Floats:
@@ -48,7 +57,7 @@ class MassAxis(Record, kind="mass-axis"):
         size, offsets = len(self.instrument.mz), np.arange(-7, 8)
         bell = np.exp(-0.5 * (offsets * WIDTH_PER_SIGMA / POINTS_PER_WIDTH) ** 2)
         whole = diags_array(bell, offsets=offsets, shape=(size, size), format="csc")
-        return csr_array(whole[:, :: POINTS_PER_WIDTH // 2], dtype=np.float32)
+        return csr_array(whole[:, :: self.points_per_bin], dtype=np.float32)
 
     def fitted(self, lists: PeakLists) -> "MassAxis":
         """With the anchors of these reference spectra."""
@@ -68,6 +77,9 @@ class FeatureAxis(Record, kind="feature-axis"):
     logged: bool
 
     title: ClassVar[str] = "Feature"
+    slide: ClassVar[int] = 0
+    points_per_bin: ClassVar[int] = 1
+    of_raw_spectra: ClassVar[bool] = False
 
     @property
     def positions(self) -> Floats:

@@ -6,14 +6,23 @@ from contextlib import nullcontext
 from functools import partial
 from pathlib import Path
 
+import pandas as pd
 from threadpoolctl import threadpool_limits
 
-from msclassify.analyses.library.entries import entry_column, of_entries
+from msclassify.analyses.library.entries import entry_column, entry_names, of_entries, spelled_as
 from msclassify.analyses.library.file import FORMAT, read_library, write_library
-from msclassify.analyses.library.frozen import fit_library
+from msclassify.analyses.library.fitting import fit_library
 from msclassify.analyses.library.identify import Library
 from msclassify.analyses.library.opening import axis_of, listed, open_for_library
-from msclassify.analyses.library.update import cautions, extended, refuse_one_kind, without
+from msclassify.analyses.library.ranks import groups_of, with_groups
+from msclassify.analyses.library.review import review_notes
+from msclassify.analyses.library.update import (
+    cautions,
+    extended,
+    refuse_one_kind,
+    ungrouped,
+    without,
+)
 from msclassify.config.file import ConfigSource, load_config, one_or_more
 from msclassify.dataset import Input, Request, open_for
 from msclassify.design.classes import refuse_counted_folders
@@ -36,6 +45,7 @@ def build_library(
     *,
     samples: Samples | None = None,
     label: str | None = None,
+    rank: str | Iterable[str] = (),
     where: str | Iterable[str] = (),
     add: bool = False,
     remove: str | Iterable[str] = (),
@@ -56,6 +66,9 @@ def build_library(
     label
         The sheet's column that names the entries. By default it is ``class``, and without classes
         each sample is an entry.
+    rank
+        Columns that put the entries in groups, at which a sample is named if its entry is not sure.
+        By default they are ``genus`` and ``family``, if each entry has one value there.
     where
         Conditions such as "site=Leeds". Only the rows of the sheet that meet them are used.
     add
@@ -63,9 +76,13 @@ def build_library(
     remove
         The names of entries to take out of that library, before any are added.
     """
-    conditions, removed = one_or_more(where), one_or_more(remove)
+    conditions, removed, ranks = one_or_more(where), one_or_more(remove), one_or_more(rank)
     path, changing = None if out is None else Path(out), add or bool(removed)
     _check(input, path, add, changing, force, config)
+    if ranks and changing and not add:
+        raise InputError(
+            "--rank names a column of the input", "give that with --add", option="rank"
+        )
     with (
         guarding(
             path, force or changing, [input if add or not changing else None, samples], FORMAT
@@ -76,6 +93,7 @@ def build_library(
     ):
         old = read_library(path) if path and changing else None
         references = without(old.references, removed) if old else None
+        groups = groups_of(old.ranks, old.names) if old else pd.DataFrame()
         findings, excluded, guessed = list[Finding](), [], False
         if old and not add:
             axis, column = old.axis, old.label
@@ -91,7 +109,12 @@ def build_library(
                 Workers(jobs, scheduler),
                 load_config(config).preprocessing,
                 partial(of_entries, label=label, where=conditions),
-                annotations=[*where_columns(conditions), *filter(None, [label or earlier])],
+                annotations=[
+                    *where_columns(conditions),
+                    *filter(None, [label or earlier]),
+                    *ranks,
+                    *groups,
+                ],
                 orientation=orientation,
             )
             if old:
@@ -103,7 +126,11 @@ def build_library(
             new, column = listed(data, axis), entry_column(data.sheet, label, earlier)
             if guessed := column == "class" and (data.origins[column] == "guessed").any():
                 refuse_counted_folders(data)
-            references, notes = extended(references, new, column)
+            entry = entry_names(new.data.sheet, column)
+            if references is not None:
+                entry = spelled_as(entry, pd.unique(references.entry))
+            references, notes = extended(references, new, entry, replacing=bool(removed))
+            groups = with_groups(groups, new.data.sheet, entry, column, ranks)
             findings, excluded = [*data.findings, *notes], new.data.excluded
         if not references:
             raise InputError(
@@ -112,12 +139,18 @@ def build_library(
                 option="remove",
             )
         with threadpool_limits(1):
-            frozen = fit_library(old.label if old else column, axis, references)
+            frozen = fit_library(old.label if old else column, axis, references, groups)
             if guessed and old:
                 refuse_one_kind(frozen, old)
+        library = Library(frozen, path, findings, excluded)
+        findings += [
+            *ungrouped(frozen),
+            *review_notes(library.confused, library.mislabelled),
+            *cautions(frozen),
+        ]
         if path:
             write_library(path, frozen)
-    return Library(frozen, path, [*findings, *cautions(frozen)], excluded)
+    return library
 
 
 def _check(

@@ -5,29 +5,54 @@ from functools import cached_property
 
 import numpy as np
 import pandas as pd
-from scipy.sparse import csr_array, diags_array
+from scipy.sparse import csr_array, vstack
 
 from msclassify.analyses.library.axes import Axis
+from msclassify.analyses.library.profiles import (
+    BLOCK,
+    distance,
+    drawn,
+    means,
+    of_length_1,
+    profiles_of,
+    unit,
+)
+from msclassify.analyses.library.ranks import Rank
 from msclassify.analyses.library.references import References
-from msclassify.analyses.library.score_limit import ScoreLimit, fit_limit, scatter_of
-from msclassify.arrays import Array, Floats, Ints, means_by
-from msclassify.model.damping import Damping, Replicated, fit_damping
-from msclassify.preprocessing.peak_lists import PeakLists
+from msclassify.analyses.library.score_limit import RANKS, Facts, ScoreLimit, scatter_of
+from msclassify.arrays import Array, Floats, Ints, Mask, means_by
+from msclassify.model.damping import Damping
 from msclassify.record import Record
 
-RANKS = 3
-_BLOCK = 256
-_MOST_STUDIED = 1000  # measurements from which the noise is learned
+# Where the next match is less than this many times as far, the best is right about half the time.
+_TIE = 1.05
+_TWIN_GAP = 1.3  # Twins are no further from each other than this, over a sample from its best.
+
+
+@dataclass(frozen=True, eq=False)
+class MixtureLimit(Record, kind="mixture-limit"):
+    """A further entry must explain the share ``distinct`` of a sample, if it has peaks of its own.
+
+    If not, it must take the share ``close`` off the sample's distance. A pure sample may have the
+    share ``unexplained`` of its signal in peaks that its entry lacks.
+    """
+
+    distinct: float
+    close: float
+    unexplained: float
 
 
 @dataclass(frozen=True, eq=False)
 class Matches:
-    """A row for each sample: its best entries, their scores and limits, and its own profile."""
+    """A row for each sample: its best entries, with their scores and limits.
+
+    ``tied`` marks the best, and those that the sample cannot tell from it.
+    """
 
     entry: Ints
     score: Floats
     min_score: Floats
-    profiles: csr_array
+    tied: Mask
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,7 +60,8 @@ class FrozenLibrary(Record, kind="library"):
     """``label`` is the sheet's column that named the entries.
 
     ``values``, ``points`` and ``start`` are a sparse matrix of the entries' profiles, each scaled
-    to have length 1 once it is drawn and damped.
+    to have length 1 once it is drawn and damped. Version 1 lacks the fields that have defaults,
+    and ``with_limits`` learns them.
     """
 
     label: str
@@ -46,6 +72,9 @@ class FrozenLibrary(Record, kind="library"):
     start: Ints
     damping: Damping
     limit: ScoreLimit
+    variety: Floats | float = 1.0
+    mixing: MixtureLimit = MixtureLimit(1.0, 1.0, 1.0)
+    ranks: tuple[Rank, ...] = ()
 
     @cached_property
     def profiles(self) -> csr_array:
@@ -57,102 +86,92 @@ class FrozenLibrary(Record, kind="library"):
 
     @cached_property
     def entries(self) -> pd.DataFrame:
-        """By name: how many samples and spectra each has, and its ``spectrum_share`` of noise."""
-        entry, sample = self.references.codes()
-        n_samples = np.bincount(entry[np.unique(sample, return_index=True)[1]])
+        """By name: how many samples and spectra each has, and what its noise depends on."""
+        entry = self.references.codes()[0]
         columns = {
-            "n_samples": n_samples,
+            "n_samples": np.bincount(self.references.entry_of_samples()),
             "n_spectra": np.bincount(entry),
-            "spectrum_share": np.bincount(entry, _weights(entry, sample) ** 2),
+            "spectrum_share": np.bincount(entry, self.references.shares() ** 2),
+            "variety": self.variety,
         }
         return pd.DataFrame(columns, pd.Index(pd.unique(self.references.entry), name="entry"))
 
-    @property
+    @cached_property
     def names(self) -> Array:
         """Of the entries, in the order of ``profiles``."""
         return np.asarray(self.entries.index, dtype=object)
 
-    def match(self, lists: PeakLists, sample: Ints) -> Matches:
-        """Score each ``sample`` code, from 0 up, by the mean of its measurements ``lists``."""
-        n_spectra, spread = np.bincount(sample), self.axis.spread
-        each, scatter = _profiles(self.axis, lists), np.empty(len(n_spectra))
-        shape = (len(n_spectra), min(RANKS, len(self.entries)))
+    def measurements(self) -> csr_array:
+        """The profile of each reference measurement. One that is a whole entry is at hand."""
+        entry = self.references.codes()[0]
+        alone = np.bincount(entry)[entry] == 1
+        parts = []
+        if alone.any():
+            parts.append(of_length_1(self.profiles[entry[alone]], self.axis))
+        if not alone.all():
+            parts.append(profiles_of(self.axis, self.references.take(np.flatnonzero(~alone)).lists))
+        return csr_array(vstack(parts, "csr")[np.argsort(np.argsort(~alone, kind="stable"))])
+
+    def damped(self, profiles: csr_array) -> Floats:
+        """Rows of length 1, whose products are scores."""
+        return unit(self.damping.apply(drawn(profiles, self.axis)))
+
+    def match(
+        self, each: csr_array, sample: Ints, without: tuple[Array, Array] | None = None
+    ) -> Matches:
+        """Score each ``sample`` code, from 0 up, by the mean of its measurements' profiles.
+
+        ``without`` has a group for each sample and for each entry. Within one, the score is 0.
+        """
+        n_spectra = np.bincount(sample)
+        scatter, shape = np.empty(len(n_spectra)), (len(n_spectra), min(RANKS, len(self.entries)))
         entry, score = np.empty(shape, dtype=np.intp), np.empty(shape)
-        for first in range(0, len(n_spectra), _BLOCK):
-            part = slice(first, first + _BLOCK)
-            own = np.flatnonzero((sample >= first) & (sample < first + _BLOCK))
-            spectra = self.damping.apply((each[own] @ spread).toarray())
+        for first in range(0, len(n_spectra), BLOCK):
+            part = slice(first, first + BLOCK)
+            own = np.flatnonzero((sample >= first) & (sample < first + BLOCK))
+            spectra = self.damping.apply(drawn(each[own], self.axis))
             scatter[part] = scatter_of(spectra, sample[own] - first)
-            damped = means_by(spectra, sample[own]).astype(np.float32)
-            damped /= np.linalg.norm(damped, axis=1, keepdims=True)
+            damped = unit(means_by(spectra, sample[own]).astype(np.float32))
             # Damping is symmetric, so the sample can take the entries' turn and they stay sparse.
-            scores = (self.profiles @ (spread @ self.damping.apply(damped).T)).T.copy()
+            scores = (self.profiles @ (self.axis.spread @ self.damping.apply(damped).T)).T.copy()
+            if without:
+                scores[without[0][part, None] == without[1]] = -2
             rows = np.arange(len(scores))
             for rank in range(shape[1]):
                 entry[part, rank] = best = scores.argmax(axis=1)
                 score[part, rank], scores[rows, best] = scores[rows, best].clip(0, 1), -np.inf
-        n_samples, share = (
-            self.entries[n].to_numpy()[entry] for n in ("n_samples", "spectrum_share")
-        )
-        least = self.limit.min_score(n_spectra[:, None], scatter[:, None], n_samples, share)
-        return Matches(entry, score, least, _sums(sample, 1 / n_spectra[sample]) @ each)
+        far, gap = distance(score), distance(self.between(entry))
+        twin = self.limit.twins(gap, self.facts(entry[:, :1]), self.facts(entry))
+        # A twin of the best match is close whatever the sample is, and says nothing against it.
+        third = np.where(twin[:, -1:] | (shape[1] < RANKS), np.inf, far[:, -1:])
+        of_sample = {"n_spectra": n_spectra[:, None], "scatter": scatter[:, None], "third": third}
+        if self.limit.tall is not None:
+            of_sample["in_tall_peaks"] = self._by_tall_peaks(means(each, sample), entry) / far
+        least = self.limit.min_score({**self.facts(entry), **of_sample})
+        # Where noise is guessed, the sample's own distance shows how much of it there can be.
+        alike = twin & (gap < _TWIN_GAP * far[:, :1]) & (far - far[:, :1] < gap / 2)
+        tied = alike | (far < _TIE * far[:, :1])
+        return Matches(entry, score, least, tied)
 
+    def facts(self, entry: Ints) -> Facts:
+        """What the noise of these entries depends on."""
+        return {name: self.entries[name].to_numpy()[entry] for name in self.entries}
 
-def fit_library(label: str, axis: Axis, references: References) -> FrozenLibrary:
-    """Align the references, learn their noise, and average them: by sample, then by entry."""
-    references = references.in_order()
-    axis, (entry, sample) = axis.fitted(references.lists), references.codes()
-    each, rows = _profiles(axis, references.lists), _studied(entry, sample)
-    known = Replicated((each[rows] @ axis.spread).toarray(), sample[rows], entry[rows])
-    damping, means = fit_damping(known), _sums(entry, _weights(entry, sample)) @ each
-    some = damping.apply((means[:: -(-means.shape[0] // _MOST_STUDIED)] @ axis.spread).toarray())
-    profiles = _of_length_1(means, axis, damping)
-    profiles.sort_indices()
-    return FrozenLibrary(
-        label,
-        axis,
-        references,
-        profiles.data,
-        profiles.indices.astype(np.int32),
-        profiles.indptr.astype(np.int32),
-        damping,
-        fit_limit(known, some),
-    )
+    def _by_tall_peaks(self, samples: csr_array, entry: Ints) -> Floats:
+        """The distance from each sample to the entries of its row, with heights' square roots."""
+        scores = np.empty(entry.shape)
+        for row, entries in enumerate(entry):
+            own, others = (
+                unit(drawn(p, self.axis) ** 2) for p in (samples[[row]], self.profiles[entries])
+            )
+            scores[row] = others @ own[0]
+        return distance(scores)
 
-
-def _profiles(axis: Axis, lists: PeakLists) -> csr_array:
-    """A row for each list. The fourth root lets many small peaks outvote a few large ones."""
-    _, height, snr = lists.peaks.T
-    noise = height / snr
-    # A peak fades out as it nears the noise, so that it matters little whether it was listed.
-    values = (height + noise) ** 0.25 - noise**0.25
-    shape = (len(lists), axis.spread.shape[0])
-    return _of_length_1(csr_array((values, (lists.owner, axis.placed(lists))), shape=shape), axis)
-
-
-def _of_length_1(profiles: csr_array, axis: Axis, damping: Damping | None = None) -> csr_array:
-    lengths = []
-    for first in range(0, profiles.shape[0], _BLOCK):
-        drawn = (profiles[first : first + _BLOCK] @ axis.spread).toarray()
-        lengths.append(np.linalg.norm(damping.apply(drawn) if damping else drawn, axis=1))
-    return csr_array(diags_array(1 / np.concatenate(lengths)) @ profiles, dtype=np.float32)
-
-
-def _weights(entry: Ints, sample: Ints) -> Floats:
-    """Each measurement's share of its entry, in which all samples count the same."""
-    of_sample = 1 / np.bincount(sample)[sample]
-    return np.asarray(of_sample / np.bincount(entry, of_sample)[entry])
-
-
-def _sums(code: Ints, weight: Floats) -> csr_array:
-    return csr_array((weight, (code, np.arange(len(code)))), dtype=np.float32)
-
-
-def _studied(entry: Ints, sample: Ints) -> Ints:
-    """The rows that have replicates. Of too many, a few samples each of as many entries as fit."""
-    first, last = entry.searchsorted(entry), entry.searchsorted(entry, "right") - 1
-    spectrum = np.arange(len(sample)) - sample.searchsorted(sample)
-    turn = np.maximum((sample - sample[first]) // 4, spectrum // 8)
-    shuffled = np.random.default_rng(0).permutation(entry[-1] + 1)[entry]
-    order = np.lexsort((shuffled, turn, sample[first] == sample[last]))
-    return np.sort(order[(last > first)[order]][:_MOST_STUDIED])
+    def between(self, entry: Ints) -> Floats:
+        """The score of the first entry of each row against each of the row."""
+        scores = np.empty(entry.shape)
+        for first in range(0, len(entry), BLOCK):
+            used, place = np.unique(part := entry[first : first + BLOCK], return_inverse=True)
+            damped, place = self.damped(self.profiles[used]), place.reshape(part.shape)
+            scores[first : first + BLOCK] = (damped @ damped.T)[place[:, :1], place]
+        return scores.clip(0, 1)

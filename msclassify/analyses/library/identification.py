@@ -1,4 +1,4 @@
-"""Samples against a library: their ranked matches, and the peaks behind each best match."""
+"""Samples against a library: their ranked matches, what each is called, and the peaks behind it."""
 
 from dataclasses import dataclass
 
@@ -6,37 +6,28 @@ import numpy as np
 import pandas as pd
 from scipy.sparse import csr_array
 
-from msclassify.analyses.library.axes import Axis
-from msclassify.analyses.library.frozen import RANKS, FrozenLibrary
+from msclassify.analyses.library.frozen import FrozenLibrary, Matches
+from msclassify.analyses.library.mirror import Mirror, mirror_of
+from msclassify.analyses.library.mixture import explained
 from msclassify.analyses.library.opening import Listed
+from msclassify.analyses.library.profiles import drawn, means, profiles_of, unit
+from msclassify.analyses.library.ranks import sure_group
+from msclassify.analyses.library.score_limit import RANKS
 from msclassify.analyses.library.update import cautions
-from msclassify.arrays import Floats, Mask
+from msclassify.arrays import Ints
 from msclassify.finding import Finding
 from msclassify.phrases import listing
 from msclassify.provenance import Exclusion
 
-UNKNOWN = "unknown"
+OK, MIXTURE, AMBIGUOUS, UNKNOWN = "ok", "mixture", "ambiguous", "unknown"
+_TITLES = {OK: "Identified", MIXTURE: "Mixtures", AMBIGUOUS: "Ambiguous", UNKNOWN: "Unknown"}
 MOST_PLOTTED = 384
-_MOST_PEAKS, _MOST_NAMED = 600, 4
-_SHARED = 0.25  # of a peak's plotted height, which the other side must reach
-
-
-@dataclass(frozen=True, eq=False)
-class Side:
-    """Peaks, tallest first. ``names`` are those of the first few that are not ``shared``."""
-
-    position: Floats
-    height: Floats
-    shared: Mask
-    names: list[str]
-
-
-@dataclass(frozen=True, eq=False)
-class Mirror:
-    """The peaks of a sample and of its best match. The tallest has height 1."""
-
-    sample: Side
-    entry: Side
+_TEXT = ["prediction", "components", "candidates", "rank", "group"]
+_MATCHES = [f"{name}_{rank + 1}" for rank in range(RANKS) for name in ("match", "score")]
+_COLUMNS = [
+    *("sample", "prediction", "status", *_MATCHES, "min_score"),
+    *("components", "candidates", "unexplained", "rank", "group"),
+]
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,37 +48,41 @@ class Identification:
     excluded: list[Exclusion]
 
 
+@dataclass(frozen=True, eq=False)
+class _Call:
+    """The cells of a sample's row, the other entries that it fits, and those that explain it."""
+
+    cells: dict[str, object]
+    also: list[str]
+    entries: Ints
+    slides: Ints
+
+
 def identification(
     library: FrozenLibrary, new: Listed, min_score: float | None, plotted: bool
 ) -> Identification:
-    """``min_score`` takes the place of the library's own limit."""
+    """``min_score`` takes the place of the library's own limits for what is unknown."""
     data, (sample, names) = new.data, pd.factorize(new.data.measurements["sample"])
     scored, code = np.unique(sample[new.rows], return_inverse=True)
-    status = data.problems[np.unique(sample, return_index=True)[1]]
-    match, score = np.full((len(names), RANKS), None), np.full((len(names), RANKS), np.nan)
-    least, also, mirrors = np.full(len(names), np.nan), {}, {}
-    axis = library.axis
+    problems = data.problems[np.unique(sample, return_index=True)[1]]
+    rows = [{"sample": n, "status": problem} for n, problem in zip(names, problems, strict=True)]
+    axis, also, mirrors = library.axis, {}, {}
     if len(scored):
-        found = library.match(new.lists, code)
-        limits = found.min_score if min_score is None else np.full(found.score.shape, min_score)
-        ranks, named, fits = found.entry.shape[1], library.names[found.entry], found.score >= limits
-        match[scored, :ranks], score[scored, :ranks] = named, found.score
-        status[scored], least[scored] = np.where(fits[:, 0], "ok", UNKNOWN), limits[:, 0]
-        also = {int(row): list(named[i, 1:][fits[i, 1:]]) for i, row in enumerate(scored)}
-        # Where not all can be plotted, the unknown are those that someone has to look at.
-        for i in np.argsort(fits[:, 0], kind="stable")[: MOST_PLOTTED * plotted]:
-            pair = found.profiles[[i]], library.profiles[[found.entry[i, 0]]]
-            mirrors[int(scored[i])] = _mirror(axis, *pair)
-    calls = pd.DataFrame(
-        {
-            "sample": names,
-            "prediction": pd.Series(match[:, 0]).where(status == "ok"),
-            "status": status,
-        }
-    )
-    for rank in range(RANKS):
-        calls[f"match_{rank + 1}"], calls[f"score_{rank + 1}"] = match[:, rank], score[:, rank]
-    calls = calls.assign(min_score=least).round(6)
+        each = profiles_of(axis, new.lists)
+        found, profiles = library.match(each, code), means(each, code)
+        made = [_call(library, profiles[[i]], found, i, min_score) for i in range(len(scored))]
+        for row, call in zip(scored.tolist(), made, strict=True):
+            rows[row] |= call.cells
+            also[row] = call.also
+        # Where not all can be plotted, those without a name are those that someone has to look at.
+        order = np.argsort([call.cells["status"] == OK for call in made], kind="stable")
+        for i in order[: MOST_PLOTTED * plotted]:
+            shown = made[i].entries, made[i].slides
+            mirrors[int(scored[i])] = mirror_of(library, profiles[[i]], *shown)
+    calls = pd.DataFrame(rows, columns=_COLUMNS).round(6)
+    calls = calls.astype(dict.fromkeys([*_TEXT, *_MATCHES[::2]], object))
+    if not library.ranks:
+        calls = calls.drop(columns=["rank", "group"])
     findings = [*data.findings, *(cautions(library) if min_score is None else ())]
     if len(own := np.unique(sample[new.rows][np.isin(new.content, library.references.content)])):
         message = f"In the library themselves, so their match is no test: {listing(names[own])}."
@@ -96,14 +91,37 @@ def identification(
     return Identification(calls, also, mirrors, span, axis.title, size, findings, data.excluded)
 
 
-def _mirror(axis: Axis, sample: csr_array, entry: csr_array) -> Mirror:
-    outlines = [axis.outline(profile.toarray()[0].astype(float)) for profile in (sample, entry)]
-    # The squares of fourth roots, so that a spectrum looks as it does in the other reports.
-    curves = [curve**2 / (curve @ curve) for curve, _ in outlines]
-    top, sides = max(curve.max() for curve in curves), []
-    for (_, summits), own, other in zip(outlines, curves, curves[::-1], strict=True):
-        points = summits[np.argsort(-own[summits], kind="stable")[:_MOST_PEAKS]]
-        shared = other[points] > _SHARED * own[points]
-        names = [axis.name(point) for point in points[~shared][:_MOST_NAMED]]
-        sides.append(Side(axis.positions[points], own[points] / top, shared, names))
-    return Mirror(*sides)
+def tally(calls: pd.DataFrame) -> dict[str, int]:
+    """How many samples have each status, by a title for people."""
+    counts = {title: int((calls["status"] == status).sum()) for status, title in _TITLES.items()}
+    return counts | {"Not usable": len(calls) - sum(counts.values())}
+
+
+def _call(
+    library: FrozenLibrary, profile: csr_array, found: Matches, i: int, min_score: float | None
+) -> _Call:
+    entry, score, names = found.entry[i], found.score[i], library.names
+    least = found.min_score[i] if min_score is None else np.full(len(entry), min_score)
+    fits, sample = score >= least, unit(drawn(profile, library.axis))[0]
+    blend = explained(library, sample, entry[0], None if fits[0] else least[0])
+    order, tied = np.argsort(-blend.weights, kind="stable"), entry[fits & found.tied[i]]
+    matches = (cell for pair in zip(names[entry], score, strict=True) for cell in pair)
+    cells: dict[str, object] = dict(zip(_MATCHES, matches, strict=False))
+    cells |= {"min_score": least[0], "unexplained": blend.unexplained}
+    group = None
+    if len(blend.entries) > 1:
+        cells |= {"status": MIXTURE, "components": " + ".join(names[blend.entries[order]])}
+    elif not fits[0]:
+        cells["status"] = UNKNOWN
+        group = sure_group(library.ranks, entry[found.tied[i]], score[0])
+    elif min_score is None and blend.unexplained > library.mixing.unexplained:
+        cells["status"] = UNKNOWN  # Something else is there too, of whatever group.
+    elif len(tied) > 1:
+        cells |= {"status": AMBIGUOUS, "candidates": " or ".join(names[tied])}
+        group = sure_group(library.ranks, tied)
+    else:
+        cells |= {"status": OK, "prediction": names[entry[0]]}
+        group = sure_group(library.ranks, entry[:1])
+    if group:
+        cells["rank"], cells["group"] = group
+    return _Call(cells, list(names[entry[1:][fits[1:]]]), blend.entries[order], blend.slides[order])

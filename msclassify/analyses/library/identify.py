@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 
 import pandas as pd
@@ -12,6 +13,8 @@ from msclassify.analyses.library.file import FORMAT, read_library, write_library
 from msclassify.analyses.library.frozen import FrozenLibrary
 from msclassify.analyses.library.identification import identification
 from msclassify.analyses.library.opening import listed, open_for_library
+from msclassify.analyses.library.ranks import groups_of
+from msclassify.analyses.library.review import Review, review_of
 from msclassify.config.file import one_or_more
 from msclassify.dataset import Input, Request
 from msclassify.design.where import where as only
@@ -58,6 +61,33 @@ class Library:
         """One row for each entry, by name: ``n_samples`` and ``n_spectra``."""
         return self.frozen.entries[["n_samples", "n_spectra"]].copy()
 
+    @property
+    def groups(self) -> pd.DataFrame:
+        """One row for each entry, by name, and a column for each higher rank, the lowest first."""
+        return groups_of(self.frozen.ranks, self.frozen.names)
+
+    @property
+    def confused(self) -> pd.DataFrame:
+        """Pairs of entries that are hard to tell apart, the most alike first.
+
+        The columns are ``entry``, ``other``, their ``score`` against each other, and
+        ``n_mistaken``: how many reference samples of either match the other better.
+        """
+        return self._review.confused.copy()
+
+    @property
+    def mislabelled(self) -> pd.DataFrame:
+        """Reference samples that fit another entry, and clearly better than the rest of their own.
+
+        The columns are ``sample``, ``entry`` and ``own_score``; and ``resembles`` and ``score``.
+        """
+        return self._review.mislabelled.copy()
+
+    @cached_property
+    def _review(self) -> Review:
+        with threadpool_limits(1):
+            return review_of(self.frozen)
+
     def save(self, path: str | os.PathLike[str], *, force: bool = False) -> None:
         """Write the library to a file.
 
@@ -96,16 +126,18 @@ class Library:
         where
             Conditions such as "plate=7". Only the rows of the sheet that meet them are used.
         min_score
-            The score that a best match needs, in place of the limit that the library has learned.
+            The score that a best match needs, in place of the library's limits for "unknown".
         report
             Whether to write a page of mirror plots beside ``out``, with the ending .html.
 
         Returns
         -------
         pandas.DataFrame
-            One row for each sample: ``prediction``, ``status``, its three best matches and
-            ``min_score``. The status is "ok", "unknown", or why the sample cannot be used. The
-            frame's ``attrs`` hold ``findings`` and ``excluded``.
+            One row for each sample: ``prediction``, ``status``, its three best matches,
+            ``min_score``, ``components``, ``candidates`` and ``unexplained``; and with higher
+            ranks, ``rank`` and ``group``. The status is "ok", "mixture", "ambiguous", "unknown",
+            or why the sample cannot be used. The frame's ``attrs``
+            hold ``findings`` and ``excluded``.
         """
         if min_score is not None and not 0 <= min_score <= 1:
             raise InputError(
@@ -201,7 +233,7 @@ def identify(
 def _holds_matches(path: Path) -> bool:
     with path.open("rb") as stream:
         header = stream.readline(200).rstrip()
-    return header.startswith(b"sample,prediction,status,match_1,") and header.endswith(b"min_score")
+    return header.startswith(b"sample,prediction,status,match_1,") and b",min_score" in header
 
 
 def _shows_matches(path: Path) -> bool:

@@ -1,46 +1,63 @@
-"""A sample's peaks above those of a library entry."""
+"""A sample's peaks, each with the entry that explains it, and the peaks of those entries."""
 
-from typing import Any
+from dataclasses import dataclass
 
 import numpy as np
-from matplotlib.axes import Axes
-from matplotlib.figure import Figure
+from scipy.ndimage import shift
+from scipy.sparse import csr_array
 
-from msclassify.analyses.library.identification import Mirror, Side
-from msclassify.report.style import BLUE, INK, RED, WIDE, canvas, labels, styled
+from msclassify.analyses.library.axes import Axis
+from msclassify.analyses.library.frozen import FrozenLibrary
+from msclassify.arrays import Floats, Ints
 
-_LEAST_MARKED = 0.1
-_NAME_LOOK: dict[str, Any] = {"size": 7, "color": RED, "bbox": {"fc": "white", "lw": 0, "pad": 0.3}}
-
-
-@styled()
-def mirror_figure(
-    mirror: Mirror, sample: str, entry: str, span: tuple[float, float], along: str
-) -> Figure:
-    """A peak that only one of the two has is red, and has a dot, which shows in grey print."""
-    figure, (axes,) = canvas(WIDE, 1.9, margins=(0.2, 0.28, 0.55, 0.05))
-    width = span[1] - span[0] + 1
-    for side, sign, name in ((mirror.sample, 1, sample), (mirror.entry, -1, entry)):
-        _draw(axes, side, sign, width)
-        title = f"{'Sample' if sign > 0 else 'Entry'} {labels([name])[0]}"
-        axes.text(span[1], 1.16 * sign, title, ha="right", va="center", size=8, color=INK)
-    axes.axhline(0, color=INK, lw=0.4)
-    axes.set(xlim=(span[0] - width / 200, span[1] + width / 200), ylim=(-1.3, 1.3), yticks=[])
-    axes.spines["left"].set_visible(False)
-    axes.text(1.008, 0, along, transform=axes.transAxes, va="center", size=8)
-    return figure
+ALONE = -1
+"""In place of an entry's number, for a peak that the other side lacks."""
+_MOST_PEAKS, _MOST_NAMED = 600, 4
+_SHARED = 0.25  # of a peak's plotted height, which the other side must reach
 
 
-def _draw(axes: Axes, side: Side, sign: int, width: float) -> None:
-    for chosen, colour in ((side.shared, BLUE), (~side.shared, RED)):
-        # One broken line makes a far smaller file than a line for each peak.
-        tops = np.outer(sign * side.height[chosen], [0, 1, np.nan])
-        axes.plot(side.position[chosen].repeat(3), tops.ravel(), color=colour, lw=0.7)
-    marked = ~side.shared & (side.height > _LEAST_MARKED)
-    position, height = side.position[marked], side.height[marked]
-    axes.plot(position, sign * height, "o", color=RED, ms=2.5, mew=0)
-    named: list[float] = []
-    for x, y, name in zip(position, height, labels(side.names), strict=False):
-        if all(abs(x - other) > 0.01 * len(name) * width for other in named):
-            axes.text(x, sign * (y + 0.16), name, ha="center", va="center", **_NAME_LOOK)
-            named.append(x)
+@dataclass(frozen=True, eq=False)
+class Side:
+    """Peaks, tallest first, with their ``entry``. ``names`` are of the first few that are alone."""
+
+    position: Floats
+    height: Floats
+    entry: Ints
+    names: list[str]
+
+
+@dataclass(frozen=True, eq=False)
+class Mirror:
+    """The peaks of a sample, and of the entries with these ``names``. The tallest has height 1."""
+
+    sample: Side
+    entries: Side
+    names: list[str]
+
+
+def mirror_of(library: FrozenLibrary, sample: csr_array, entries: Ints, slides: Ints) -> Mirror:
+    """A peak that several entries have goes to the one in which it is tallest."""
+    axis, rows = library.axis, library.profiles[entries].toarray()
+    moved = [
+        shift(row, by * axis.points_per_bin, order=0) for row, by in zip(rows, slides, strict=True)
+    ]
+    outlines = [axis.outline(row.astype(float)) for row in (sample.toarray()[0], *moved)]
+    # The squares of fourth roots, so that a spectrum looks as it does in the other reports.
+    own, *curves = (curve**2 / (curve @ curve) for curve, _ in outlines)
+    summits = [points for _, points in outlines]
+    tallest, together = np.argmax(curves, axis=0), np.max(curves, axis=0)
+    together /= together.sum()
+    top = max(own.max(), together.max())
+    theirs = np.concatenate([p[tallest[p] == number] for number, p in enumerate(summits[1:])])
+    return Mirror(
+        _side(axis, summits[0], own / top, together / top, tallest),
+        _side(axis, theirs, together / top, own / top, tallest),
+        list(library.names[entries]),
+    )
+
+
+def _side(axis: Axis, summits: Ints, own: Floats, other: Floats, entry: Ints) -> Side:
+    points = summits[np.argsort(-own[summits], kind="stable")[:_MOST_PEAKS]]
+    shared = other[points] > _SHARED * own[points]
+    names = [axis.name(point) for point in points[~shared][:_MOST_NAMED]]
+    return Side(axis.positions[points], own[points], np.where(shared, entry[points], ALONE), names)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from msclassify.arrays import Array, Ints
+from msclassify.arrays import Array, Floats, Ints
 from msclassify.preprocessing.peak_lists import PeakLists
 from msclassify.record import Record
 
@@ -44,3 +44,14 @@ class References(Record, kind="references"):
         """Of each measurement's entry and sample. Two entries may each have a sample "A1"."""
         entry, name = pd.factorize(self.entry)[0], pd.factorize(self.sample)[0]
         return entry, pd.factorize(entry * len(self) + name)[0]
+
+    def entry_of_samples(self) -> Ints:
+        """The entry's code for each sample's code."""
+        entry, sample = self.codes()
+        return entry[np.unique(sample, return_index=True)[1]]
+
+    def shares(self) -> Floats:
+        """Each measurement's share of its entry, in which all samples count the same."""
+        entry, sample = self.codes()
+        of_sample = 1 / np.bincount(sample)[sample]
+        return np.asarray(of_sample / np.bincount(entry, of_sample)[entry])

@@ -6,10 +6,13 @@ from difflib import get_close_matches
 import numpy as np
 import pandas as pd
 
-from msclassify.analyses.library.entries import entry_names, spelled_as
-from msclassify.analyses.library.frozen import RANKS, FrozenLibrary
+from msclassify.analyses.library.entries import spelled_as
+from msclassify.analyses.library.frozen import FrozenLibrary
 from msclassify.analyses.library.opening import Listed
+from msclassify.analyses.library.profiles import profiles_of
 from msclassify.analyses.library.references import References
+from msclassify.analyses.library.score_limit import RANKS
+from msclassify.arrays import Array
 from msclassify.dataset.measurements import roles
 from msclassify.errors import InputError
 from msclassify.finding import Finding
@@ -37,17 +40,26 @@ def without(references: References, names: Sequence[str]) -> References:
     return references.take(np.flatnonzero(~np.isin(references.entry, wanted)))
 
 
-def extended(old: References | None, new: Listed, label: str) -> tuple[References, list[Finding]]:
-    """With the measurements that the column ``label`` gives an entry, unless it has them."""
+def extended(
+    old: References | None, new: Listed, entry: Array, replacing: bool
+) -> tuple[References, list[Finding]]:
+    """With the measurements whose rows have an ``entry``, unless that has them.
+
+    ``replacing`` says that the update takes entries out. Then all that it brings must be usable.
+    """
     sheet = new.data.sheet
-    entry = entry_names(sheet, label)
-    if old is not None:
-        entry = spelled_as(entry, pd.unique(old.entry))
     sample = sheet["sample"].to_numpy(dtype=object)
     added = References(entry[new.rows], sample[new.rows], new.content, new.lists)
     if not added.entry.any():
         reasons = listing(dict.fromkeys(new.data.problems[entry != ""]), 3)
         raise InputError(f"no entry has a usable measurement: {reasons}")
+    failed = (entry != "") & ~np.isin(entry, added.entry)
+    if replacing and failed.any():
+        raise InputError(
+            f"no new measurement of {listing(dict.fromkeys(entry[failed]))} is usable "
+            f"({listing(dict.fromkeys(new.data.problems[failed]), 3)}), so nothing was changed",
+            "measure again, or leave those out of the input",
+        )
     added = added.take(np.flatnonzero(added.entry != ""))
     every = added if old is None else old + added
     # A copy would pass for a replicate without noise, and make the limit too strict.
@@ -56,9 +68,7 @@ def extended(old: References | None, new: Listed, label: str) -> tuple[Reference
     kept = rows[~copied]
     notes = {
         "Left out, as they have no entry: {}.": sample[(entry == "") & (roles(sheet) == "sample")],
-        "No measurement of these entries could be used: {}.": entry[
-            (entry != "") & ~np.isin(entry, added.entry)
-        ],
+        "No measurement of these entries could be used: {}.": entry[failed],
         "Not added again, as their entries have these measurements: {}.": every.sample[copied],
         "These entries share a measurement; if one is misnamed, use --remove: {}.": kept["entry"][
             kept["content"].duplicated(keep=False) & kept["content"].isin(added.content)
@@ -79,7 +89,7 @@ def refuse_one_kind(library: FrozenLibrary, old: FrozenLibrary) -> None:
     if len(names := pd.unique(known.entry[new])) < 2:
         return
     added = known.take(np.flatnonzero(new))
-    found = library.match(added.lists, added.codes()[1])
+    found = library.match(profiles_of(library.axis, added.lists), added.codes()[1])
     passes = (found.score >= found.min_score) & np.isin(library.names[found.entry], names)
     if np.mean(passes.sum(axis=1) >= min(len(names), RANKS)) > 0.5:
         raise InputError(
@@ -95,3 +105,11 @@ def cautions(library: FrozenLibrary) -> Iterator[Finding]:
     if note := _BASIS.get(library.limit.basis):
         advice = "Add a second and third sample to some entries, each prepared anew."
         yield Finding(kind="limit", message=f"{note} {advice}")
+
+
+def ungrouped(library: FrozenLibrary) -> Iterator[Finding]:
+    """The entries that cannot answer at a higher rank."""
+    for rank in library.ranks:
+        if len(names := library.names[rank.groups == ""]):
+            message = f"No {rank.name} is given for {listing(names, 10)}."
+            yield Finding(kind="library", message=message)

@@ -1,0 +1,173 @@
+"""Which entries together explain a sample.
+
+Entries are added one at a time by least squares, as in orthogonal matching pursuit. All profiles
+here are drawn, have length 1, and are not damped: a peak is there or it is not.
+"""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+from scipy.ndimage import maximum_filter1d
+
+from msclassify.analyses.library.axes import Axis
+from msclassify.analyses.library.frozen import FrozenLibrary
+from msclassify.analyses.library.profiles import ROOT, distance, drawn, unit
+from msclassify.arrays import Floats, Ints, Mask
+
+MOST_COMPONENTS = 6
+LEAST_GAIN = 0.005
+"""Less is never worth an entry."""
+_SHORTLIST = 12
+# A profile has another's peak if it reaches this share of it, which is a hundredth of its height.
+_PRESENT = 0.3
+# Of a distinct entry's signal, the sample shows the first share, and the second in peaks that the
+# other components lack. A stranger shows less of its relatives, and what sets close relatives apart
+# in a pure culture is faint.
+_SHOWN_SIGNAL, _OWN_SIGNAL = 0.45, 0.15
+
+
+@dataclass(frozen=True, eq=False)
+class Blend:
+    """``entries`` fitted to a ``sample``. Their ``profiles`` are moved by ``slides`` bins.
+
+    ``gain`` is the share of the sample's squares that the last one explains beyond the others.
+    """
+
+    axis: Axis
+    sample: Floats
+    entries: Ints
+    slides: Ints
+    profiles: Floats
+    gain: float
+
+    @classmethod
+    def of(cls, axis: Axis, sample: Floats, entry: int, profile: Floats) -> "Blend":
+        """With one entry."""
+        none = np.empty(0, dtype=int)
+        empty = cls(axis, sample, none, none, np.empty((0, len(sample)), sample.dtype), 0.0)
+        return next(empty.extended(np.array([entry]), profile[None]))
+
+    @property
+    def weights(self) -> Floats:
+        """Of the profiles."""
+        products = self.profiles @ self.profiles.T
+        return np.asarray(np.linalg.lstsq(products, self.profiles @ self.sample)[0])
+
+    @property
+    def residual(self) -> Floats:
+        """What the entries leave of the sample."""
+        return np.asarray(self.sample - self.weights @ self.profiles)
+
+    @property
+    def distinct(self) -> bool:
+        """Whether the sample shows each entry, with clear peaks that no other of them has."""
+        for number, own in enumerate(self.profiles):
+            others = np.delete(self.profiles, number, axis=0).max(axis=0, initial=0)
+            shown, shared = self._has(self.sample, own), self._has(others, own)
+            if _signal(own, shown) < _SHOWN_SIGNAL or _signal(own, shown & ~shared) < _OWN_SIGNAL:
+                return False
+        return True
+
+    @property
+    def unexplained(self) -> float:
+        """The share of the sample's signal that lies in peaks that none of the entries has."""
+        return _signal(self.sample, ~self._has(self.profiles.max(axis=0), self.sample))
+
+    def extended(self, entries: Ints, profiles: Floats) -> Iterator["Blend"]:
+        """With each of these entries in turn, the one that gains most first."""
+        reach, basis = self.axis.slide, np.linalg.qr(self.profiles.T)[0]
+        # Sliding the fit one way is sliding the entries the other way, and less work.
+        slid = _slid(np.vstack([self.sample - basis @ (self.sample @ basis), basis.T]), reach)
+        products = np.stack([profiles @ slid[:, step].T for step in range(2 * reach + 1)], axis=1)
+        new = np.maximum(1 - (products[..., 1:] ** 2).sum(axis=2), 1e-5)
+        gains = products[..., 0].clip(0) ** 2 / new
+        # Of equal gains, the one that needs no slide.
+        steps = (gains - 1e-9 * abs(np.arange(-reach, reach + 1))).argmax(axis=1)
+        for i in np.argsort(-gains.max(axis=1), kind="stable"):
+            yield Blend(
+                self.axis,
+                self.sample,
+                np.append(self.entries, entries[i]),
+                np.append(self.slides, steps[i] - reach),
+                np.vstack([self.profiles, _slid(profiles[i], reach)[2 * reach - steps[i]]]),
+                float(gains[i].max()),
+            )
+
+    def _has(self, profile: Floats, peaks: Floats) -> Mask:
+        near = maximum_filter1d(profile, self.axis.slide + 1)
+        return np.asarray(near > _PRESENT * peaks)
+
+
+def explained(library: FrozenLibrary, sample: Floats, best: int, needed: float | None) -> Blend:
+    """The ``best`` match, and any entries that are mixed with it.
+
+    ``needed`` is the score that the best match fell short of, if it did.
+    """
+    limit = library.mixing
+    blend = alone = Blend.of(library.axis, sample, best, entry_of(library, best))
+    while len(blend.entries) < MOST_COMPONENTS:
+        more = next((b for b in candidates(library, blend, limit.distinct) if b.distinct), None)
+        if more is None:
+            break
+        blend = more
+    if blend is alone and needed is not None and limit.close < 1:
+        # Close relatives have few peaks of their own. Together they must do what neither does.
+        for pair in candidates(library, alone, LEAST_GAIN)[:1]:
+            if closer_by(library, alone, pair) >= limit.close and score_of(library, pair) >= needed:
+                return pair
+    return blend
+
+
+def candidates(
+    library: FrozenLibrary, blend: Blend, least: float, barred: Sequence[int] = ()
+) -> list[Blend]:
+    """The blend with each further entry that gains at least this much, the best first."""
+    axis, residual = library.axis, blend.residual
+    if residual @ residual < least:
+        return []
+    promise = library.profiles @ (axis.spread @ maximum_filter1d(residual, 2 * axis.slide + 1))
+    others = np.delete(np.arange(len(promise)), [*blend.entries, *barred])
+    if len(others) > _SHORTLIST:
+        others = others[np.argpartition(-promise[others], _SHORTLIST)[:_SHORTLIST]]
+    found = []
+    for more in blend.extended(others, unit(drawn(library.profiles[others], axis))):
+        if more.gain < least:
+            break
+        found += [more] if (more.weights > 0).all() else []
+    return found
+
+
+def entry_of(library: FrozenLibrary, entry: int) -> Floats:
+    """Its profile."""
+    return unit(drawn(library.profiles[[entry]], library.axis)[0])
+
+
+def mixed(profiles: Floats) -> Floats:
+    """The profile of their mixture. It is heights that add up, and not their roots."""
+    return unit((profiles**ROOT).sum(axis=0) ** (1 / ROOT))
+
+
+def score_of(library: FrozenLibrary, blend: Blend) -> float:
+    """The sample's score against the mixture of the entries."""
+    pair = np.stack([blend.sample, mixed(blend.weights[:, None] * blend.profiles)])
+    sample, mixture = unit(library.damping.apply(pair))
+    return float(sample @ mixture)
+
+
+def closer_by(library: FrozenLibrary, alone: Blend, pair: Blend) -> float:
+    """The share of the sample's distance from one entry that a second takes away."""
+    one, both = distance(np.array([score_of(library, blend) for blend in (alone, pair)]))
+    return float(1 - both / one)
+
+
+def _signal(profile: Floats, bins: Mask) -> float:
+    heights = (profile**2) ** (ROOT // 2)
+    return float(heights @ bins / heights.sum())
+
+
+def _slid(rows: Floats, reach: int) -> Floats:
+    """With a new last axis but one, along which each row moves to the left by single bins."""
+    padded = np.pad(rows, [*[(0, 0)] * (rows.ndim - 1), (reach, reach)])
+    return sliding_window_view(padded, rows.shape[-1], axis=-1)

@@ -1,0 +1,68 @@
+"""Peak lists as sparse rows over an axis, their means, and the distance between them."""
+
+import numpy as np
+from scipy.sparse import csr_array, diags_array
+
+from msclassify.analyses.library.axes import Axis
+from msclassify.arrays import Floats, Ints
+from msclassify.model.damping import Damping
+from msclassify.preprocessing.peak_lists import PeakLists
+
+BLOCK = 256
+"""How many profiles are drawn at once."""
+ROOT = 4
+"""Profiles hold this root of the heights, so that many small peaks outvote a few large ones."""
+
+
+def profiles_of(axis: Axis, lists: PeakLists) -> csr_array:
+    """A row for each list, which has length 1 once it is drawn."""
+    _, height, snr = lists.peaks.T
+    noise = height / snr
+    # A peak fades out as it nears the noise, so that it matters little whether it was listed.
+    values = (height + noise) ** (1 / ROOT) - noise ** (1 / ROOT)
+    shape = (len(lists), axis.spread.shape[0])
+    return of_length_1(csr_array((values, (lists.owner, axis.placed(lists))), shape=shape), axis)
+
+
+def of_length_1(profiles: csr_array, axis: Axis, damping: Damping | None = None) -> csr_array:
+    """Scaled to have that length once they are drawn, and damped."""
+    lengths = []
+    for first in range(0, profiles.shape[0], BLOCK):
+        part = drawn(profiles[first : first + BLOCK], axis)
+        lengths.append(np.linalg.norm(damping.apply(part) if damping else part, axis=1))
+    return csr_array(diags_array(1 / np.concatenate(lengths)) @ profiles, dtype=np.float32)
+
+
+def drawn(profiles: csr_array, axis: Axis) -> Floats:
+    """Over the bins, where peaks have their width."""
+    return np.asarray((profiles @ axis.spread).toarray())
+
+
+def unit(X: Floats) -> Floats:
+    """Each row with length 1."""
+    return np.asarray(X / np.linalg.norm(X, axis=-1, keepdims=True))
+
+
+def distance(score: Floats) -> Floats:
+    """-ln(score). On that scale, independent noises add up.
+
+    It is never quite 0, so that rounding cannot put a copy beyond a limit that copies gave.
+    """
+    return np.asarray(-np.log(np.asarray(score, dtype=float).clip(0.01, 1 - 1e-5)))
+
+
+def sums(code: Ints, weight: Floats) -> csr_array:
+    """The matrix that adds up the rows of each ``code`` from 0 up, with these weights."""
+    return csr_array((weight, (code, np.arange(len(code)))), dtype=np.float32)
+
+
+def means(profiles: csr_array, code: Ints) -> csr_array:
+    """The mean row of each ``code`` from 0 up."""
+    return csr_array(sums(code, 1 / np.bincount(code)[code]) @ profiles)
+
+
+def without_each(samples: csr_array, entry: Ints, chosen: Ints) -> csr_array:
+    """For the ``chosen`` samples, the sum of their entry's others. A lone sample stands in."""
+    members = sums(entry, np.ones(len(entry)))[entry[chosen]].tocoo()
+    kept = (members.col != chosen[members.row]) | (np.bincount(entry)[entry[members.col]] == 1)
+    return csr_array(csr_array((kept, members.coords), members.shape, np.float32) @ samples)

@@ -1,0 +1,74 @@
+"""What a library's own references say of it: which entries are confused, and which mislabelled."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from msclassify.analyses.library.frozen import FrozenLibrary
+from msclassify.analyses.library.profiles import BLOCK, distance, means, without_each
+from msclassify.finding import Finding
+from msclassify.phrases import listing
+
+_CLEARLY = 1.25  # times as far from its own entry as from another, for a sample to be misplaced
+
+
+class Review(NamedTuple):
+    """The tables that ``Library`` has under these names."""
+
+    confused: pd.DataFrame
+    mislabelled: pd.DataFrame
+
+
+def review_of(library: FrozenLibrary) -> Review:
+    """Each reference sample is matched to the rest of its entry, and to all other entries."""
+    references, names = library.references, library.names
+    sample, entry = references.codes()[1], references.entry_of_samples()
+    each = library.measurements()
+    samples, own = means(each, sample), np.full(len(entry), np.nan)
+    found = library.match(each, sample, (entry, np.arange(len(names))))
+    other, score = found.entry[:, 0], found.score[:, 0]
+    replicated = np.flatnonzero(np.bincount(entry)[entry] > 1)
+    for first in range(0, len(replicated), BLOCK):
+        rows = replicated[first : first + BLOCK]
+        rest = library.damped(without_each(samples, entry, rows))
+        own[rows] = (library.damped(samples[rows]) * rest).sum(axis=1).clip(0, 1)
+    passes = (score >= found.min_score[:, 0]) & (other != entry)
+    between = library.between(np.c_[entry, other])[:, 1]
+    twins = library.limit.twins(distance(between), library.facts(entry), library.facts(other))
+    misplaced = passes & ~twins & (distance(own) > _CLEARLY * distance(score))
+    taken = passes & ~misplaced & (score > own)
+    pairs = pd.DataFrame(
+        {
+            "entry": names[np.minimum(entry, other)],
+            "other": names[np.maximum(entry, other)],
+            "score": between,
+            "n_mistaken": taken.astype(int),
+        }
+    )[taken | (twins & (other != entry))]
+    confused = pairs.groupby(["entry", "other"], as_index=False).agg(
+        {"score": "first", "n_mistaken": "sum"}
+    )
+    mislabelled = pd.DataFrame(
+        {
+            "sample": references.sample[np.unique(sample, return_index=True)[1]],
+            "entry": names[entry],
+            "own_score": own,
+            "resembles": names[other],
+            "score": score,
+        }
+    )[misplaced]
+    return Review(
+        confused.sort_values("score", ascending=False, kind="stable", ignore_index=True).round(6),
+        mislabelled.reset_index(drop=True).round(6),
+    )
+
+
+def review_notes(confused: pd.DataFrame, mislabelled: pd.DataFrame) -> Iterator[Finding]:
+    """The same in words."""
+    if pairs := [f"{row.entry} with {row.other}" for row in confused.itertuples()]:
+        yield Finding(kind="confused", message=f"Easily confused: {listing(pairs, 10)}.")
+    rows = mislabelled.itertuples()
+    if samples := [f"{row.sample} of {row.entry} resembles {row.resembles}" for row in rows]:
+        yield Finding(kind="mislabelled", message=f"Probably mislabelled: {listing(samples, 10)}.")
