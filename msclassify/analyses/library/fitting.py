@@ -22,18 +22,17 @@ from msclassify.analyses.library.profiles import (
 from msclassify.analyses.library.ranks import ranks_of, with_min_score
 from msclassify.analyses.library.references import References
 from msclassify.analyses.library.score_limit import (
-    FEWEST_TRIALS,
     ScoreLimit,
     assumed_limit,
     learned_limit,
     scatter_of,
     variety_of,
 )
-from msclassify.analyses.library.trials import in_their_span, trials
+from msclassify.analyses.library.trials import studied, trials
 from msclassify.arrays import Floats, Ints
-from msclassify.model.damping import Replicated, fit_damping
+from msclassify.model.damping import fit_damping
 
-_MOST_STUDIED = 1000  # measurements from which the noise is learned
+_MOST_COMPARED = 1000  # entries from which the usual gap between them is learned
 _MOST_TRIED = 200  # samples from which the limits for mixtures and ranks are learned
 
 
@@ -47,7 +46,7 @@ def fit_library(
     references = references.in_order()
     axis = axis.fitted(references.lists)
     each = profiles_of(axis, references.lists)
-    damping = fit_damping(_studied(axis, references, each))
+    damping = fit_damping(studied(axis, references, each))
     profiles = of_length_1(sums(references.codes()[0], references.shares()) @ each, axis, damping)
     profiles.sort_indices()
     library = FrozenLibrary(
@@ -66,10 +65,12 @@ def fit_library(
 
 def with_limits(library: FrozenLibrary, each: csr_array) -> FrozenLibrary:
     """With every limit learned anew. ``each`` has the profile of each reference measurement."""
-    axis, sample = library.axis, library.references.codes()[1]
+    axis, (of_spectrum, sample) = library.axis, library.references.codes()
     samples, entry = means(each, sample), library.references.entry_of_samples()
     variety = _variety(library, samples, entry)
     library = replace(library, limit=_score_limit(library, each), variety=variety)
+    if library.limit.basis == "spectra":  # Then it is single spectra that can be held out.
+        samples, entry, sample = each, of_spectrum, np.arange(len(sample))
     tried = np.sort(np.random.default_rng(0).permutation(len(entry))[:_MOST_TRIED])
     rows = np.flatnonzero(np.isin(sample, tried))
     spectra, code, own = each[rows], tried.searchsorted(sample[rows]), entry[tried]
@@ -77,6 +78,7 @@ def with_limits(library: FrozenLibrary, each: csr_array) -> FrozenLibrary:
         unit(drawn(samples[tried], axis)),
         own,
         unit(drawn(without_each(samples, entry, tried), axis)),
+        np.bincount(entry)[own] > 1,
         library.match(spectra, code, (own, np.arange(len(library.entries)))).entry[:, 0],
     )
     ranks = []
@@ -90,18 +92,14 @@ def with_limits(library: FrozenLibrary, each: csr_array) -> FrozenLibrary:
 
 
 def _score_limit(library: FrozenLibrary, each: csr_array) -> ScoreLimit:
-    """From samples of one entry, or else from spectra of one sample, or else assumed."""
-    axis, profiles = library.axis, library.profiles
-    some = library.damped(profiles[:: -(-profiles.shape[0] // _MOST_STUDIED)])
+    profiles = library.profiles
+    some = library.damped(profiles[:: -(-profiles.shape[0] // _MOST_COMPARED)])
     between = distance(some @ some.T)
     np.fill_diagonal(between, np.inf)
-    gaps, known = np.sort(between.min(axis=1)), _studied(axis, library.references, each)
-    if len(known.X):
-        X, entries = in_their_span(known.X, profiles @ axis.spread)
-        for basis, unit_of in (("samples", known.sample), ("spectra", np.arange(len(X)))):
-            if len(found := trials(Replicated(X, unit_of, known.entry), entries)) >= FEWEST_TRIALS:
-                return learned_limit(found, gaps, basis)
-    return assumed_limit(gaps, axis.of_raw_spectra)
+    gaps, (basis, found) = np.sort(between.min(axis=1)), trials(library, each)
+    if basis == "none":
+        return assumed_limit(gaps, library.axis.of_raw_spectra)
+    return learned_limit(found, gaps, basis)
 
 
 def _variety(library: FrozenLibrary, samples: csr_array, entry: Ints) -> Floats:
@@ -111,15 +109,3 @@ def _variety(library: FrozenLibrary, samples: csr_array, entry: Ints) -> Floats:
         damped = library.damping.apply(drawn(own, library.axis))
         scatter[number] = scatter_of(damped, np.zeros(len(damped), dtype=int))[0]
     return variety_of(scatter)
-
-
-def _studied(axis: Axis, references: References, each: csr_array) -> Replicated:
-    """The rows that have replicates. Of too many, a few samples each of as many entries as fit."""
-    entry, sample = references.codes()
-    first, last = entry.searchsorted(entry), entry.searchsorted(entry, "right") - 1
-    spectrum = np.arange(len(sample)) - sample.searchsorted(sample)
-    turn = np.maximum((sample - sample[first]) // 4, spectrum // 8)
-    shuffled = np.random.default_rng(0).permutation(entry[-1] + 1)[entry]
-    order = np.lexsort((shuffled, turn, sample[first] == sample[last]))
-    rows = np.sort(order[(last > first)[order]][:_MOST_STUDIED])
-    return Replicated(drawn(each[rows], axis), sample[rows], entry[rows])

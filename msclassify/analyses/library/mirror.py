@@ -8,12 +8,13 @@ from scipy.sparse import csr_array
 
 from msclassify.analyses.library.axes import Axis
 from msclassify.analyses.library.frozen import FrozenLibrary
+from msclassify.analyses.library.mixture import EXPLAINED, reaches
+from msclassify.analyses.library.profiles import unit
 from msclassify.arrays import Floats, Ints
 
 ALONE = -1
 """In place of an entry's number, for a peak that the other side lacks."""
 _MOST_PEAKS, _MOST_NAMED = 600, 4
-_SHARED = 0.25  # of a peak's plotted height, which the other side must reach
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,22 +43,20 @@ def mirror_of(library: FrozenLibrary, sample: csr_array, entries: Ints, slides: 
         shift(row, by * axis.points_per_bin, order=0) for row, by in zip(rows, slides, strict=True)
     ]
     outlines = [axis.outline(row.astype(float)) for row in (sample.toarray()[0], *moved)]
-    # The squares of fourth roots, so that a spectrum looks as it does in the other reports.
-    own, *curves = (curve**2 / (curve @ curve) for curve, _ in outlines)
-    summits = [points for _, points in outlines]
+    own, *curves = (unit(curve) for curve, _ in outlines)
+    summits, width = [points for _, points in outlines], axis.slide * axis.points_per_bin
     tallest, together = np.argmax(curves, axis=0), np.max(curves, axis=0)
-    together /= together.sum()
-    top = max(own.max(), together.max())
     theirs = np.concatenate([p[tallest[p] == number] for number, p in enumerate(summits[1:])])
-    return Mirror(
-        _side(axis, summits[0], own / top, together / top, tallest),
-        _side(axis, theirs, together / top, own / top, tallest),
-        list(library.names[entries]),
-    )
+    explains = np.where(reaches(together, own, EXPLAINED, width), tallest, ALONE)
+    together = unit(together)
+    shown = np.where(reaches(own, together, EXPLAINED, width), tallest, ALONE)
+    # The squares of fourth roots, so that a spectrum looks as it does in the other reports.
+    above, below = (np.stack([own, together]) / max(own.max(), together.max())) ** 2
+    sides = _side(axis, summits[0], above, explains), _side(axis, theirs, below, shown)
+    return Mirror(*sides, list(library.names[entries]))
 
 
-def _side(axis: Axis, summits: Ints, own: Floats, other: Floats, entry: Ints) -> Side:
-    points = summits[np.argsort(-own[summits], kind="stable")[:_MOST_PEAKS]]
-    shared = other[points] > _SHARED * own[points]
-    names = [axis.name(point) for point in points[~shared][:_MOST_NAMED]]
-    return Side(axis.positions[points], own[points], np.where(shared, entry[points], ALONE), names)
+def _side(axis: Axis, summits: Ints, height: Floats, entry: Ints) -> Side:
+    points = summits[np.argsort(-height[summits], kind="stable")[:_MOST_PEAKS]]
+    names = [axis.name(point) for point in points[entry[points] == ALONE][:_MOST_NAMED]]
+    return Side(axis.positions[points], height[points], entry[points], names)

@@ -20,8 +20,10 @@ MOST_COMPONENTS = 6
 LEAST_GAIN = 0.005
 """Less is never worth an entry."""
 _SHORTLIST = 12
-# A profile has another's peak if it reaches this share of it, which is a hundredth of its height.
-_PRESENT = 0.3
+_MOST_UNEXPLAINED = 0.5  # Entries that leave most of the signal are not what a sample is made of.
+# Shares of a peak in a profile. It is present at a hundredth of its height, as a minor component's
+# may be, and explained at a sixteenth.
+_PRESENT, EXPLAINED = 0.3, 0.5
 # Of a distinct entry's signal, the sample shows the first share, and the second in peaks that the
 # other components lack. A stranger shows less of its relatives, and what sets close relatives apart
 # in a pure culture is faint.
@@ -63,17 +65,20 @@ class Blend:
     @property
     def distinct(self) -> bool:
         """Whether the sample shows each entry, with clear peaks that no other of them has."""
-        for number, own in enumerate(self.profiles):
-            others = np.delete(self.profiles, number, axis=0).max(axis=0, initial=0)
-            shown, shared = self._has(self.sample, own), self._has(others, own)
-            if _signal(own, shown) < _SHOWN_SIGNAL or _signal(own, shown & ~shared) < _OWN_SIGNAL:
+        for number in reversed(range(len(self.entries))):  # The newest is the likeliest to fail.
+            own, width = self.profiles[number], self.axis.slide
+            if _signal(own, shown := reaches(self.sample, own, _PRESENT, width)) < _SHOWN_SIGNAL:
+                return False
+            others = np.delete(self.profiles, number, axis=0).max(axis=0)
+            if _signal(own, shown & ~reaches(others, own, _PRESENT, width)) < _OWN_SIGNAL:
                 return False
         return True
 
     @property
     def unexplained(self) -> float:
         """The share of the sample's signal that lies in peaks that none of the entries has."""
-        return _signal(self.sample, ~self._has(self.profiles.max(axis=0), self.sample))
+        theirs = self.profiles.max(axis=0)
+        return _signal(self.sample, ~reaches(theirs, self.sample, EXPLAINED, self.axis.slide))
 
     def extended(self, entries: Ints, profiles: Floats) -> Iterator["Blend"]:
         """With each of these entries in turn, the one that gains most first."""
@@ -85,19 +90,16 @@ class Blend:
         gains = products[..., 0].clip(0) ** 2 / new
         # Of equal gains, the one that needs no slide.
         steps = (gains - 1e-9 * abs(np.arange(-reach, reach + 1))).argmax(axis=1)
+        moved = _slid(profiles, reach)
         for i in np.argsort(-gains.max(axis=1), kind="stable"):
             yield Blend(
                 self.axis,
                 self.sample,
                 np.append(self.entries, entries[i]),
                 np.append(self.slides, steps[i] - reach),
-                np.vstack([self.profiles, _slid(profiles[i], reach)[2 * reach - steps[i]]]),
+                np.vstack([self.profiles, moved[i, 2 * reach - steps[i]]]),
                 float(gains[i].max()),
             )
-
-    def _has(self, profile: Floats, peaks: Floats) -> Mask:
-        near = maximum_filter1d(profile, self.axis.slide + 1)
-        return np.asarray(near > _PRESENT * peaks)
 
 
 def explained(library: FrozenLibrary, sample: Floats, best: int, needed: float | None) -> Blend:
@@ -112,10 +114,13 @@ def explained(library: FrozenLibrary, sample: Floats, best: int, needed: float |
         if more is None:
             break
         blend = more
+    if blend.unexplained > _MOST_UNEXPLAINED:
+        return alone
     if blend is alone and needed is not None and limit.close < 1:
         # Close relatives have few peaks of their own. Together they must do what neither does.
         for pair in candidates(library, alone, LEAST_GAIN)[:1]:
-            if closer_by(library, alone, pair) >= limit.close and score_of(library, pair) >= needed:
+            score, closer = as_pairs(library, [pair])
+            if score[0] >= needed and closer[0] >= limit.close:
                 return pair
     return blend
 
@@ -149,17 +154,20 @@ def mixed(profiles: Floats) -> Floats:
     return unit((profiles**ROOT).sum(axis=0) ** (1 / ROOT))
 
 
-def score_of(library: FrozenLibrary, blend: Blend) -> float:
-    """The sample's score against the mixture of the entries."""
-    pair = np.stack([blend.sample, mixed(blend.weights[:, None] * blend.profiles)])
-    sample, mixture = unit(library.damping.apply(pair))
-    return float(sample @ mixture)
+def as_pairs(library: FrozenLibrary, pairs: Sequence[Blend]) -> tuple[Floats, Floats]:
+    """Each sample's score against the mixture of its two entries, and what the second is worth.
+
+    That is the share that it takes off the distance from the first.
+    """
+    rows = [(p.sample, p.profiles[0], mixed(p.weights[:, None] * p.profiles)) for p in pairs]
+    damped = unit(library.damping.apply(np.concatenate(rows)))
+    alone, together = ((damped[::3] * damped[k::3]).sum(axis=1) for k in (1, 2))
+    return together, 1 - distance(together) / distance(alone)
 
 
-def closer_by(library: FrozenLibrary, alone: Blend, pair: Blend) -> float:
-    """The share of the sample's distance from one entry that a second takes away."""
-    one, both = distance(np.array([score_of(library, blend) for blend in (alone, pair)]))
-    return float(1 - both / one)
+def reaches(profile: Floats, peaks: Floats, share: float, width: int) -> Mask:
+    """Where a profile has this share of ``peaks``, give or take half the ``width`` of a peak."""
+    return np.asarray(maximum_filter1d(profile, width + 1) > share * peaks)
 
 
 def _signal(profile: Floats, bins: Mask) -> float:
@@ -168,6 +176,6 @@ def _signal(profile: Floats, bins: Mask) -> float:
 
 
 def _slid(rows: Floats, reach: int) -> Floats:
-    """With a new last axis but one, along which each row moves to the left by single bins."""
-    padded = np.pad(rows, [*[(0, 0)] * (rows.ndim - 1), (reach, reach)])
-    return sliding_window_view(padded, rows.shape[-1], axis=-1)
+    """With a new middle axis, along which each row moves to the left by single bins."""
+    margin = np.zeros((len(rows), reach), rows.dtype)
+    return sliding_window_view(np.hstack([margin, rows, margin]), rows.shape[1], axis=1)

@@ -8,12 +8,12 @@ from msclassify.analyses.library.frozen import FrozenLibrary, MixtureLimit
 from msclassify.analyses.library.mixture import (
     LEAST_GAIN,
     Blend,
+    as_pairs,
     candidates,
-    closer_by,
     entry_of,
     mixed,
 )
-from msclassify.arrays import Floats, Ints
+from msclassify.arrays import Floats, Ints, Mask
 
 # A limit lies this far beyond what all but this share of the pure samples stay under.
 _MARGIN, _MISTAKEN = 1.25, 0.02
@@ -30,22 +30,23 @@ _LEAST_CLOSER = 0.3  # A second profile of the same entry may take a quarter, by
 class HeldOut:
     """Reference ``samples`` of an ``entry`` each, and the ``rest`` of that, as for a ``Blend``.
 
-    ``other`` is the best match of each among the other entries, if there are any.
+    A sample stands in for a rest that it lacks. ``other`` is its best match among the other
+    entries, if there are any.
     """
 
     samples: Floats
     entry: Ints
     rest: Floats
+    has_rest: Mask
     other: Ints
 
 
 def learned_mixing(library: FrozenLibrary, held: HeldOut) -> MixtureLimit:
     """Pure samples are tried with their own entry in the library, and as strangers without it."""
     axis = library.axis
-    replicated = library.entries["n_samples"].to_numpy() > 1
-    distinct, close, unexplained = list[float](), list[float](), list[float]()
+    distinct, pairs, unexplained = list[float](), list[Blend](), list[float]()
     for i, (sample, entry) in enumerate(zip(held.samples, held.entry, strict=True)):
-        if replicated[entry]:
+        if held.has_rest[i]:
             known = Blend.of(axis, sample, entry, held.rest[i])
             distinct.append(_distinct_gain(candidates(library, known, LEAST_GAIN)))
             unexplained.append(known.unexplained)
@@ -53,14 +54,15 @@ def learned_mixing(library: FrozenLibrary, held: HeldOut) -> MixtureLimit:
             stranger = Blend.of(axis, sample, best, entry_of(library, best))
             options = candidates(library, stranger, LEAST_GAIN, barred=[entry])
             distinct.append(_distinct_gain(options))
-            close.append(closer_by(library, stranger, options[0]) if options else 0.0)
+            pairs += options[:1]
     gain, foreign = _of_even_mixtures(library, held)
     # Without samples that show the noise, two close entries may always fit better than one.
     measured = library.limit.basis == "samples"
-    usual = _beyond(unexplained) if measured else _ASSUMED_UNEXPLAINED
+    usual = max(_beyond(unexplained), 0.0 if measured else _ASSUMED_UNEXPLAINED)
+    closer = list(as_pairs(library, pairs)[1]) if measured and pairs else []
     return MixtureLimit(
         float(np.clip(_beyond(distinct), _LEAST_OF_EVEN * gain, _MOST_OF_EVEN * gain)),
-        max(_beyond(close), _LEAST_CLOSER) if measured else 1.0,
+        max(_beyond(closer), _LEAST_CLOSER) if measured else 1.0,
         max(usual, _UNEXPLAINED_OF_EVEN * foreign),
     )
 

@@ -8,10 +8,13 @@ import pandas as pd
 
 from msclassify.analyses.library.frozen import FrozenLibrary
 from msclassify.analyses.library.profiles import BLOCK, distance, means, without_each
+from msclassify.analyses.library.score_limit import facts_of
+from msclassify.analyses.library.trials import trials
+from msclassify.arrays import Floats
 from msclassify.finding import Finding
 from msclassify.phrases import listing
 
-_CLEARLY = 1.25  # times as far from its own entry as from another, for a sample to be misplaced
+_CLEARLY = 1.5  # times as far from its own entry as from another, for a sample to be misplaced
 
 
 class Review(NamedTuple):
@@ -25,16 +28,8 @@ def review_of(library: FrozenLibrary) -> Review:
     """Each reference sample is matched to the rest of its entry, and to all other entries."""
     references, names = library.references, library.names
     sample, entry = references.codes()[1], references.entry_of_samples()
-    each = library.measurements()
-    samples, own = means(each, sample), np.full(len(entry), np.nan)
-    found = library.match(each, sample, (entry, np.arange(len(names))))
-    other, score = found.entry[:, 0], found.score[:, 0]
-    replicated = np.flatnonzero(np.bincount(entry)[entry] > 1)
-    for first in range(0, len(replicated), BLOCK):
-        rows = replicated[first : first + BLOCK]
-        rest = library.damped(without_each(samples, entry, rows))
-        own[rows] = (library.damped(samples[rows]) * rest).sum(axis=1).clip(0, 1)
-    passes = (score >= found.min_score[:, 0]) & (other != entry)
+    own, other, score, passes = _matches(library).T
+    other, passes = other.astype(int), (passes > 0) & (other != entry)
     between = library.between(np.c_[entry, other])[:, 1]
     twins = library.limit.twins(distance(between), library.facts(entry), library.facts(other))
     misplaced = passes & ~twins & (distance(own) > _CLEARLY * distance(score))
@@ -63,6 +58,32 @@ def review_of(library: FrozenLibrary) -> Review:
         confused.sort_values("score", ascending=False, kind="stable", ignore_index=True).round(6),
         mislabelled.reset_index(drop=True).round(6),
     )
+
+
+def _matches(library: FrozenLibrary) -> Floats:
+    """For each sample: its own score, the best other entry, that score, and whether it is enough.
+
+    Damping hides the odd sample that it was learned from. So those are held out from it.
+    """
+    sample, entry = library.references.codes()[1], library.references.entry_of_samples()
+    each, rows = library.measurements(), np.full((len(entry), 4), np.nan)
+    if library.limit.basis == "samples":
+        held = trials(library, each)[1]
+        own, score = np.exp(-held[["distance", "other_distance"]].to_numpy().T)
+        passes = score >= library.limit.min_score(facts_of(held))
+        rows[held["sample"]] = np.c_[own, held["other"], score, passes]
+    samples, left = means(each, sample), np.flatnonzero(np.isnan(rows[:, 0]))
+    for first in range(0, len(left), BLOCK):
+        part = left[first : first + BLOCK]
+        spectra, without = np.isin(sample, part), (entry[part], np.arange(len(library.entries)))
+        found = library.match(each[spectra], part.searchsorted(sample[spectra]), without)
+        rows[part, 1:] = np.c_[
+            found.entry[:, 0], found.score[:, 0], (found.score >= found.min_score)[:, 0]
+        ]
+        if len(part := part[np.bincount(entry)[entry[part]] > 1]):
+            rest = library.damped(without_each(samples, entry, part))
+            rows[part, 0] = (library.damped(samples[part]) * rest).sum(axis=1).clip(0, 1)
+    return rows
 
 
 def review_notes(confused: pd.DataFrame, mislabelled: pd.DataFrame) -> Iterator[Finding]:

@@ -11,10 +11,9 @@ from msclassify.record import Record
 
 RANKS = 3
 """How many matches a sample gets."""
-FEWEST_TRIALS = 4
-# The limit lets this share of the trials pass, and lies at least this far beyond their median,
-# which is steadier when they are few.
-_ACCEPTED, _MARGIN = 0.85, 1.3
+# The limit is the trials' median times this power of the ratio of their quartiles. Nearly nine in
+# ten of a log-normal pass that, and a few bad references do not move it. It is at least the margin.
+_SPREAD, _MARGIN = 0.9, 1.26
 # Spectra that disagree more than this, over the usual, are no replicates, and earn no more slack.
 _MOST_SCATTER = 4.0
 # A few samples show only roughly how varied an entry is, so it counts by this power, within bounds.
@@ -59,7 +58,7 @@ class ScoreLimit(Record, kind="score-limit"):
         expected = self._of_entry(facts) + self._of_sample(facts)
         variety = facts["variety"].clip(1 / _MOST_VARIETY, _MOST_VARIETY) ** _VARIETY
         most = self.factor * variety * expected
-        if self.basis != "none":
+        if self.basis == "samples":
             # Few spectra are far from every entry. That noise is swapped for a steady part, so
             # that a single spot stands out as much as four do.
             steady = self.between_samples + self._of_entry(facts)
@@ -100,6 +99,11 @@ def variety_of(scatter: Floats) -> Floats:
     return np.where(shown, scatter / np.median(scatter[shown]) if shown.any() else 1, 1.0)
 
 
+def facts_of(table: pd.DataFrame) -> Facts:
+    """Its columns."""
+    return {str(name): column.to_numpy() for name, column in table.items()}
+
+
 def assumed_limit(gaps: Floats, raw: bool) -> ScoreLimit:
     """Without replicates. ``gaps`` run from each entry to its nearest, and ascend."""
     # Well beyond the usual gap between neighbouring entries, a sample belongs to none.
@@ -110,7 +114,7 @@ def assumed_limit(gaps: Floats, raw: bool) -> ScoreLimit:
 
 def learned_limit(trials: pd.DataFrame, gaps: Floats, basis: str) -> ScoreLimit:
     """``trials`` have the ``distance`` of each held-out sample or spectrum, and its ``Facts``."""
-    facts = {str(name): column.to_numpy() for name, column in trials.items()}
+    facts = facts_of(trials)
     distance, several = facts["distance"], facts["n_spectra"] > 1
     spectra = float(np.median(facts["scatter"][several])) if several.any() else 0.0
     limit = ScoreLimit(0.0, spectra, 1.0, basis)
@@ -118,8 +122,10 @@ def learned_limit(trials: pd.DataFrame, gaps: Floats, basis: str) -> ScoreLimit:
     samples = max(np.median(left / (1 + 1 / facts["n_samples"])), 0.02 * np.median(distance))
     limit = replace(limit, between_samples=float(samples))
     expected = -np.log(limit.min_score(facts))
-    median, most = np.quantile(distance / expected, [0.5, _ACCEPTED])
-    factor = max(_MARGIN * median, most)
+    low, median, high = np.quantile(distance / expected, [0.25, 0.5, 0.75])
+    # Few trials show the median less surely, and the quartiles hardly.
+    n = len(trials)
+    factor = median * max(_MARGIN * (1 + 1 / n), (high / low) ** (_SPREAD * n / (n + 3)))
     if len(gaps) > 2:
         room = _SHARE_OF_GAP * gaps[len(gaps) // 4] / np.median(expected)
         factor = np.clip(room, factor, _MOST_WIDENING * factor)
