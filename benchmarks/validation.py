@@ -11,9 +11,11 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+import guards
 import numpy as np
 import pandas as pd
 import untidy
+from scipy.special import ndtri
 from sklearn.metrics import balanced_accuracy_score, roc_auc_score
 
 import msclassify as ms
@@ -164,13 +166,14 @@ class Twice:
     title: str
     case: Case
     change: dict
+    options: dict = field(default_factory=lambda: BRIEF)
 
     def __call__(self, seed):
         table = self.case.population.draw(self.case.per_class, seed)
-        first = ms.discover(table, seed=seed, **BRIEF)
+        first = ms.discover(table, seed=seed, **self.options)
         if spoil := self.change.get("spoil"):
             table = spoil(table, np.random.default_rng([seed, 1]))
-        second = ms.discover(table, seed=seed + self.change.get("seed", 0), **BRIEF)
+        second = ms.discover(table, seed=seed + self.change.get("seed", 0), **self.options)
         return outcome(second) | {
             "AUC covered": np.nan,
             "first supported": first.verdict == "supported",
@@ -209,7 +212,7 @@ CASES = {
     "acinetobacter": Coin("acinetobacter, a coin for each strain", "acinetobacter"),
     "sepsis": Coin("sepsis_lps, a coin for each mouse", "sepsis_lps"),
     "clean": Twice("Weak markers, then harmless columns", WEAK, {"spoil": untidy.harmless_columns}),
-    "seeds": Twice("Weak markers, then another seed", WEAK, {"seed": 1}),
+    "seeds": Twice("Weak markers, then another seed", WEAK, {"seed": 1}, {"jobs": 1}),
     "leave-one-out": replace(
         NOISE,
         title="No signal, leave-one-out",
@@ -279,13 +282,34 @@ CASES = {
         {"batches": 4, "association": 0.55},
         QUICK | UNTESTED,
     ),
+    "two-runs": guards.Runs("Each class in its own run, 3 SD apart", 3, 1.5),
+    "one-run": guards.Runs("One run, weak markers", 0, 0.9),
+    "isolates": guards.UnseenIsolates("Unseen isolates"),
+    **{name: guards.SpoiledRows(name, name) for name in guards.TABLES + guards.MORE_TABLES},
+    # Four markers, of which a perfect model would reach this AUC.
+    **{
+        f"interval-{subjects}-{area}": Case(
+            f"{subjects} subjects, best AUC {area}",
+            Population(markers=4, effect=ndtri(area) / 2**0.5),
+            subjects // 2,
+            options=UNTESTED,
+        )
+        for subjects in (20, 60, 200)
+        for area in (0.5, 0.75, 0.9, 0.995)
+    },
 }
+REAL = (PooledQC, Coin, guards.SpoiledRows, guards.UnseenIsolates)
 SHARES = (
     "first supported",
     "supported",
     "profile supported",
     "confounded",
+    "noted",
     "verdict changed",
+    "good declined",
+    "shuffled called",
+    "shifted called",
+    "foreign called",
     "AUC covered",
     "bal. acc. covered",
 )
@@ -296,20 +320,19 @@ FORMATS = dict.fromkeys(SHARES, ".1%") | dict.fromkeys(AREAS, ".3f") | dict.from
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("cases", nargs="*", metavar="CASE", help=", ".join(CASES))
-    parser.add_argument("--studies", type=int, default=100, help="a fifth as many of spectra")
+    parser.add_argument("--studies", type=int, default=100, help="a fifth as many of real data")
     parser.add_argument("--jobs", type=int)
     arguments = parser.parse_args()
-    print("| Case | Studies | " + " | ".join(FORMATS) + " |\n" + "|---" * (len(FORMATS) + 2) + "|")
     for name in arguments.cases or CASES:
         case = CASES[name]
-        if isinstance(case, PooledQC | Coin) and "MSCLASSIFY_DATA" not in os.environ:
+        if isinstance(case, REAL) and "MSCLASSIFY_DATA" not in os.environ:
             continue
-        studies = arguments.studies if isinstance(case, Case | Twice) else arguments.studies // 5
+        studies = arguments.studies // (5 if isinstance(case, (*REAL, Spectra)) else 1)
         first = zlib.crc32(name.encode()) // 2  # So no two cases share their random numbers.
         rows = Workers(arguments.jobs).map(case, range(first, first + studies))
         means = pd.DataFrame(list(rows), columns=list(FORMATS)).astype(float).mean()
-        cells = ["" if np.isnan(v) else format(v, FORMATS[key]) for key, v in means.items()]
-        print(f"| {case.title} | {studies} | " + " | ".join(cells) + " |", flush=True)
+        cells = [f"{key} {value:{FORMATS[key]}}" for key, value in means.dropna().items()]
+        print(f"{name} ({case.title}), {studies} studies: {', '.join(cells)}", flush=True)
 
 
 if __name__ == "__main__":

@@ -20,6 +20,7 @@ from msclassify.io.sheet import Samples
 from msclassify.io.tables import Orientation
 from msclassify.model import FrozenModel, PeakPreprocessor, Preprocessor
 from msclassify.parallel import Workers
+from msclassify.preprocessing.run_marks import RunMarks
 from msclassify.provenance import Exclusion
 from msclassify.table import FeatureTable
 
@@ -89,6 +90,7 @@ class FeatureStore:
     preprocessor: Preprocessor
     table: FeatureTable
     values: Floats
+    marks: RunMarks
     fit: pd.DataFrame | None = None
 
 
@@ -204,6 +206,10 @@ class Dataset(ABC):
     @abstractmethod
     def measure(self, preprocessor: Preprocessor, config: Config) -> FeatureStore:
         """The features of all that is usable."""
+
+    @abstractmethod
+    def run_marks(self, peaks: PeakPreprocessor | None) -> RunMarks:
+        """What ``measure`` gives as ``marks``, if spectra are measured on these ``peaks``."""
 
     @abstractmethod
     def write(self, stage: Path, store: FeatureStore) -> None:

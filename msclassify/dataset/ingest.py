@@ -251,8 +251,9 @@ def _former_rows(former: SpectraStore, unfinished: Unfinished) -> Iterator[tuple
     texts = former.quality[["problem", "checksum", "content", "acquired", "spot"]].to_numpy()
     for block in former.blocks(np.array(sorted(now), np.intp)):
         for i, old in enumerate(block.rows):
-            problem, *identity = texts[old]
+            problem, checksum, content, acquired, spot = texts[old]
             quality = {name: values[i] for name, values in block.quality.items()}
             problem = "" if problem.startswith(DUPLICATE) else problem
             processed = Processed(block.intensity[i], block.peaks[i], quality, problem)
-            yield now[old], Row(processed, *identity)
+            low = former.below_ions[old].tolist()
+            yield now[old], Row(processed, checksum, content, acquired, spot, low)

@@ -17,6 +17,7 @@ from msclassify.io.origins import ORIGINS, marked
 from msclassify.io.sheet import as_text
 from msclassify.io.study.sources import Source
 from msclassify.model import PeakPreprocessor
+from msclassify.preprocessing.run_marks import RunMarks
 from msclassify.record import as_tree, from_tree
 from msclassify.store.spectra import SOURCE_COLUMNS
 from msclassify.table import FeatureTable
@@ -28,6 +29,7 @@ class Lineage:
 
     They are None where they would only repeat the table. For spectra, ``peaks`` made the values,
     and ``spectra`` says where each lies in its file, and why its sample would get ``no_call``.
+    ``marks`` are kept for the negative controls.
     """
 
     measurements: pd.DataFrame
@@ -35,6 +37,7 @@ class Lineage:
     values: pd.DataFrame | None = None
     peaks: PeakPreprocessor | None = None
     spectra: pd.DataFrame | None = None
+    marks: RunMarks | None = None
 
     @property
     def sources(self) -> list[Source] | None:
@@ -55,6 +58,8 @@ class Lineage:
         if self.values is not None:
             plain["values"] = self.values.to_numpy()
             plain["value_names"] = self.values.columns.to_numpy(dtype=object)
+        if self.marks is not None:
+            plain |= vars(self.marks)
         if self.peaks is not None:
             plain["peaks"] = as_tree(self.peaks)
         return plain if self.spectra is None else plain | {"spectra": self.spectra}
@@ -78,6 +83,9 @@ class Lineage:
                 else None,
                 from_tree(plain.get("peaks")),
                 plain["spectra"].reset_index(drop=True) if "spectra" in plain else None,
+                RunMarks(plain["mass_errors"], plain["below_ions"])
+                if "below_ions" in plain
+                else None,
             )
             return lineage._fitted_to(table)
         except InputError:
@@ -93,7 +101,8 @@ class Lineage:
             None if frame is None else frame[rows].reset_index(drop=True)
             for frame in (self.measurements, self.values, self.spectra)
         )
-        return Lineage(measurements, self.findings, values, self.peaks, spectra)
+        marks = self.marks and self.marks.take(np.asarray(rows))
+        return Lineage(measurements, self.findings, values, self.peaks, spectra, marks)
 
     def _fitted_to(self, table: FeatureTable) -> "Lineage | None":
         notes, names = as_text(table.samples), table.features.index.map(str)

@@ -17,6 +17,7 @@ from msclassify.io.study.duplicates import content_hash
 from msclassify.io.study.sources import Source
 from msclassify.preprocessing.instrument import Instrument
 from msclassify.preprocessing.processed import PEAK_COLUMNS, QUALITY_COLUMNS, Processed
+from msclassify.preprocessing.run_marks import below_ions
 from msclassify.spectrum import Spectrum
 from msclassify.store.unfinished import Row
 
@@ -133,7 +134,8 @@ def process_task(instrument: Instrument, task: list[Job]) -> list[tuple[int, Row
 def _process(instrument: Instrument, job: Job) -> Row | None:
     if (raw := job.spectrum) is not None:
         acquired, spot = str(raw.metadata.get("acquired", "")), str(raw.metadata.get("spot", ""))
-        return Row(instrument.process(raw), job.checksum, content_hash(raw), acquired, spot)
+        low = below_ions(raw.mz, raw.intensity[None])[0].tolist()
+        return Row(instrument.process(raw), job.checksum, content_hash(raw), acquired, spot, low)
     if not job.problem:
         return None
     nothing = np.zeros(len(instrument.mz), np.float32), np.empty((0, len(PEAK_COLUMNS)))

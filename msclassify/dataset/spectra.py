@@ -43,6 +43,7 @@ from msclassify.parallel import Workers
 from msclassify.preprocessing.cohort import fit_cohort
 from msclassify.preprocessing.processed import Mapper
 from msclassify.preprocessing.repeatability import cv_sums, peak_cv, pooled_cv, replicate_agreement
+from msclassify.preprocessing.run_marks import RunMarks
 from msclassify.progress import track
 from msclassify.provenance import made_now
 from msclassify.record import fingerprint
@@ -194,12 +195,14 @@ class SpectraDataset(Dataset):
         features, role = preprocessor.columns(), roles(sheet)
         values = np.full((len(self), len(features)), np.nan)
         means, no_call = np.empty((sample.max() + 1, len(features))), np.full(len(self), "", object)
+        errors = np.full((len(self), len(cohort.aligner.reference.mz)), np.nan, np.float32)
 
         def measure_part(part: Ints) -> tuple[pd.DataFrame, Floats, Floats]:
             """How the spectra fit, their sums for the CV, and the pooled controls' features."""
             own, (codes, code) = rows[part], np.unique(sample[part], return_inverse=True)
             measured = cohort.measure(preprocessor.instrument, self.store, own)
             values[own] = cohort.merge(measured.X, np.arange(len(own)))
+            errors[own] = measured.mass_errors
             means[codes] = means_by(values[own], code)
             no_call[own] = np.array(cohort.no_call_reasons(measured, code), dtype=object)[code]
             agreement = replicate_agreement(measured.X, code)
@@ -214,12 +217,14 @@ class SpectraDataset(Dataset):
         if (role == "blank").any():
             features["in_blank"] = self._in_blanks(np.flatnonzero(role == "blank"), features)
 
+        marks = RunMarks(errors, self.store.below_ions)
         lineage = Lineage(
             self.measurements,
             self.findings,
             pd.DataFrame(values, columns=features.index),
             preprocessor,
             source_frame(self.store.sources, list(no_call)),
+            marks,
         )
         provenance = made_now(config.as_dict())
         provenance["front"], provenance["log_base"] = fingerprint(preprocessor), cohort.log_base
@@ -227,7 +232,11 @@ class SpectraDataset(Dataset):
         samples = by_sample(sheet.iloc[rows])
         table = FeatureTable(means, samples, features, provenance, lineage.as_plain())
         fit = pd.concat(fits).astype(float).reindex(sheet.index)
-        return FeatureStore(preprocessor, table, values, fit)
+        return FeatureStore(preprocessor, table, values, marks, fit)
+
+    def run_marks(self, peaks: PeakPreprocessor | None) -> RunMarks:
+        assert peaks is not None
+        return self.measure(peaks, Config()).marks
 
     def _in_blanks(self, rows: Ints, features: pd.DataFrame) -> Mask:
         """The peaks detected in at least half of the blanks."""

@@ -26,10 +26,12 @@ from msclassify.io.tables.annotations import Annotations
 from msclassify.model import FrozenModel, PeakPreprocessor, Preprocessor, TablePreprocessor
 from msclassify.model.training_hashes import BY_NAME
 from msclassify.phrases import listing
+from msclassify.preprocessing.run_marks import RunMarks, below_ions
 from msclassify.provenance import made_now
 from msclassify.record import fingerprint
 from msclassify.table import FeatureTable
 
+_LEAST_TOP_MZ = 200.0
 _NO_VALUES = "failed quality control: no values"
 _TWICE = "the same values are listed twice for this sample"
 
@@ -137,20 +139,34 @@ class TableDataset(Dataset):
         values, peaks = spread(each, self.usable), self.table_peaks
         if peaks and not np.array_equal(each, self.X[rows][:, kept]):
             peaks = None  # These values are no longer what it makes of a spectrum.
-        stored = peaks or sample.max() + 1 < len(rows)
+        stored, marks = peaks or sample.max() + 1 < len(rows), self.run_marks(None)
         lineage = Lineage(
             self.measurements,
             self.findings,
             pd.DataFrame(values, columns=features.index) if stored else None,
             peaks,
             self.lineage.spectra,
+            marks if marks.mass_errors.size or marks.below_ions.size else None,
         )
         provenance, base = made_now(config.as_dict()), preprocessor.log_base
         provenance["front"] = fingerprint(preprocessor)
         provenance["log_base"] = None if np.isnan(base) else base
         X = means_by(each, sample) if stored else each
         table = FeatureTable(X, by_sample(sheet), features, provenance, lineage.as_plain())
-        return FeatureStore(preprocessor, table, values)
+        return FeatureStore(preprocessor, table, values, marks)
+
+    def run_marks(self, peaks: PeakPreprocessor | None) -> RunMarks:
+        if self.lineage.marks is not None:
+            return self.lineage.marks
+        given = self.features.get("mz", self.features.index)
+        mz, marks = (
+            np.asarray(pd.to_numeric(given, errors="coerce"), float),
+            RunMarks.none(len(self)),
+        )
+        # Names that count, or that give times or chemical shifts, are no axis of a spectrum.
+        if not (np.diff(mz) >= 0).all() or not (mz % 1).any() or mz[-1] < _LEAST_TOP_MZ:
+            return marks
+        return replace(marks, below_ions=below_ions(mz, self.X))
 
     def as_table(self) -> FeatureTable:
         """The usable measurements as they are, one a row."""

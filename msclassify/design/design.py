@@ -33,8 +33,9 @@ class Design:
     """Samples in order of name. ``sample`` says whose each of the dataset's ``rows`` is.
 
     ``codes`` is what validation needs. There, small groups of look-alikes count as one subject.
-    ``lacking`` are columns of a model's own design that this sheet does not have. A ``blind`` set
-    names its samples that share a subject, or only a likeness, with training samples.
+    ``lacking`` are columns of a model's own design that this sheet does not have. If ``vouched``,
+    the lab answers for its run. A ``blind`` set names its samples that share a subject, or only a
+    likeness, with training samples.
     """
 
     labels: Labels
@@ -50,6 +51,7 @@ class Design:
     inferred: list[Inference]
     unequal_replication: bool
     lacking: list[str]
+    vouched: bool
     blind: "Design | None" = None
     same_subjects: list[str] = field(default_factory=list)
     like_training: list[str] = field(default_factory=list)
@@ -139,6 +141,7 @@ def design_of(
         [with_origin(each, origins) for each in inferred],
         replication_differs(sample, y),
         lacking,
+        is_off(stated.order),
     )
 
 

@@ -25,6 +25,7 @@ from msclassify.preprocessing.processed import (
     placed_blocks,
 )
 from msclassify.preprocessing.quantification import Windows, peak_windows
+from msclassify.preprocessing.run_marks import mass_errors
 from msclassify.record import ADDED, Record
 
 
@@ -32,7 +33,8 @@ from msclassify.record import ADDED, Record
 class Measured:
     """A row for each spectrum: linear features, alignment measures, and the whole profile.
 
-    Features beyond the reach of a ``partial`` spectrum are NaN. ``common`` has the common peaks.
+    Features beyond the reach of a ``partial`` spectrum are NaN. ``common`` has the common peaks,
+    and ``mass_errors`` those of ``RunMarks``.
     """
 
     X: Floats
@@ -40,6 +42,7 @@ class Measured:
     profiles: Floats
     partial: Mask
     common: Floats
+    mass_errors: Floats
 
     def take(self, rows: Ints | Mask) -> "Measured":
         """Some of the rows."""
@@ -49,6 +52,7 @@ class Measured:
             self.profiles[rows],
             self.partial[rows],
             self.common[rows],
+            self.mass_errors[rows],
         )
 
 
@@ -115,11 +119,14 @@ class Cohort(Record, kind="cohort"):
         measures, standard_found = np.empty((5, len(rows))), np.ones(len(rows), dtype=bool)
         partial = np.empty(len(rows), dtype=bool)
         common = np.empty((len(rows), len(self.common.mz)), np.float32)
+        reference = self.aligner.reference.mz
+        errors = np.empty((len(rows), len(reference)), np.float32)
         for part, stored in placed_blocks(spectra, rows):
             codes = None if batches is None else batches[part]
             warps = self.aligner.warps(instrument, stored.peaks, codes)
             block, means, beyond = self._common_means(instrument, stored, warps.error)
             true_mz = warp_peaks(block.peaks, warps.error, grid)
+            errors[part] = mass_errors(block.peaks, true_mz, reference, grid)
             common[part] = at_home = means
             if self.site_common is not None:
                 at_home = np.where(beyond, means, means / 2**self.site_common)
@@ -159,7 +166,7 @@ class Cohort(Record, kind="cohort"):
             diagnostics["reference_peak_found"] = standard_found
         if self.site is not None:
             X /= 2**self.site
-        return Measured(np.maximum(X, 0, out=X), diagnostics, profiles, partial, common)
+        return Measured(np.maximum(X, 0, out=X), diagnostics, profiles, partial, common, errors)
 
     def merge(self, X: Floats, samples: Ints) -> Floats:
         """One row for each distinct code, ascending: the mean of its spectra on the final scale."""

@@ -39,6 +39,7 @@ _MEASURES = {
     "shift_ppm": "Mass shift (ppm)",
     "replicate_agreement": "Correlation with replicates",
 }
+_CONTROL_UNITS = {"calibration": "Mass error (ppm)", "below_ions": "Signal (z-score)"}
 _CVS = {"replicate_cv": "Replicates", "qc_cv": "Pooled controls"}
 
 
@@ -57,6 +58,10 @@ def drawings_of(summary: Mapping[str, Any], plots: Plots) -> Drawings:
     if plots.panel is not None:
         drawings |= _panel(summary, plots.panel, plots.profiles)
     drawings |= {name: partial(view_figure, **vars(view)) for name, view in plots.views.items()}
+    for name, control in plots.controls.items():
+        known, unit = ~np.isnan(control.values), _CONTROL_UNITS[name]
+        shown = (control.values[known], control.y[known], summary["classes"], unit)
+        drawings[f"control-{name}"] = partial(feature_figure, *shown, compared=-1)
     if (profiles := plots.profiles) is not None:
         marked = [feature["mz"] for feature in summary.get("panel", [])[:_MOST_DRAWN]]
         drawings["means"] = partial(means_figure, profiles, marked)

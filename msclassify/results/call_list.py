@@ -15,6 +15,7 @@ _ADVICE = {
     "m/z range not covered": "Measure it again over the m/z range of the training spectra.",
     "unlike anything in training": "Check the sample's type, its preparation and the calibration.",
     "the classifier abstains": "It lies between the classes. Confirm it by another method.",
+    "inconclusive": "It lies between the two thresholds. Confirm it by another method.",
     "unknown": "No entry of the library is close enough. Measure it again, or add a reference.",
 }
 _OTHER_ADVICE = "Check the file, or measure the sample again."

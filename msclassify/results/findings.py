@@ -6,7 +6,15 @@ from msclassify.finding import Finding
 
 # What can make the estimates wrong, then what limits them, then what was left out. Others follow.
 _BY_WEIGHT = (
-    *("training_overlap", "same_subjects", "batch", "run_order", "confounder", "associated"),
+    *(
+        "training_overlap",
+        "same_subjects",
+        "negative_control",
+        "batch",
+        "run_order",
+        "confounder",
+        "associated",
+    ),
     *("guessed", "not_replicates"),
     *(
         "many_labels",

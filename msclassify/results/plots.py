@@ -30,6 +30,14 @@ class PanelValues:
 
 
 @dataclass(frozen=True, eq=False)
+class ControlValues:
+    """Each subject's value of a negative control, and its class."""
+
+    values: Floats
+    y: Ints
+
+
+@dataclass(frozen=True, eq=False)
 class Quality:
     """``place`` is each measurement's rank along the run, or along what ``along`` names.
 
@@ -56,3 +64,4 @@ class Plots:
     views: dict[str, View] = field(default_factory=dict)
     profiles: Profiles | None = None
     quality: Quality | None = None
+    controls: dict[str, ControlValues] = field(default_factory=dict)

@@ -63,6 +63,14 @@ class ConfounderCheck(TypedDict):
     adds: bool
 
 
+class NegativeControl(TypedDict):
+    name: Literal["calibration", "below_ions"]
+    auc: float
+    p: float
+    differs: bool
+    separates: bool
+
+
 class BatchScores(Headline):
     batch: str
     class_sizes: dict[str, int]
@@ -104,6 +112,7 @@ class Scores(TypedDict):
     by_batch: list[BatchScores]
     design: list[Inference]
     confounders: ConfounderCheck | None
+    controls: NotRequired[list[NegativeControl]]
 
 
 class Summary(Scores):

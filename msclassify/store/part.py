@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from msclassify.arrays import Ints
+from msclassify.arrays import Floats, Ints
 from msclassify.finding import Finding
 from msclassify.io.study.sources import Source
 from msclassify.preprocessing.processed import Block
@@ -28,6 +28,10 @@ class StorePart(SpectraStore):
     @cached_property
     def sources(self) -> list[Source]:
         return [self.whole.sources[row] for row in self.rows]
+
+    @cached_property
+    def below_ions(self) -> Floats:
+        return self.whole.below_ions[self.rows]
 
     @cached_property
     def _tables(self) -> tuple[pd.DataFrame, pd.DataFrame, list[Finding]]:

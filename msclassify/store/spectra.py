@@ -126,6 +126,13 @@ class SpectraStore:
             return [Source(f, Path(f), *rest) for f, *rest in zip(files, *columns, strict=True)]
 
     @cached_property
+    def below_ions(self) -> Floats:
+        """That of ``RunMarks``."""
+        with self._open() as file:
+            stored = file["quality"].get("below_ions")
+            return np.empty((len(self), 0)) if stored is None else read_whole(stored)
+
+    @cached_property
     def _tables(self) -> tuple[pd.DataFrame, pd.DataFrame, list[Finding]]:
         with self._open() as file:
             headers = read_whole(file["sheet/columns"])

@@ -27,6 +27,7 @@ from msclassify.io.hdf5_writing import CHECKED_BY, create_hdf5
 from msclassify.io.study.sources import Source
 from msclassify.preprocessing.instrument import Instrument
 from msclassify.preprocessing.processed import PEAK_COLUMNS, QUALITY_COLUMNS, Processed
+from msclassify.preprocessing.run_marks import STRETCHES
 from msclassify.spectrum import Spectrum
 from msclassify.store import spectra
 from msclassify.store.records import read_record, write_record
@@ -47,6 +48,7 @@ class Row:
     content: str = ""
     acquired: str = ""
     spot: str = ""
+    below_ions: Sequence[float] = ()
     crc: int = field(init=False)
 
     def __post_init__(self) -> None:
@@ -139,6 +141,7 @@ class Unfinished:
             "content": row.content,
             "acquired": row.acquired,
             "spot": row.spot,
+            "below_ions": list(row.below_ions),
         }
         if len(self._waiting) >= ROWS_PER_PART:
             self._save_part()
@@ -173,6 +176,8 @@ class Unfinished:
             located = {n: [getattr(s, n) for s in sources] for n in spectra.SOURCE_COLUMNS}
             write_columns(file.create_group("source"), **located)
             quality = {n: self.column(n) for n in (*spectra.TEXT_COLUMNS[1:], *QUALITY_COLUMNS)}
+            if any(shapes := [self.done[row].get("below_ions") for row in range(len(sheet))]):
+                quality["below_ions"] = [shape or [np.nan] * STRETCHES for shape in shapes]
             measured = np.isin(np.arange(len(sheet)), list(plan.measured))
             write_columns(
                 file.create_group("quality"), **quality, eligible=plan.eligible, measured=measured

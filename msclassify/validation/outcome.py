@@ -69,6 +69,15 @@ class Outcome:
     resemblance: Resemblance | None
     class_profiles: ClassProfiles
 
+    def confounded_by(self, flaw: str) -> "Outcome":
+        """With a flaw of the run that showed afterwards, unless the design has one already."""
+        if not flaw or flaw_in_design(self.analysis.design, self.order):
+            return self
+        verdict = Verdict("confounded", flaw)
+        panel = replace(self.panel, verdict=verdict, test=None)
+        profile = self.profile and replace(self.profile, verdict=verdict, test=None)
+        return replace(self, panel=panel, profile=profile)
+
 
 def validate(
     analysis: Analysis,

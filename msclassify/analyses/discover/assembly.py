@@ -17,6 +17,7 @@ from msclassify.analyses.discover.validated import ValidatedStudy
 from msclassify.analyses.predict.model import HOLDS_ROWS, NOT_STORABLE, Model
 from msclassify.analyses.quality.findings import about_measurements
 from msclassify.analyses.quality.measures import quality_summary
+from msclassify.analyses.scoring.controls import Controls
 from msclassify.analyses.scoring.findings import about_design, about_samples, comparable
 from msclassify.analyses.scoring.scores import frozen_scores, scores
 from msclassify.arrays import Array
@@ -146,6 +147,7 @@ def _summary(study: ValidatedStudy, n_labels: int) -> dict[str, Any]:
                 *about_measurements(data, study.store.values),
                 *about_samples(data, setup.labels),
                 *about_design(training, outcome.order, outcome.panel.beyond),
+                *study.controls.findings(),
                 *data.cautions(setup.labels.blind),
                 *_cautions(study, panel["test"], n_labels),
             ]
@@ -160,7 +162,8 @@ def _judged(study: ValidatedStudy, model: Judged) -> dict[str, Any]:
     procedure = setup.analysis.procedure
     given = (setup.labels.positive, procedure.priors, len(procedure.targets) == 2)
     if setup.blind and model.blind:
-        blind = frozen_scores(model.blind, _status(study.blind_folds), setup.blind, *given)[0]
+        controls = Controls.of(study.store.marks, setup.blind)
+        blind = frozen_scores(model.blind, _status(study.blind_folds), controls, *given)[0]
         blind["same_subjects"] = setup.blind.same_subjects
         blind["like_training"] = setup.blind.like_training
     status, confounded = _status(study.outcome.folds), verdict.value == "confounded"
@@ -168,7 +171,7 @@ def _judged(study: ValidatedStudy, model: Judged) -> dict[str, Any]:
         "verdict": verdict.value,
         "reason": verdict.reason,
         "permutation_p": model.test and model.test.p,
-        **scores(model.held, status, setup.training, *given, model.beyond, confounded),
+        **scores(model.held, status, study.controls, *given, model.beyond, confounded),
         "permutation": model.test and asdict(model.test),
         "test": blind,
         "without_look_alikes": model.without_look_alikes,

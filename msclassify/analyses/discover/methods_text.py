@@ -139,8 +139,8 @@ def _validation(facts: Facts) -> Iterator[str]:
         yield f"A blind set of {counted(facts['test']['n_subjects'], 'subject')} was scored once."
     yield INTERVALS
     yield (
-        "They were widened for the variation between repeats, and upwards, for the AUC and "
-        "balanced accuracy, for the final model's larger training set."
+        "They were widened because splits share their training subjects, and upwards, for the AUC "
+        "and balanced accuracy, for the final model's larger training set."
     )
     if used["validation"] == "leave-one-out":
         yield (

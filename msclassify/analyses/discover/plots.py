@@ -42,7 +42,8 @@ def discovery_plots(study: ValidatedStudy) -> Plots:
         study.store, training.rows, design.y[sample], list(design.classes), weight, _MOST_AVERAGED
     )
     views = _views(viewed(X), subjects, _true_batches(training), setup.config.discover.seed)
-    return Plots(curves, panel, views, profiles, quality_plots(setup.data, study.store))
+    quality = quality_plots(setup.data, study.store)
+    return Plots(curves, panel, views, profiles, quality, study.controls.plots)
 
 
 def _true_batches(samples: Design) -> tuple[Ints, list[str]]:

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from msclassify.analyses.discover.setup import Setup
+from msclassify.analyses.scoring.controls import Controls
 from msclassify.arrays import Ints, Mask
 from msclassify.dataset import FeatureStore
 from msclassify.design.design import Design
@@ -30,6 +31,7 @@ class ValidatedStudy:
     setup: Setup
     outcome: Outcome
     store: FeatureStore
+    controls: Controls
     extras: dict[str, Any]
 
     @classmethod
@@ -63,7 +65,9 @@ class ValidatedStudy:
             else None,
         }
         preprocessor = cast(Preprocessor, outcome.features.preprocessor)
-        return cls(setup, outcome, setup.data.measure(preprocessor, setup.config), extras)
+        store = setup.data.measure(preprocessor, setup.config)
+        controls = Controls.of(store.marks, training)
+        return cls(setup, outcome.confounded_by(controls.flaw), store, controls, extras)
 
     @cached_property
     def selected(self) -> Mask:

@@ -6,6 +6,7 @@ from msclassify.analyses.evaluate.result import EvaluationResult, EvaluationSumm
 from msclassify.analyses.predict.model import score
 from msclassify.analyses.quality.findings import about_measurements
 from msclassify.analyses.quality.measures import quality_plots
+from msclassify.analyses.scoring.controls import Controls
 from msclassify.analyses.scoring.findings import about_design, about_samples
 from msclassify.analyses.scoring.scores import frozen_scores, roc_curves
 from msclassify.config.file import Config
@@ -38,12 +39,14 @@ def evaluation_result(model: FrozenModel, data: Dataset, rules: DesignRules) -> 
     both = "auto" not in (trained["sensitivity"], trained["specificity"])
     held = HeldOut.once(probabilities, calls, inconclusive)
 
-    known, order, beyond = frozen_scores(held, status, cohort, labels.positive, priors, both)
+    controls = Controls.of(data.run_marks(model.peaks), cohort)
+    known, order, beyond = frozen_scores(held, status, controls, labels.positive, priors, both)
     findings = [
         *about_overlap(model, data, cohort.rows, "the estimates are too high"),
         *about_measurements(data),
         *about_samples(data, labels),
         *about_design(cohort, order, beyond),
+        *controls.findings(),
     ]
     summary = {
         "kind": "evaluate",
@@ -61,5 +64,5 @@ def evaluation_result(model: FrozenModel, data: Dataset, rules: DesignRules) -> 
     predictions.insert(1, "class", design.classes[design.y])
     predictions = predictions.join(cohort.identities())
     curves = {"validation": roc_curves(held, design, labels.positive)}
-    plots = Plots(curves, quality=quality_plots(data))
+    plots = Plots(curves, quality=quality_plots(data), controls=controls.plots)
     return EvaluationResult(checked(EvaluationSummary, summary), predictions, plots)

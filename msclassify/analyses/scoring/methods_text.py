@@ -2,14 +2,16 @@
 
 from collections.abc import Iterator
 
+from msclassify.analyses.scoring.controls import WHAT
 from msclassify.design.confounders import CONFOUNDING_P
 from msclassify.phrases import counted, joined
 from msclassify.report.methods_text import Facts
 from msclassify.validation.confounding import ADDS_P
+from msclassify.validation.controls import SEPARATING_AUC, SEPARATING_P
 
 INTERVALS = (
-    "The 95% intervals count subjects: for the AUC after DeLong, DeLong and Clarke-Pearson (1988), "
-    "for proportions after Wilson (1927), and for predictive values after Mercaldo, Lau and Zhou "
+    "The 95% intervals count subjects: for the AUC a score interval after Newcombe (2006), for "
+    "proportions after Wilson (1927), and for predictive values after Mercaldo, Lau and Zhou "
     "(2007)."
 )
 
@@ -36,6 +38,11 @@ def design_sentences(facts: Facts) -> Iterator[str]:
         yield f"Run order, from {source['order']}, was tested for an association with class."
     else:
         yield "Run order was not checked."
+    if controls := [f"the {WHAT[each['name']]}" for each in facts.get("controls", ())]:
+        yield (
+            f"As a negative control, {joined(controls)} must not have separated the classes "
+            f"within batches (AUC ≥ {SEPARATING_AUC} with P ≤ {SEPARATING_P})."
+        )
     if check := facts["confounders"]:
         yield (
             f"The classes differed in {joined(check['columns'])}, so the ranks of the held-out "

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from msclassify.analyses.scoring.controls import Controls
 from msclassify.arrays import Array, Floats
 from msclassify.core.forms.rule import INCONCLUSIVE
 from msclassify.design.design import Design
@@ -26,7 +27,7 @@ _MOST_BATCHES = 100
 def scores(
     held: HeldOut,
     status: Array,
-    samples: Design,
+    controls: Controls,
     positive: int | None,
     priors: Floats | None,
     both_rates: bool,
@@ -38,6 +39,7 @@ def scores(
     What is ``confounded`` has no ``performance``, so that no program takes it for a clean one.
     ``both_rates`` says that the model was made for a sensitivity and a specificity.
     """
+    samples = controls.samples
     design = samples.codes
     y, assessed = design.y[held.row], assess(held, design, positive, priors)
     estimates = assessed.pop("performance")
@@ -58,18 +60,20 @@ def scores(
         "by_batch": _by_batch(held, samples),
         "design": samples.inferred,
         "confounders": beyond and asdict(beyond),
+        "controls": controls.summary,
     }
 
 
 def frozen_scores(
     held: HeldOut,
     status: Array,
-    samples: Design,
+    controls: Controls,
     positive: int | None,
     priors: Floats | None,
     both_rates: bool,
 ) -> tuple[dict[str, Any], RunOrder | None, BeyondConfounders | None]:
     """Those of one fixed model on a blind set or a later cohort, with the checks of its design."""
+    samples = controls.samples
     design, order, beyond = samples.codes, None, None
     if len(np.unique(design.y)) == design.k:
         logs = np.log(np.maximum(held.probabilities, 1e-300))
@@ -78,8 +82,9 @@ def frozen_scores(
         beyond = check_confounders(samples.traits.confounders, design, held.probabilities)
     p = delong_p(held, design)
     better = p is not None and p <= 0.05 and auc(held, design) > 0.5
-    reason = flaw_in_design(design, order) or other_explanation(order, beyond if better else None)
-    known = scores(held, status, samples, positive, priors, both_rates, beyond, bool(reason))
+    reason = flaw_in_design(design, order) or controls.flaw
+    reason = reason or other_explanation(order, beyond if better else None)
+    known = scores(held, status, controls, positive, priors, both_rates, beyond, bool(reason))
     return known | {"confounded": bool(reason), "reason": reason, "delong_p": p}, order, beyond
 
 
