@@ -2,6 +2,7 @@ import os
 import shutil
 from pathlib import Path
 
+import pandas as pd
 import pytest
 from hypothesis import settings
 from threadpoolctl import threadpool_limits
@@ -19,6 +20,17 @@ def public_data():
     if not os.environ.get("MSCLASSIFY_DATA"):
         pytest.skip("MSCLASSIFY_DATA is not set")
     return Path(os.environ["MSCLASSIFY_DATA"]).resolve()
+
+
+@pytest.fixture(scope="session")
+def assert_calls_as_stored():
+    """Compares calls with those that an earlier release wrote, which lack ``model_verdict``."""
+
+    def compare(calls, path, atol=1e-4):
+        calls = calls.drop(columns="model_verdict")
+        pd.testing.assert_frame_equal(calls, pd.read_csv(path), check_dtype=False, atol=atol)
+
+    return compare
 
 
 @pytest.fixture(scope="session")

@@ -11,7 +11,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from msclassify.arrays import Ints, means_by
-from msclassify.design.evidence import FEWEST_JUDGED, Evidence, Joining
+from msclassify.design.evidence import FEWEST_JUDGED, MANY, Evidence, Joining
 from msclassify.design.groupings import Grouping, name_order, stretches, without_catch_all
 from msclassify.design.inference import Inference
 from msclassify.design.likeness import clusters, flattened
@@ -57,12 +57,7 @@ def find_look_alikes(evidence: Evidence, subject: Ints) -> LookAlikes:
     if sources:
         said = "They may be replicates, so each group stays together in every split."
         inferred.append(_inference(subject, together, joined(dict.fromkeys(sources)), said))
-    joinings = {
-        Joining(
-            evidence, together, _apart_if_whole_class(evidence, one.group)
-        ).as_read(): one.source
-        for one in (*others, *large)
-    }
+    joinings = {_broadly(evidence, together, one.group): one.source for one in (*others, *large)}
     if not (flattering := [joining for joining in joinings if _could_flatter(joining)]):
         return LookAlikes(together, None, inferred)
     # Kish's design effect says which of them overstates the number of independent samples most.
@@ -91,6 +86,12 @@ def _suggested(evidence: Evidence) -> Iterator[Grouping]:
     for what, order in {"the run": evidence.order, "the names": name_order(names)}.items():
         if order is not None and runs_p(y, order) <= _WITH_CLASS_P:
             yield Grouping(f"stretches of one class in the order of {what}", stretches(y, order))
+
+
+def _broadly(evidence: Evidence, together: Ints, group: Ints) -> Joining:
+    """A few kinds, such as another drug's R, I and S, are no numbers that restart in each class."""
+    joining = Joining(evidence, together, _apart_if_whole_class(evidence, group))
+    return joining.as_read() if len(joining.sizes) >= MANY else joining
 
 
 def _apart_if_whole_class(evidence: Evidence, group: Ints) -> Ints:

@@ -1,3 +1,4 @@
+import re
 from dataclasses import replace
 from pathlib import Path
 
@@ -82,20 +83,42 @@ def test_a_model_of_a_table_works_at_another_site(method, change, settings):
     model = trained(*drawn(HOME, 40, 0), method, config={"microarray": settings})
     local, labels = drawn(AWAY, 20, 1)
     at_home = accuracy(model, *drawn(HOME, 400, 2))
-    for known in (labels, None):
+    # Intensities that are not logged are too skewed to show their mix of classes.
+    for known in (labels, None) if settings.get("log", True) else (labels,):
         adapted = adapt(model, local, samples=known).model
         assert accuracy(adapted, *drawn(AWAY, 400, 2)) >= at_home - 0.03
 
 
-def test_labels_make_up_for_another_mix_of_classes(of_table):
+@pytest.mark.parametrize("sizes", [(25, 5), (20, 0), (0, 20)])
+def test_any_mix_of_classes_is_allowed_for_or_refused(of_table, sizes):
     pool, labels = table(AWAY, 60, 1)
-    rows = np.r_[np.flatnonzero(labels == 0)[:25], np.flatnonzero(labels == 1)[:5]]
+    rows = np.r_[np.flatnonzero(labels == 0)[: sizes[0]], np.flatnonzero(labels == 1)[: sizes[1]]]
     new = table(AWAY, 400, 2)[0]
-    cases = [
-        np.mean(adapt(of_table, pool.iloc[rows], samples=y).model.predict(new)["prediction"] == "1")
-        for y in (labels[rows], None)
-    ]
-    assert abs(cases[0] - 0.5) < 0.06 < cases[1] - 0.5
+    for known in (labels[rows], None) if all(sizes) else (None,):
+        try:
+            model = adapt(of_table, pool.iloc[rows], samples=known).model
+        except ms.InputError as error:
+            assert not all(sizes) and error.option == "samples"
+        else:
+            assert np.mean(model.predict(new)["prediction"] == "1") == pytest.approx(0.5, abs=0.06)
+
+
+def test_unlabelled_controls_from_home_make_no_false_cases(of_table):
+    pool, labels = table(HOME, 240, 1)
+    controls = pool[labels == 0]
+    model = adapt(of_table, controls.iloc[:20]).model
+    before, after = (
+        np.mean(each.predict(controls.iloc[20:])["prediction"] == "1") for each in (of_table, model)
+    )
+    assert after <= before + 0.05
+
+
+def test_a_model_that_fails_on_the_local_samples_is_not_supported(of_table, tmp_path):
+    model = ms.Model(replace(of_table.frozen, verdict="supported"))
+    local, labels = table(AWAY, 40, 1)
+    assert adapt(model, local, samples=labels).model.verdict == "supported"
+    adapt(model, local, tmp_path / "bad.h5", samples=np.random.default_rng(0).permutation(labels))
+    assert set(ms.predict(tmp_path / "bad.h5", local)["model_verdict"]) == {"not_supported"}
 
 
 def test_the_classes_are_weighted_as_in_training_whatever_the_prevalence():
@@ -154,13 +177,12 @@ def test_the_command_reports_before_and_after_and_keeps_its_input(of_table, tmp_
     assert "After, held out" in said
     assert "Balanced accuracy" in said
     said = CliRunner().invoke(app, [home, sheet, "-o", out, "--force", "--label", "none"]).output
-    assert "50% 0, 50% 1" in said.replace(" and ", ", ")
+    assert int(re.search(r"seem to be (\d+)% 0", said)[1]) == pytest.approx(50, abs=10)
     for model in (home, str(tmp_path)):
         assert CliRunner().invoke(app, [model, sheet, "-o", home, "--force"]).exit_code == 2
     assert ms.load_model(home).frozen.adapted_on is None
 
 
-def test_a_stored_adapted_model_predicts_as_it_did():
+def test_a_stored_adapted_model_predicts_as_it_did(assert_calls_as_stored):
     calls = ms.predict(FROZEN / "version2/adapted_model.h5", FROZEN / "version1/raw", jobs=1)
-    expected = pd.read_csv(FROZEN / "version2/adapted_calls.csv")
-    pd.testing.assert_frame_equal(calls, expected, check_dtype=False, atol=1e-4)
+    assert_calls_as_stored(calls, FROZEN / "version2/adapted_calls.csv")

@@ -80,6 +80,7 @@ def test_predict_in_a_new_process_equals_the_model_in_memory(out, tmp_path):
         "probability_control",
         "probability_case",
         "status",
+        "model_verdict",
     ]
 
 

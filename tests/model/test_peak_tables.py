@@ -77,8 +77,7 @@ def test_gaps_are_low_under_a_detection_limit_and_not_when_lost_at_random():
     assert fit_adapter(np.where(lost, np.nan, X)).low.mean() < 0.05
 
 
-def test_a_stored_model_predicts_as_it_did():
+def test_a_stored_model_predicts_as_it_did(assert_calls_as_stored):
     frozen = Path(__file__).parents[1] / "store" / "version2"
     calls = ms.load_model(frozen / "peak_table_model.h5").predict(frozen / "peak_table.csv")
-    expected = pd.read_csv(frozen / "peak_table_calls.csv")
-    pd.testing.assert_frame_equal(calls, expected, check_dtype=False, atol=1e-6)
+    assert_calls_as_stored(calls, frozen / "peak_table_calls.csv", 1e-6)

@@ -11,7 +11,6 @@ from pathlib import Path
 
 import h5py
 import numpy as np
-import pandas as pd
 import pytest
 
 import msclassify as ms
@@ -23,18 +22,17 @@ FROZEN = Path(__file__).parent / "version1"
 PAGE = (Path(__file__).parents[2] / "docs" / "formats.md").read_text(encoding="utf-8")
 
 
-def assert_same_calls(model, input, expected):
-    calls = ms.load_model(FROZEN / model).predict(FROZEN / input)
-    pd.testing.assert_frame_equal(
-        calls, pd.read_csv(FROZEN / expected), check_dtype=False, atol=1e-4
-    )
-
-
-def test_models_predict_as_they_did():
-    assert_same_calls("model.h5", "raw", "raw_calls.csv")
-    assert_same_calls("model.h5", "spectra.h5", "stored_calls.csv")
-    assert_same_calls("model.h5", "features.h5ad", "stored_calls.csv")
-    assert_same_calls("table_model.h5", "table.csv", "table_calls.csv")
+@pytest.mark.parametrize(
+    ("model", "input", "expected"),
+    [
+        ("model.h5", "raw", "raw_calls.csv"),
+        ("model.h5", "spectra.h5", "stored_calls.csv"),
+        ("model.h5", "features.h5ad", "stored_calls.csv"),
+        ("table_model.h5", "table.csv", "table_calls.csv"),
+    ],
+)
+def test_models_predict_as_they_did(model, input, expected, assert_calls_as_stored):
+    assert_calls_as_stored(ms.load_model(FROZEN / model).predict(FROZEN / input), FROZEN / expected)
 
 
 def test_stores_open_whole():
@@ -92,13 +90,9 @@ def test_a_newer_version_is_refused(name, read, tmp_path):
         read(tmp_path / name)
 
 
-def test_a_damaged_model_is_refused_or_predicts_the_same(tmp_path):
+def test_a_damaged_model_is_refused_or_predicts_the_same(tmp_path, assert_calls_as_stored):
     data, rng = (FROZEN / "table_model.h5").read_bytes(), np.random.default_rng(0)
-    table, expected, refused = (
-        ms.read_table(FROZEN / "table.csv"),
-        pd.read_csv(FROZEN / "table_calls.csv"),
-        0,
-    )
+    table, refused = ms.read_table(FROZEN / "table.csv"), 0
     for number, at in enumerate(rng.choice(np.flatnonzero(np.frombuffer(data, np.uint8)), 60)):
         path = tmp_path / f"{number}.h5"
         path.write_bytes(
@@ -109,7 +103,7 @@ def test_a_damaged_model_is_refused_or_predicts_the_same(tmp_path):
         except ms.InputError:
             refused += 1
         else:
-            pd.testing.assert_frame_equal(calls, expected, check_dtype=False)
+            assert_calls_as_stored(calls, FROZEN / "table_calls.csv", 1e-8)
     assert refused >= 10
 
 

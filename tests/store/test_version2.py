@@ -35,10 +35,11 @@ def test_every_format_of_the_release_is_frozen():
 
 @pytest.mark.parametrize("model", ["model", "profile_model"])
 @pytest.mark.parametrize("input", ["raw", "discovered/spectra.h5", "discovered/features.h5ad"])
-def test_models_predict_as_they_did(model, input):
+def test_models_predict_as_they_did(model, input, assert_calls_as_stored):
     calls = ms.predict(FOLDER / f"{model}.h5", FROZEN / input, jobs=1)
-    expected = pd.read_csv(FROZEN / f"{model}_{'raw' if input == 'raw' else 'stored'}_calls.csv")
-    pd.testing.assert_frame_equal(calls, expected, check_dtype=False, atol=1e-4)
+    assert_calls_as_stored(
+        calls, FROZEN / f"{model}_{'raw' if input == 'raw' else 'stored'}_calls.csv"
+    )
 
 
 def test_the_folder_loads_as_a_result_with_all_its_numbers_and_plots():

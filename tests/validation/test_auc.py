@@ -2,12 +2,13 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from scipy.special import logit
+from scipy.special import ndtri
 from sklearn.metrics import roc_auc_score
 
 from msclassify.validation.auc import auc, auc_difference, auc_estimate, auc_terms
 from msclassify.validation.design import StudyDesign
 from msclassify.validation.held_out import HeldOut
+from msclassify.validation.performance import headline
 
 
 def scored(score):
@@ -60,7 +61,8 @@ def test_neither_repeats_nor_more_samples_of_a_subject_narrow_the_interval():
 def test_a_perfect_score_has_an_interval():
     y = np.arange(20) % 2
     figure = auc_estimate(scored(y), StudyDesign.of(y), np.array([10, 10]))
-    assert figure == pytest.approx({"estimate": 1, "low": 20 / (20 + 1.96**2), "high": 1}, abs=1e-4)
+    # By hand, 0.8 has the variance 0.16 (1 + 9 (0.2 / 1.2 + 0.8 / 1.8)) / 100, or (0.2 / 1.96)².
+    assert figure == pytest.approx({"estimate": 1, "low": 0.8, "high": 1}, abs=1e-3)
 
 
 def test_paired_difference_by_hand():
@@ -98,6 +100,17 @@ def test_leaving_one_out_triples_the_variance():
     y, score = np.arange(40) % 2, np.random.default_rng(0).normal(size=40)
     fixed, design, rows = scored(score), StudyDesign.of(y), np.arange(40)
     each = HeldOut(rows, 0 * rows, rows, fixed.probabilities, fixed.calls)
-    found = [auc_estimate(held, design, np.array([20.0, 20.0])) for held in (fixed, each)]
-    arms = [logit(one["estimate"]) - logit(one["low"]) for one in found]
-    assert arms[1] / arms[0] == pytest.approx(np.sqrt(3))
+    thirds = auc_estimate(fixed, design, np.array([20, 20]) / 3)
+    assert headline(each, design)["auc"] == pytest.approx(thirds, abs=0.02)
+    assert headline(fixed, design)["auc"]["low"] > thirds["low"] + 0.05
+
+
+@pytest.mark.parametrize(("n", "area"), [(10, 0.5), (10, 0.95), (30, 0.99), (100, 0.8)])
+def test_a_fixed_score_has_its_true_area_within_the_interval(n, area):
+    rng, y = np.random.default_rng(n), np.arange(2 * n) % 2
+    design, shift = StudyDesign.of(y), 2**0.5 * ndtri(area)
+    found = [
+        auc_estimate(scored(rng.normal(size=2 * n) + shift * y), design, np.array([n, n]))
+        for _ in range(300)
+    ]
+    assert np.mean([one["low"] <= area <= one["high"] for one in found]) > 0.92

@@ -147,7 +147,7 @@ def _summary(study: ValidatedStudy, n_labels: int) -> dict[str, Any]:
                 *about_measurements(data, study.store.values),
                 *about_samples(data, setup.labels),
                 *about_design(training, outcome.order, outcome.panel.beyond),
-                *study.controls.findings(),
+                *study.controls.findings(panel["reason"]),
                 *data.cautions(setup.labels.blind),
                 *_cautions(study, panel["test"], n_labels),
             ]

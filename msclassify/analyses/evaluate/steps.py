@@ -46,7 +46,7 @@ def evaluation_result(model: FrozenModel, data: Dataset, rules: DesignRules) -> 
         *about_measurements(data),
         *about_samples(data, labels),
         *about_design(cohort, order, beyond),
-        *controls.findings(),
+        *controls.findings(known["reason"]),
     ]
     summary = {
         "kind": "evaluate",

@@ -63,10 +63,10 @@ class Controls:
         y = design.y[np.unique(design.unit, return_index=True)[1]]
         return {one.name: ControlValues(one.values, y) for one in self.each}
 
-    def findings(self) -> Iterator[Finding]:
-        """A clear difference, unless it is the reason for the verdict already."""
+    def findings(self, reason: str) -> Iterator[Finding]:
+        """A clear difference, unless it is the ``reason`` for the verdict already."""
         for one in self.each:
-            if one.differs and WHAT[one.name] not in self.flaw:
+            if one.differs and WHAT[one.name] not in reason:
                 yield finding(
                     "negative_control",
                     f"The {WHAT[one.name]} differs by class (AUC {one.auc:.2f}, P = {one.p:.1g}), "
