@@ -89,7 +89,7 @@ class SpoiledRows:
 
 @dataclass(frozen=True)
 class UnseenIsolates:
-    """A model of half of the isolates, from four cultures of each."""
+    """A model of 15 of the 20 isolates, from four cultures of each."""
 
     title: str
 
@@ -99,7 +99,7 @@ class UnseenIsolates:
             np.random.default_rng(seed),
         )
         sheet = study.measurements
-        known = sheet["class"].isin(rng.permutation(sheet["class"].unique())[::2])
+        known = sheet["class"].isin(rng.permutation(sheet["class"].unique())[5:])
         later = sheet["sample"].isin(sheet.groupby("class")["sample"].sample(random_state=rng))
         model = ms.discover(study.take(np.flatnonzero(known & ~later)), seed=seed, **FAST).model
 

@@ -16,7 +16,7 @@ _FEWEST_SUBJECTS, _FEWEST_FEATURES = 10, 10
 _MOST_FEATURES, _MOST_ROWS, _MOST_AXES = 1500, 240, 20
 _FOLDS = 4
 _MANY_CLASSES = 5
-_KEPT, _KEPT_AMONG_RELATIVES = 0.985, 0.85
+_KEPT, _KEPT_AMONG_RELATIVES = 0.985, 0.8
 """The shares of held-out samples that must get a call."""
 _GENEROUS = 4.0
 """In mean squares: where nothing speaks for less, twice as far as the held-out samples lie."""
@@ -41,27 +41,26 @@ def fit_resemblance(
         seen = np.unique(design.y[rest])
         held = held[np.isin(design.y[held], seen)]
         part, few = _fitted(X[rest], codes(design.y[rest])), X[held[: _MOST_ROWS // 16]]
-        apart, own = part.squares(X[held])
+        apart = _both(part, X[held])
         others = np.where(seen == design.y[held, None], np.inf, apart)
         spoiled = np.vstack([rng.permuted(few, axis=1), np.roll(few, 1, axis=1)])
-        parts.append([_both(apart, own), _both(others, own), _both(*part.squares(spoiled))])
+        parts.append([each.min(axis=2) for each in (apart, others, _both(part, spoiled))])
     known, unseen, spoiled = (np.hstack(each) for each in zip(*parts, strict=True))
-    bad, kept, caught = spoiled, _KEPT, 0.05
+    bad, kept = spoiled, _KEPT
     if among_relatives := strangers and design.k >= _MANY_CLASSES:
-        bad, kept, caught = unseen, _KEPT_AMONG_RELATIVES, 0.2
+        bad, kept = unseen, _KEPT_AMONG_RELATIVES
     least = np.quantile(known, kept, axis=1, method="higher")
-    # The relative distance sees what the plain one misses in sparse tables.
-    relative = int(np.mean(bad[1] > least[1]) > np.mean(bad[0] > least[0]) + 0.02)
-    if np.median(bad[relative]) > least[relative]:
-        between = np.sqrt(least[relative] * np.quantile(bad[relative], caught))
-        limit = np.clip(between, least[relative], _GENEROUS * least[relative])
-    else:
-        relative, limit = 0, _GENEROUS * least[0]
+    # In a sparse table, squares count a row's peaks, and only its shape says where they are.
+    by_squares, by_shapes = (bad > least[:, None]).mean(axis=1)
+    way = int(by_shapes > max(by_squares + 0.02, 0.5) and not among_relatives)
+    limit = _GENEROUS * least[way]
+    if np.median(bad[way]) > least[way]:
+        limit = np.clip(np.sqrt(least[way] * np.quantile(bad[way], 0.05)), least[way], limit)
     whole = _fitted(X, design.y)
     return replace(
         whole,
         columns=columns,
-        relative=bool(relative),
+        by_shape=bool(way),
         limit=float(limit) or np.inf,
         noise=0.0 if noise is None else float(np.mean(noise[columns] / whole.scale**2)),
         replicates=replicates,
@@ -69,9 +68,8 @@ def fit_resemblance(
     )
 
 
-def _both(apart: Floats, own: Floats) -> Floats:
-    """The plain distances, and below them the relative ones."""
-    return np.array([apart.min(axis=1), apart.min(axis=1) / own])
+def _both(classes: Resemblance, X: Floats) -> Floats:
+    return np.array([classes.squares(X), classes.shapes(X)])
 
 
 def _fitted(X: Floats, y: Ints) -> Resemblance:

@@ -20,9 +20,9 @@ class Resemblance(Record, kind="resemblance"):
     """The classes' ``means`` in some ``columns``, as SDs from the ``centre``.
 
     Samples of a class vary most along a few ``axes``, so differences there lose the share
-    ``damped``. Distance is the mean square of what is left; if ``relative``, as a share of the
-    sample's own mean square. The ``limit`` holds for means of ``replicates`` measurements, each of
-    which adds ``noise``. It is for the nearest class or, if ``to_called``, for the one called.
+    ``damped``. Distance is the mean square of what is left, less the ``noise`` of having fewer
+    than ``replicates`` measurements. If ``by_shape``, it is 1 less the correlation with the class's
+    mean instead. The ``limit`` is for the nearest class or, if ``to_called``, for the one called.
     """
 
     columns: Ints
@@ -31,14 +31,14 @@ class Resemblance(Record, kind="resemblance"):
     means: Floats
     axes: Floats
     damped: Floats
-    relative: bool = False
+    by_shape: bool = False
     limit: float = np.inf
     noise: float = 0.0
     replicates: float = 1.0
     to_called: bool = False
 
-    def squares(self, X: Floats) -> tuple[Floats, Floats]:
-        """Each row's mean square from each class, and from the centre. A NaN has no say."""
+    def squares(self, X: Floats) -> Floats:
+        """Each row's mean square from each class. A NaN has no say."""
         Z = ((X[:, self.columns] - self.centre) / self.scale).clip(-_WILDEST, _WILDEST)
         known, Z = ~np.isnan(Z), np.nan_to_num(Z)
         apart = np.empty((len(Z), len(self.means)))
@@ -47,16 +47,21 @@ class Resemblance(Record, kind="resemblance"):
             difference = known * (Z - mean)
             along = np.einsum("sp,kp->sk", difference, self.axes)
             apart[:, r] = (difference**2).sum(axis=1) - (along**2 * self.damped).sum(axis=1)
-        count = np.maximum(known.sum(axis=1), 1)
-        return apart / count[:, None], (Z**2).sum(axis=1) / count + 1e-12
+        return np.asarray(apart / np.maximum(known.sum(axis=1, keepdims=True), 1))
+
+    def shapes(self, X: Floats) -> Floats:
+        """For each row, 1 less its correlation with each class."""
+        X = X[:, self.columns]
+        rows, means = np.where(np.isnan(X), self.centre, X), self.centre + self.scale * self.means
+        return np.asarray(1 - np.einsum("sp,kp->sk", _direction(rows), _direction(means)))
 
     def excess(self, X: Floats, n_measurements: Ints, calls: Ints) -> Floats:
         """Each row's distance as a multiple of the limit. It is 0 for one that lacks much."""
-        apart, own = self.squares(X)
+        fewer = np.maximum(1 / n_measurements - 1 / self.replicates, 0)[:, None]
+        apart = self.shapes(X) if self.by_shape else self.squares(X) - _NOISY * self.noise * fewer
         distance = apart[np.arange(len(X)), calls] if self.to_called else apart.min(axis=1)
-        distance -= _NOISY * self.noise * np.maximum(1 / n_measurements - 1 / self.replicates, 0)
         judged = (~np.isnan(X[:, self.columns])).mean(axis=1) >= _LEAST_KNOWN
-        return np.asarray(judged * distance / (own if self.relative else 1) / self.limit)
+        return np.asarray(judged * distance / self.limit)
 
     def reasons(self, X: Floats, n_measurements: Ints, calls: Ints) -> list[str]:
         """For each row, why it should get no call, or ""."""
@@ -64,3 +69,8 @@ class Resemblance(Record, kind="resemblance"):
             f"{UNLIKE} (its distance from the classes is {times:.2f} times the limit)" * (times > 1)
             for times in self.excess(X, n_measurements, calls).tolist()
         ]
+
+
+def _direction(X: Floats) -> Floats:
+    X = X - X.mean(axis=1, keepdims=True)
+    return np.asarray(X / np.maximum(np.linalg.norm(X, axis=1, keepdims=True), 1e-300))
