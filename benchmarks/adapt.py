@@ -31,6 +31,7 @@ LOCAL = {  # controls, cases, and whether their classes are given
     "10 + 10, no labels": (10, 10, False),
     "15 + 5": (15, 5, True),
     "15 + 5, no labels": (15, 5, False),
+    "20 + 0, no labels": (20, 0, False),
 }
 
 
@@ -65,13 +66,17 @@ def one_study(seed, measure, folder):
     at_home = opened(home, "home")
     for number, (title, changes) in enumerate(SITES.items()):
         site = at_another_site(home, **changes, seed=seed)
-        there, pool = opened(site, str(number)), draw_study(site, 30, seed=3 * seed + 2)
+        there, pool = opened(site, str(number)), draw_study(site, 40, seed=3 * seed + 2)
         for name, model in models.items():
             row = {"At home": accuracy(model, *at_home)[0], "There": accuracy(model, *there)[0]}
             for column, (*sizes, labelled) in LOCAL.items():
                 rows = [r for k in (0, 1) for r in np.flatnonzero(pool.labels == k)[: sizes[k]]]
                 labels = pool.labels[rows] if labelled else None
-                adapted = adapt(model, measure(pool, rows), samples=labels, jobs=1).model
+                try:
+                    adapted = adapt(model, measure(pool, rows), samples=labels, jobs=1).model
+                except ms.InputError:
+                    row[column] = np.nan
+                    continue
                 row[column], called = accuracy(adapted, *there)
                 row.setdefault("Called", called)
             yield {"Site": title, "Input": measure.__name__, "Model": name, **row}
@@ -86,8 +91,11 @@ if __name__ == "__main__":
     columns = ["At home", "There", *LOCAL, "Called"]
     results = pd.DataFrame(rows)
     means = results.groupby(["Site", "Input", "Model"], sort=False)[columns].mean()
-    print("| " + " | ".join([*means.index.names, *columns]) + " |\n" + "|---" * 10 + "|")
+    print("| " + " | ".join([*means.index.names, *columns]) + " |\n" + "|---" * 11 + "|")
     for keys, values in means.iterrows():
         print("| " + " | ".join([*keys, *(f"{value:.3f}" for value in values)]) + " |")
-    loss = (results["At home"] - results["10 + 10"]).groupby(results["Site"], sort=False).max()
-    print("\nThe largest loss in one study, with 10 + 10:", loss.round(3).to_dict())
+    print("\nRefused:", results[list(LOCAL)].isna().mean().round(2).to_dict())
+    print(
+        "The largest losses:",
+        results[list(LOCAL)].rsub(results["At home"], axis=0).max().round(3).to_dict(),
+    )

@@ -113,7 +113,7 @@ def auc_estimate(held: HeldOut, design: StudyDesign, subjects: Floats) -> Estima
 
 
 def _variance(area: Floats, subjects: Floats) -> Floats:
-    """After Hanley and McNeil (1982), made symmetric; for several classes, of their mean AUC."""
+    """That of Newcombe's fifth method; for several classes, of their mean AUC."""
     others = subjects.sum() - subjects
     shape = (1 - area) / (2 - area) + area / (1 + area)
     spread = area * (1 - area) * (1 + max(subjects.sum() / 2 - 1, 0) * shape)
