@@ -139,7 +139,7 @@ def peaks():
         design = Design(**{"subjects": 30} | changes)
         study = draw_study(draw_population(design, seed), seed=seed)
         spectra = list(study)
-        cohort, _ = fit(spectra, study.samples, monoisotopic=design.isotopes)
+        cohort, _ = fit(spectra, study.samples)
         # Without calibrants, no method can see the error that all spectra share.
         shift = np.mean([study.error_ppm(r)[0] for r in range(len(study))])
         true = study.population.mz * (1 + 1e-6 * shift)

@@ -12,6 +12,7 @@ from msclassify.errors import InputError
 from msclassify.microarray import fit_adapter
 from msclassify.model import PeakPreprocessor, TablePreprocessor
 from msclassify.preprocessing.cohort import fit_and_measure
+from msclassify.preprocessing.families import with_families
 from msclassify.preprocessing.instrument import Instrument
 from msclassify.store.spectra import SpectraStore
 from msclassify.validation.features import Features, Replication
@@ -66,17 +67,17 @@ class SpectraSource:
         merged = cohort.merge(each, sample)
         cohort = replace(cohort, usual=np.array([merged.mean(axis=0), merged.std(axis=0)]))
         fitted, X = PeakPreprocessor(self.instrument, cohort), merged[place]
-        replication = None
+        columns, replication = with_families(fitted.columns(), merged), None
         if self.instrument.settings.max_distance is None:  # A limit that is set is the only one.
             each = cohort.merge(each, np.arange(len(rows)))
             replication = self.replicates.replication(each, sample, test, strangers=True)
         if len(test) == 0:
-            return Features(fitted, fitted.columns(), X, X[:0], [], replication=replication)
+            return Features(fitted, columns, X, X[:0], [], replication=replication)
         rows, sample, place = self.replicates.of(test)
         held, no_call_reasons = fitted.apply(self.store, rows, sample)
         return Features(
             fitted,
-            fitted.columns(),
+            columns,
             X,
             held[place],
             [no_call_reasons[i] for i in place],
@@ -109,7 +110,8 @@ class TableSource:
         fitted = TablePreprocessor.of(adapter, self.columns.index.to_numpy(dtype=object), chosen, X)
         replication = self.replicates.replication(X, sample, test, strangers=False, columns=chosen)
         X = means_by(X, sample)
-        X, columns = fitted.of_chosen(X)[place], self.columns.iloc[adapter.kept[chosen]]
+        X = fitted.of_chosen(X)[place]
+        columns = with_families(self.columns.iloc[adapter.kept[chosen]], X)
         if len(test) == 0:
             return Features(fitted, columns, X, X[:0], [], replication=replication)
         rows, sample, place = self.replicates.of(test)

@@ -41,6 +41,7 @@ from msclassify.io.study.duplicates import mark_duplicates
 from msclassify.model import FrozenModel, PeakPreprocessor, Preprocessor
 from msclassify.parallel import Workers
 from msclassify.preprocessing.cohort import fit_cohort
+from msclassify.preprocessing.families import with_families
 from msclassify.preprocessing.processed import Mapper
 from msclassify.preprocessing.repeatability import cv_sums, peak_cv, pooled_cv, replicate_agreement
 from msclassify.preprocessing.run_marks import RunMarks
@@ -230,7 +231,9 @@ class SpectraDataset(Dataset):
         provenance["front"], provenance["log_base"] = fingerprint(preprocessor), cohort.log_base
         provenance["instrument"] = preprocessor.describe()
         samples = by_sample(sheet.iloc[rows])
-        table = FeatureTable(means, samples, features, provenance, lineage.as_plain())
+        table = FeatureTable(
+            means, samples, with_families(features, means), provenance, lineage.as_plain()
+        )
         fit = pd.concat(fits).astype(float).reindex(sheet.index)
         return FeatureStore(preprocessor, table, values, marks, fit)
 

@@ -37,7 +37,10 @@ class PeakPreprocessor(Record, kind="peak-front"):
 
     def wording(self, fixed_panel: bool = False) -> list[str]:
         """What is done, in sentences for a paper."""
-        return list(spectra_wording(self.instrument, fixed_panel))
+        envelopes = self.cohort.envelopes
+        return list(
+            spectra_wording(self.instrument, fixed_panel, bool(envelopes and envelopes.joins_peaks))
+        )
 
     @property
     def offsets(self) -> Floats:

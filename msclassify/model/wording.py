@@ -39,7 +39,7 @@ _PEAK_LIST = {
 }
 
 
-def spectra_wording(instrument: Instrument, fixed_panel: bool) -> Iterator[str]:
+def spectra_wording(instrument: Instrument, fixed_panel: bool, envelopes: bool) -> Iterator[str]:
     """From the settings and the measured constants."""
     measured, used = instrument.describe(), vars(instrument.settings)
     profile = measured["spectra"] == "profile"
@@ -68,6 +68,8 @@ def spectra_wording(instrument: Instrument, fixed_panel: bool) -> Iterator[str]:
     features = _PEAK_LIST[used["peak_list"]].format(used["min_frequency"])
     if used["peaks_mz"] or fixed_panel:
         features = "peaks at given positions"
+    elif envelopes:
+        features += ", with each isotope envelope as one feature at its monoisotopic mass"
     elif used["monoisotopic"]:
         features += ", reduced to monoisotopic ones"
     logged = used["scale"] == "log" and used["quantity"] != "presence"

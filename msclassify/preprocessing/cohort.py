@@ -12,6 +12,7 @@ from msclassify.finding import UNLIKE
 from msclassify.preprocessing import coverage
 from msclassify.preprocessing.aligner import Aligner, fit_aligner
 from msclassify.preprocessing.alignment import warp_peaks, warp_spectra
+from msclassify.preprocessing.envelopes import Envelopes
 from msclassify.preprocessing.feature_windows import common_windows, feature_windows
 from msclassify.preprocessing.instrument import Instrument
 from msclassify.preprocessing.normalization import log_mean_quotient, probabilistic_quotient
@@ -61,11 +62,11 @@ class Cohort(Record, kind="cohort"):
     """Everything learned from the training spectra, short of labels.
 
     ``common`` are the cohort's peaks, on which spectra are normalized and judged. ``windows`` are
-    the features: the same, unless the settings ask for others. ``levels`` are the common peaks'
-    usual intensities, and ``offsets`` are added to the features before the logarithm. In a
-    model, ``usual`` has the features' means and SDs in training, as two rows. In one that
-    is adapted, ``site`` and ``site_common`` are log2 of the site's gain for each feature and for
-    each common peak.
+    the features: the same, unless the settings ask for others or ``envelopes`` join isotopes.
+    ``levels`` are the common peaks' usual intensities, and ``offsets`` are added to the features
+    before the logarithm. In a model, ``usual`` has the features' means and SDs in training, as two
+    rows. In one that is adapted, ``site`` and ``site_common`` are log2 of the site's gain for each
+    feature and for each common peak.
     """
 
     aligner: Aligner
@@ -78,6 +79,7 @@ class Cohort(Record, kind="cohort"):
     usual: Floats | None = field(default=None, metadata=ADDED)
     site: Floats | None = field(default=None, metadata=ADDED)
     site_common: Floats | None = field(default=None, metadata=ADDED)
+    envelopes: Envelopes | None = field(default=None, metadata=ADDED)
 
     @property
     def mz(self) -> Floats:
@@ -133,11 +135,12 @@ class Cohort(Record, kind="cohort"):
             profiles[part] = whole_profiles(self.common, at_home, true_mz, block.peaks, grid)
             divisors = self._divisors(instrument, block, warps.error, means, beyond)
             if settings.quantity == "area":
-                if not np.array_equal(self.windows.mz, self.common.mz):
+                if not np.array_equal(self._measured.mz, self.common.mz):
                     means = self.windows.means(block.intensity, warps.error, grid)
-                X[part] = means * self.windows.width_da / divisors
+                X[part] = self.of_peaks(means * self._measured.width_da / divisors)
             elif settings.quantity == "height":
-                X[part] = self.windows.heights(block.intensity, warps.error, grid) / divisors
+                heights = self._measured.heights(block.intensity, warps.error, grid)
+                X[part] = self.of_peaks(heights / divisors)
             else:
                 X[part] = self.windows.presence(true_mz)
             partial[part] = coverage.is_partial(stored)
@@ -167,6 +170,14 @@ class Cohort(Record, kind="cohort"):
         if self.site is not None:
             X /= 2**self.site
         return Measured(np.maximum(X, 0, out=X), diagnostics, profiles, partial, common, errors)
+
+    @property
+    def _measured(self) -> Windows:
+        return self.windows if self.envelopes is None else self.common
+
+    def of_peaks(self, values: Floats) -> Floats:
+        """The features, from rows of single peaks' values."""
+        return values if self.envelopes is None else self.envelopes.apply(values)
 
     def merge(self, X: Floats, samples: Ints) -> Floats:
         """One row for each distinct code, ascending: the mean of its spectra on the final scale."""
@@ -247,11 +258,11 @@ def fit_and_measure(
     """``fit_cohort``, and the ``X`` that its ``measure`` gives for these rows."""
     cohort, means = _fit(instrument, spectra, rows, samples, batches, map, np.float64)
     settings = instrument.settings
-    already_measured = cohort.windows is cohort.common and settings.quantity == "area"
+    already_measured = cohort._measured is cohort.common and settings.quantity == "area"
     if not already_measured or settings.normalization == "peak":
         return cohort, cohort.measure(instrument, spectra, rows, batches).X
     divisors = cohort._quotients(settings.normalization, means, np.zeros(means.shape, bool))
-    return cohort, np.maximum(means * cohort.windows.width_da / divisors, 0)
+    return cohort, np.maximum(cohort.of_peaks(means * cohort.common.width_da / divisors), 0)
 
 
 def _fit(
@@ -268,7 +279,9 @@ def _fit(
         raise InputError("no spectrum passed quality control: see the reasons for the exclusions")
     grid, settings = instrument.mz, instrument.settings
     aligner = fit_aligner(instrument, spectra, rows, batches)
-    common, error = common_windows(instrument, aligner, spectra, rows, samples, batches, mapper)
+    common, error, mean = common_windows(
+        instrument, aligner, spectra, rows, samples, batches, mapper
+    )
     means = np.empty((len(rows), len(common.mz)), precision)
     profiles = np.empty((len(rows), len(common.mz) + STRETCHES), np.float32)
     standards = np.ones(len(rows))
@@ -284,14 +297,16 @@ def _fit(
     each_block(fill, spectra, rows, mapper)
     single = means.astype(np.float32, copy=False)
     levels = np.median(means_by(single, samples), axis=0, overwrite_input=True)
-    windows = feature_windows(instrument, common, single.mean(axis=0))
+    windows, envelopes = feature_windows(instrument, common, single, mean)
     logged = settings.scale == "log" and settings.quantity != "presence"
     # Twice the noise keeps the logarithm from magnifying what is no signal.
-    offsets = 2 * logged * windows.noise / np.median(standards)
+    noise = windows.noise if envelopes is None else envelopes.noise(common.noise)
+    offsets = 2 * logged * noise / np.median(standards)
     if settings.quantity == "area":
         offsets *= windows.width_da
     novelty = fit_novelty(profiles, samples, settings.max_distance)
-    return Cohort(aligner, common, levels, windows, offsets, 2.0 * logged, novelty), means
+    known = (aligner, common, levels, windows, offsets, 2.0 * logged, novelty)
+    return Cohort(*known, envelopes=envelopes), means
 
 
 def _standard(instrument: Instrument) -> Windows:

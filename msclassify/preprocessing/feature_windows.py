@@ -13,8 +13,8 @@ from msclassify.preprocessing.common_peaks import (
     peak_counts,
     with_distinct,
 )
+from msclassify.preprocessing.envelopes import RESOLVED_DA, Envelopes, find_envelopes
 from msclassify.preprocessing.instrument import Instrument
-from msclassify.preprocessing.isotopes import monoisotopic
 from msclassify.preprocessing.processed import Block, Mapper, ProcessedSpectra, block_results
 from msclassify.preprocessing.quantification import Windows, bin_windows, peak_windows
 from msclassify.preprocessing.resampling import width_at
@@ -28,8 +28,8 @@ def common_windows(
     samples: Ints,
     batches: Ints | None,
     mapper: Mapper,
-) -> tuple[Windows, Floats]:
-    """The cohort's own peaks, and the warp of each row, from one pass over the spectra."""
+) -> tuple[Windows, Floats, Floats]:
+    """The cohort's own peaks, each row's warp and the mean spectrum, from one pass."""
     settings, grid = instrument.settings, instrument.mz
     # Replicates share some noise, so they go to the same half. Alternate samples would not do, as
     # sheets often alternate the classes.
@@ -64,7 +64,8 @@ def common_windows(
         mz = with_distinct(mz, rare, 1.5 * width_at(rare, grid))
         reach = breadths * width_at(broad, grid) / 2
         alone = mz.searchsorted(broad - reach) == mz.searchsorted(broad + reach)
-        alone &= not settings.monoisotopic  # a broad peak is then a blurred isotope envelope
+        if settings.monoisotopic is not False:  # It may be a blurred isotope envelope.
+            alone &= width_at(broad, grid) >= RESOLVED_DA
         broad, breadths = broad[alone], breadths[alone]
     mz, breadths = np.r_[mz, broad], np.r_[np.ones(len(mz)), breadths]
     kept = np.unique(mz, return_index=True)[1]
@@ -74,11 +75,14 @@ def common_windows(
             "the spectra have no peak in common",
             "check that the files belong to one study, or lower the setting snr",
         )
-    return peak_windows(mz[kept], grid, instrument.noise, breadths[kept]), error
+    common = peak_windows(mz[kept], grid, instrument.noise, breadths[kept])
+    return common, error, sums.sum(axis=0) / len(rows)
 
 
-def feature_windows(instrument: Instrument, common: Windows, heights: Floats) -> Windows:
-    """The features: the user's list, bins, or the ``common`` peaks with these mean ``heights``."""
+def feature_windows(
+    instrument: Instrument, common: Windows, means: Floats, mean_spectrum: Floats
+) -> tuple[Windows, Envelopes | None]:
+    """The features: the user's list, bins, or the molecules among the ``common`` peaks."""
     settings, grid = instrument.settings, instrument.mz
     if settings.peaks_mz:
         mz = np.unique(settings.peaks_mz)
@@ -86,14 +90,14 @@ def feature_windows(instrument: Instrument, common: Windows, heights: Floats) ->
         own = nearest(common.mz, mz)
         within = np.abs(mz - common.mz[own]) < common.width_da[own] / 4
         breadths = np.where(within, (common.width_da / width_at(common.mz, grid))[own], 1)
-        return peak_windows(mz, grid, instrument.noise, breadths)
+        return peak_windows(mz, grid, instrument.noise, breadths), None
     if settings.peak_list == "bins":
         windows = bin_windows(grid, instrument.noise, settings.bin_da)
         kept = ~steps.excluded(windows.mz, settings)
         if not kept.any():
             raise InputError("no bin fits in the m/z range: lower the setting bin_da")
-    elif settings.monoisotopic:
-        windows, kept = common, monoisotopic(common.mz, heights)
-    else:
-        return common
-    return Windows(windows.mz[kept], windows.width_da[kept], windows.noise[kept])
+        return Windows(windows.mz[kept], windows.width_da[kept], windows.noise[kept]), None
+    if settings.monoisotopic is False:
+        return common, None
+    forced = bool(settings.monoisotopic)
+    return find_envelopes(common, means, grid, mean_spectrum, forced) or (common, None)

@@ -24,7 +24,7 @@ from msclassify.report.quality import (
     quality_figure,
     repeatability_figure,
 )
-from msclassify.report.spectra import gel_figure, means_figure, steps_figure
+from msclassify.report.spectra import gel_figure, means_figure, peak_list_figure, steps_figure
 from msclassify.report.style import Drawings, labels, room_for, styled
 from msclassify.report.views import view_figure
 from msclassify.results.plots import PanelValues, Plots, Quality
@@ -65,6 +65,8 @@ def drawings_of(summary: Mapping[str, Any], plots: Plots) -> Drawings:
     if (profiles := plots.profiles) is not None:
         marked = [feature["mz"] for feature in summary.get("panel", [])[:_MOST_DRAWN]]
         drawings["means"] = partial(means_figure, profiles, marked)
+        if peaks := (summary.get("quality") or {}).get("peaks"):
+            drawings["peak-list"] = partial(peak_list_figure, profiles, peaks)
         drawings["gel"] = partial(gel_figure, profiles)
         if "normalized" in profiles.stages:
             drawings["steps"] = partial(steps_figure, profiles.stages)

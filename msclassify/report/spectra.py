@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
+from matplotlib.collections import LineCollection
 from matplotlib.figure import Figure
 
 from msclassify.arrays import Floats
@@ -17,6 +18,7 @@ from msclassify.report.style import (
     WIDE,
     canvas,
     colour,
+    dots,
     labels,
     room_for,
     styled,
@@ -68,6 +70,29 @@ def means_figure(profiles: Profiles, marked_mz: Sequence[float] = ()) -> Figure:
     axes.tick_params(axis="y", length=0)
     axes.spines["left"].set_visible(False)
     axes.set(xlabel="m/z", xlim=(mz[0], mz[-1]), ylim=(0.95 - len(names), 1))
+    return figure
+
+
+@styled()
+def peak_list_figure(profiles: Profiles, peaks: Sequence[Mapping[str, Any]]) -> Figure:
+    """The mean spectrum with a dot on each of the ``peaks``, above arcs that join families."""
+    figure, (axes,) = canvas(WIDE, 3.0, margins=(0.2, 0.5, 0.2, 0.1))
+    mz, root = profiles.mz, np.sqrt(np.maximum(profiles.mean.mean(axis=0), 0))
+    root, place = root / (root.max() or 1), {each["feature"]: each["mz"] for each in peaks}
+    axes.plot(*outline(mz, root), color=GREY, linewidth=0.6)
+    ions = np.array([(each["mz"], place[each["family"]]) for each in peaks])
+    links, turn = ions[ions[:, 0] != ions[:, 1]], np.linspace(0, np.pi, 17)
+    joined = np.isin(ions[:, 0], links)
+    for own, shade in ((ions[~joined, 0], BLUE), (ions[joined, 0], RED)):
+        dots(axes, own, np.interp(own, mz, root), len(ions), color=shade, ms=3)
+    reach = np.diff(links) / 2
+    depth = 0.04 + 0.4 * np.sqrt(np.abs(reach) / (mz[-1] - mz[0]))
+    arcs = np.dstack([links[:, :1] + reach * (1 - np.cos(turn)), -depth * np.sin(turn)])
+    axes.add_collection(LineCollection(list(arcs), colors=RED, linewidths=0.6))
+    axes.spines["left"].set_visible(False)
+    axes.set(
+        xlabel="m/z", xlim=(mz[0], mz[-1]), ylim=(-0.03 - depth.max(initial=0), 1.04), yticks=[]
+    )
     return figure
 
 

@@ -43,8 +43,9 @@ class BlendRecipe(Recipe):
 
     def fit(self, start: Stage, final: bool = False) -> list[Scorer]:
         sizes = [size or start.data.X.shape[1] for size in self.sizes]
+        eligible = None if self.sized is None else start.eligible
         rng, effort = np.random.default_rng(self.seed), _FINAL if final else self.inner
-        return fit_members(start.data, sizes, self.profile, rng, effort)
+        return fit_members(start.data, sizes, self.profile, rng, effort, eligible)
 
     def combine(
         self, scores: Floats, y: Ints, weights: Floats

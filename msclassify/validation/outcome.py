@@ -32,7 +32,7 @@ from msclassify.validation.permutation import (
     labellings,
     permutation_tests,
 )
-from msclassify.validation.procedure import Trained
+from msclassify.validation.procedure import Procedure, Trained
 from msclassify.validation.splits import Split, outer_splits
 from msclassify.validation.verdict import Verdict, flaw_in_design, judge, with_blind_set
 
@@ -105,7 +105,7 @@ def validate(
     count = 0 if flaw_in_design(design, blocked) else settings.permutations
     # Folds and permutations are one queue, so that no core waits between them.
     tasks = [*splits, *wider, *(labellings(count, seed) if count else [])]
-    work = partial(_work, analysis, *features.to_learn_from(design))
+    work = partial(_work, analysis, procedure.on(features.columns), *features.to_learn_from(design))
     if large := features.train.nbytes > _MOST_COPIED:
         workers = workers.within(_COPIES_A_FOLD * features.train.nbytes)
     # Threads share the warning filters that each fit sets and resets, so these are restored here.
@@ -171,7 +171,9 @@ def validate(
     )
 
 
-def _work(analysis: Analysis, X: Floats, design: StudyDesign, task: Split | Labelling) -> Any:
+def _work(
+    analysis: Analysis, tested: Procedure, X: Floats, design: StudyDesign, task: Split | Labelling
+) -> Any:
     if isinstance(task, Split):
         return analysis.fold(task)
-    return task.statistics(analysis.procedure, X, design)
+    return task.statistics(tested, X, design)

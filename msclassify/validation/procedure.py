@@ -4,8 +4,9 @@ import warnings
 from dataclasses import dataclass, replace
 
 import numpy as np
+import pandas as pd
 
-from msclassify.arrays import Floats
+from msclassify.arrays import Floats, Ints
 from msclassify.core.forms.base import Scorer
 from msclassify.core.forms.rule import Rule
 from msclassify.core.solvers.calibration import calibrate, threshold_for
@@ -14,6 +15,7 @@ from msclassify.validation.batches import decouple
 from msclassify.validation.blend_recipe import PROFILE, BlendRecipe
 from msclassify.validation.design import StudyDesign
 from msclassify.validation.recipe import Recipe, Stage
+from msclassify.validation.spare_ions import worth_a_place
 from msclassify.validation.trial import Trial
 
 INNER_FOLDS, TESTED_FOLDS = 5, 3
@@ -42,12 +44,14 @@ class Procedure:
     """Everything that learns from labels. An outer fold and the final model both run ``train``.
 
     ``targets`` give, for one class or both, the share that must not be called wrongly. ``priors``
-    are the class shares that probabilities assume; None makes them equal.
+    are the class shares that probabilities assume; None makes them equal. ``family`` has the same
+    code for the features that are ions of one molecule.
     """
 
     recipes: tuple[Recipe, ...]
     targets: tuple[tuple[int, float], ...] = ()
     priors: Floats | None = None
+    family: Ints | None = None
 
     @property
     def candidates(self) -> list[tuple[str, int | None]]:
@@ -65,6 +69,12 @@ class Procedure:
             replace(r, profile=wanted) if isinstance(r, BlendRecipe) else r for r in self.recipes
         )
         return replace(self, recipes=tuple(recipes))
+
+    def on(self, columns: pd.DataFrame) -> "Procedure":
+        """For features with these annotations."""
+        if "family" not in columns or columns["family"].is_unique:
+            return self
+        return replace(self, family=pd.factorize(columns["family"])[0])
 
     def compare(
         self, X: Floats, design: StudyDesign, rng: np.random.Generator, folds: int = INNER_FOLDS
@@ -147,6 +157,8 @@ class Procedure:
         grouped = len(np.unique(design.subject)) < len(design)
         groups = design.subject if grouped else None
         start = Stage(Training(np.ascontiguousarray(X), design.y, design.classes, groups))
+        if self.family is not None:
+            start.eligible = worth_a_place(start.data, self.family)
         # Many candidates are poor by design, and permuted labels hold no signal at all. What
         # methods would warn of then shows in the estimates.
         with warnings.catch_warnings(action="ignore"):

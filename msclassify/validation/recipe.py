@@ -3,6 +3,7 @@
 from collections.abc import Callable, Mapping
 from copy import copy
 from dataclasses import dataclass
+from functools import cached_property
 from math import log2
 from typing import Any
 
@@ -35,15 +36,24 @@ class Step:
 
 
 class Stage:
-    """Training data after some steps. It remembers fits, so that chains share common beginnings."""
+    """Training data after some steps. It remembers fits, so that chains share common beginnings.
+
+    A panel is chosen from the ``eligible`` columns, if only some are.
+    """
 
     def __init__(
         self, data: Training, steps: tuple[Transform, ...] = (), scaled: bool = False
     ) -> None:
         self.data, self.steps, self.scaled = data, steps, scaled
         self.suggested: dict[str, Any] = {}
+        self.eligible: Ints | None = None
         self._standardized: Stage | None = None
         self._fits: dict[tuple[str, int | None], Any] = {}
+
+    @cached_property
+    def for_a_panel(self) -> "Stage":
+        """With only those columns."""
+        return self if self.eligible is None else self.then(Columns(self.eligible))
 
     def ready_for(self, step: Step) -> "Stage":
         """Standardized, if the step wants that and nothing has set the scale yet."""
@@ -143,7 +153,7 @@ class Recipe:
     def fit(self, start: Stage, final: bool = False) -> list[Scorer]:
         """One scorer for each of ``sizes``. Only the ``final`` fit can end up in a model."""
         try:
-            return self._fit(start, 0)
+            return self._fit(start if self.sized is None else start.for_a_panel, 0)
         except (ValueError, TypeError) as error:
             raise InputError(f"{self.name} cannot be fitted: {error}") from error
 

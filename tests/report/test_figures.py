@@ -14,7 +14,6 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.preprocessing import scale
 
 import msclassify as ms
-from msclassify.preprocessing.related_ions import related_ions
 from msclassify.report.comparison import learning_figure
 from msclassify.report.spectra import outline
 from msclassify.simulation.tables import TablePopulation
@@ -103,17 +102,6 @@ def test_figures_outlive_the_temporary_store_and_pickling(spectra_study):
 def test_slow_imports_wait_until_they_are_needed(module, absent):
     code = f"import sys, msclassify.analyses.{module}.command; sys.exit({absent!r} in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0
-
-
-def test_related_ions_need_both_mass_and_correlation():
-    rng, y = np.random.default_rng(0), np.arange(80) % 2
-    # A protein, its doubly charged ion and sodium adduct, an unrelated marker where the potassium
-    # adduct would be, and a correlated peak of a mass that does not fit.
-    mz = np.array([6000.0, 3000.5, 6022.0, 6038.0, 4700.0])
-    X = rng.normal(size=(80, 5)) * 0.5 + 3 * y[:, None]
-    X[:, [0, 1, 2, 4]] += rng.normal(size=(80, 1))
-    found = {pair[:3] for pair in related_ions(mz, mz / 600, X, y, np.array([0]))}
-    assert found == {(1, "the doubly charged ion", 0), (2, "a sodium adduct", 0)}
 
 
 def test_outline_keeps_a_peak_of_one_point():

@@ -1,4 +1,4 @@
-"""A model of format version 3, of a simulated table. It is never made again."""
+"""Models of format version 3, of simulated studies. They are never made again."""
 
 from pathlib import Path
 
@@ -13,3 +13,9 @@ def test_the_model_predicts_as_it_did():
     calls = ms.predict(FROZEN / "table_model.h5", FROZEN / "table.csv")
     expected = pd.read_csv(FROZEN / "table_calls.csv")
     pd.testing.assert_frame_equal(calls, expected, check_dtype=False, atol=1e-6)
+
+
+def test_a_model_of_isotope_envelopes_predicts_as_it_did():
+    calls = ms.predict(FROZEN / "envelope_model.h5", FROZEN / "lists", jobs=1)
+    expected = pd.read_csv(FROZEN / "envelope_calls.csv")
+    pd.testing.assert_frame_equal(calls, expected, check_dtype=False, atol=1e-4)

@@ -6,12 +6,14 @@ from msclassify.analyses.scoring.methods_text import INTERVALS, design_sentences
 from msclassify.core.catalogue import OWN, entries
 from msclassify.core.classification.blend import MIDDLE_SIZE
 from msclassify.phrases import counted, joined
+from msclassify.preprocessing.families import LEAST_CORRELATION
 from msclassify.report.methods_text import Facts, input_sentences
 from msclassify.validation.blend_recipe import CLEARLY_BETTER, SMALL_PANELS
 from msclassify.validation.held_out import LEAVE_ONE_OUT_DEPENDENCE
 from msclassify.validation.permutation import ALPHA, OBSERVED_SPLITS
 from msclassify.validation.procedure import CHAIN_TOLERANCE, INNER_FOLDS, TESTED_FOLDS
 from msclassify.validation.recipe import SIZE_TOLERANCE
+from msclassify.validation.spare_ions import CLEARLY_HELPS_P
 from msclassify.validation.trial import NEGLIGIBLE
 
 _SCHEME = {
@@ -71,6 +73,12 @@ def _selection(facts: Facts) -> Iterator[str]:
             "Geurts, Ernst and Wehenkel 2006) and differences in spread. It averaged the "
             "calibrated log-probabilities of LDA, a two-sided ridge regression and extra trees on "
             "the best features, with more weight for a lower inner loss."
+        )
+    if sizes and any("family" in each for each in facts["panel"]):
+        yield (
+            "Peaks whose masses fit one molecule's ions, and which correlated by "
+            f"{LEAST_CORRELATION} or more in the training set, were a family. A second ion was "
+            f"eligible for the panel only if it added to the best one (P ≤ {CLEARLY_HELPS_P})."
         )
     if sizes:
         tried = joined(map(str, sorted({size for each in sizes.values() for size in each})))

@@ -5,15 +5,13 @@ from typing import Any
 import numpy as np
 
 from msclassify.analyses.discover.validated import ValidatedStudy
-from msclassify.arrays import means_by
 from msclassify.core.catalogue import OWN, entries
 from msclassify.core.forms import trees
 from msclassify.core.forms.base import Chain, Columns, Scorer, Standardize
 from msclassify.core.forms.fuzzy_rules import RuleBase
-from msclassify.preprocessing.related_ions import related_ions
+from msclassify.preprocessing.families import related_ions
 
 _MOST_NOTED = 50
-_USUAL_WIDTH = 2e-3  # of m/z, in linear MALDI and SELDI; a table does not give it
 
 
 def panel_notes(study: ValidatedStudy, method: str) -> dict[str, Any]:
@@ -63,16 +61,7 @@ def _odds(study: ValidatedStudy, scorer: Scorer) -> dict[str, float]:
 
 
 def _related(study: ValidatedStudy) -> list[dict[str, Any]]:
-    features, design = study.outcome.features, study.setup.training.codes
-    if "mz" not in features.columns or study.setup.config.preprocessing.peak_list == "bins":
-        return []
-    mz, names = features.columns["mz"].to_numpy(dtype=float), study.store.preprocessor.names
-    width = np.asarray(features.columns.get("width_da", _USUAL_WIDTH * mz))
-    y = design.y[np.unique(design.unit, return_index=True)[1]]
-    pairs = related_ions(
-        mz, width, means_by(features.train, design.unit), y, study.columns[:_MOST_NOTED]
-    )
-    return [
-        {"feature": names[peak], "relation": relation, "of": names[parent], "correlation": r}
-        for peak, relation, parent, r in pairs
-    ]
+    features = study.outcome.features
+    links = related_ions(features.columns, features.train)
+    noted = features.columns.index[study.columns[:_MOST_NOTED]]
+    return list(links[links["feature"].isin(noted) | links["of"].isin(noted)].to_dict("records"))

@@ -52,6 +52,7 @@ class PanelFeature(TypedDict):
     replicate_cv: NotRequired[float | None]
     qc_cv: NotRequired[float | None]
     in_blank: NotRequired[bool]
+    family: NotRequired[str]
 
 
 class ProjectionNote(TypedDict):
@@ -141,6 +142,12 @@ Suspect = TypedDict(
 )
 
 
+class ListedPeak(TypedDict):
+    feature: str
+    mz: float
+    family: str
+
+
 class QualitySummary(TypedDict):
     n_spectra: int
     n_qc: int
@@ -148,6 +155,7 @@ class QualitySummary(TypedDict):
     n_unaligned: int
     medians: dict[str, float]
     in_blank: list[str]
+    peaks: NotRequired[list[ListedPeak]]
 
 
 class Validated(Scores):

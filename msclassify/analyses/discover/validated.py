@@ -9,7 +9,7 @@ import pandas as pd
 
 from msclassify.analyses.discover.setup import Setup
 from msclassify.analyses.scoring.controls import Controls
-from msclassify.arrays import Ints, Mask
+from msclassify.arrays import Ints, Mask, means_by
 from msclassify.dataset import FeatureStore
 from msclassify.design.design import Design
 from msclassify.model import Preprocessor
@@ -66,15 +66,24 @@ class ValidatedStudy:
         }
         preprocessor = cast(Preprocessor, outcome.features.preprocessor)
         store = setup.data.measure(preprocessor, setup.config)
+        if "family" in (learned := outcome.features.columns):
+            store.table.features["family"] = learned["family"].to_numpy()
         controls = Controls.of(store.marks, training)
         return cls(setup, outcome.confounded_by(controls.flaw), store, controls, extras)
 
     @cached_property
+    def family(self) -> Ints:
+        """A code for each final feature. One that has no m/z is a family of its own."""
+        columns = self.outcome.features.columns
+        return np.asarray(pd.factorize(columns["family"] if "mz" in columns else columns.index)[0])
+
+    @cached_property
     def selected(self) -> Mask:
-        """Outer folds by final features: which were in each fold's panel."""
-        return selections(
+        """Outer folds by families: which had an ion in each fold's panel."""
+        ions = selections(
             [fold.panel for fold in self.outcome.folds], self.outcome.features.columns
         )
+        return np.asarray(means_by(ions.T.astype(float), self.family).T > 0)
 
     @cached_property
     def statistics(self) -> pd.DataFrame:
@@ -90,11 +99,11 @@ class ValidatedStudy:
             settings.seed,
             preprocessor.offsets,
         )
-        table.insert(0, "frequency", self.selected.mean(axis=0))
+        table.insert(0, "frequency", self.selected.mean(axis=0)[self.family])
         if "mz" in features:
             table.insert(0, "mz", features["mz"].to_numpy())
         table.insert(0, "feature", preprocessor.names)
-        for name in features.columns.intersection(["replicate_cv", "qc_cv", "in_blank"]):
+        for name in features.columns.intersection(["replicate_cv", "qc_cv", "in_blank", "family"]):
             table[name] = features[name].to_numpy()
         return table
 

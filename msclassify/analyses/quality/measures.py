@@ -30,6 +30,7 @@ def quality_summary(data: Dataset, store: FeatureStore) -> dict[str, Any] | None
         "n_unaligned": int((spectra["aligned"] == 0).sum()),
         "medians": {c.name: float(c.median()) for c in columns if c.notna().any()},
         "in_blank": list(peaks.index[peaks["in_blank"]]) if "in_blank" in peaks else [],
+        "peaks": peaks[["mz", "family"]].reset_index(names="feature").to_dict("records"),
     }
 
 

@@ -43,14 +43,25 @@ class Effort:
 
 
 def fit_members(
-    data: Training, sizes: Sequence[int], profile: bool, rng: np.random.Generator, effort: Effort
+    data: Training,
+    sizes: Sequence[int],
+    profile: bool,
+    rng: np.random.Generator,
+    effort: Effort,
+    eligible: Ints | None = None,
 ) -> list[Scorer]:
-    """Three for each panel size: linear, two-sided and trees. Then the ``profile``'s own four."""
+    """Three for each panel size: linear, two-sided and trees. Then the ``profile``'s own four.
+
+    If only some columns are ``eligible`` for a panel, the others rank last.
+    """
     scale = Standardize.of(data.X)
     data = data.with_features(scale.apply(data.X))
     smallest = max((step for step in effort.steps if step <= min(sizes)), default=0)
     steps = [step for step in effort.steps if step >= smallest]
-    order = joint_ranking(data.X, data.y, rng, steps, effort.ranking_trees)
+    X = data.X if eligible is None else data.X.take(eligible, axis=1)
+    order = joint_ranking(X, data.y, rng, steps, effort.ranking_trees)
+    if eligible is not None:
+        order = np.r_[eligible[order], np.setdiff1d(np.arange(data.X.shape[1]), eligible)]
 
     def on_best(size: int, wide: bool) -> list[Scorer]:
         columns, times = np.sort(order[:size]), 2 if wide else 1
@@ -67,7 +78,7 @@ def fit_members(
         first = (Columns(columns), Standardize(scale.centre[columns], scale.scale[columns]))
         return [Chain(first, form) for form in forms]
 
-    members = [member for size in sizes for member in on_best(size, False)]
+    members = [member for size in sizes for member in on_best(min(size, X.shape[1]), False)]
     if profile:
         members += on_best(MIDDLE_SIZE, True)
         members += on_best(len(order), True) if len(order) > MIDDLE_SIZE else members[-2:]
