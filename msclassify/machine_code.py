@@ -49,7 +49,7 @@ class _Ready:
 
 class _Announcer(event.Listener):
     def on_start(self, event: Any) -> None:
-        if event.data["dispatcher"].py_func.__module__.startswith(__package__):
+        if str(event.data["dispatcher"].py_func.__module__).startswith(__package__):
             progress.note("Compiling for this computer. Later runs will start at once.")
 
     def on_end(self, event: Any) -> None:

@@ -29,6 +29,7 @@ _WORKING_BYTES = 2 * 10**9
 """What a laptop can spare."""
 _IDLE_SECONDS = 60
 """After this a process ends, so that none outlives a parent that was killed."""
+_pools: dict[int, Any] = {}
 
 
 @dataclass(frozen=True)
@@ -65,13 +66,14 @@ class Workers:
     def start(self, prepare: Callable[[], object]) -> None:
         """Start the processes ahead of a map, and let them ``prepare`` for it meanwhile."""
         if self.scheduler is None and self.cores > 1:
+            pool = _pool(self.cores - 1)
             for _ in range(self.cores - 1):
-                _pool(self.cores - 1).submit(prepare)
+                pool.submit(prepare)
 
     def stop(self) -> None:
         """End the processes, which frees their memory. A later map starts others."""
-        if self.scheduler is None and self.cores > 1:
-            _pool(self.cores - 1).shutdown()
+        if self.scheduler is None and (pool := _pools.pop(self.cores - 1, None)):
+            pool.shutdown()
 
     def map(
         self, function: Callable[[T], R], items: Iterable[T], *, threads: bool = False
@@ -125,9 +127,16 @@ def _here(function: Callable[[T], R], item: T) -> R:
 
 
 def _pool(size: int) -> Any:
-    from joblib.externals.loky import get_reusable_executor
+    """Our own, since loky's reusable one is joblib's too. One that has ended is made anew."""
+    from joblib.externals.loky import ProcessPoolExecutor
 
-    return get_reusable_executor(size, timeout=_IDLE_SECONDS, env=ONE_THREAD, initializer=_serve)
+    with suppress(KeyError, RuntimeError):
+        _pools[size].submit(int)
+        return _pools[size]
+    _pools[size] = ProcessPoolExecutor(
+        size, timeout=_IDLE_SECONDS, env=ONE_THREAD, initializer=_serve
+    )
+    return _pools[size]
 
 
 def _serve() -> None:

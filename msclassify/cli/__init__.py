@@ -15,7 +15,9 @@ def main() -> None:
     spare_the_collector()
     from msclassify.cli.commands import app
     from msclassify.cli.head_start import stop_workers
+    from msclassify.cli.terminal import end_cleanly_on_sigterm
 
+    end_cleanly_on_sigterm()
     try:
         app(prog_name="msclassify")
     finally:

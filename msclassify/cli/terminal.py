@@ -1,6 +1,7 @@
 """Progress bars, and errors without tracebacks."""
 
 import errno
+import signal
 import sys
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, nullcontext
@@ -74,9 +75,23 @@ def running() -> Iterator[None]:
     except (InputError, OSError, MemoryError) as error:
         print(f"Error: {_message(error)}", file=sys.stderr)
         raise typer.Exit(2) from None
-    except KeyboardInterrupt:
+    except KeyboardInterrupt as interrupt:
         print("Interrupted. Earlier results are intact; the same command resumes.", file=sys.stderr)
-        raise typer.Exit(130) from None
+        raise typer.Exit(143 if isinstance(interrupt, Terminated) else 130) from None
+
+
+class Terminated(KeyboardInterrupt):
+    """SIGTERM, as from a batch system. Like Ctrl-C, it must leave no spectra in temporary files."""
+
+
+def end_cleanly_on_sigterm() -> None:
+    """For the rest of this process."""
+
+    def interrupt(*_: object) -> None:
+        signal.signal(signal.SIGTERM, signal.SIG_IGN)  # A second one would cut the clearing short.
+        raise Terminated
+
+    signal.signal(signal.SIGTERM, interrupt)
 
 
 def _message(error: Exception) -> str:

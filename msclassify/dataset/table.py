@@ -133,7 +133,7 @@ class TableDataset(Dataset):
     def measure(self, preprocessor: Preprocessor, config: Config) -> FeatureStore:
         assert isinstance(preprocessor, TablePreprocessor)
         rows, kept = np.flatnonzero(self.usable), preprocessor.adapter.kept[preprocessor.chosen]
-        sheet, features = self.sheet.iloc[rows], self.features.iloc[kept]
+        sheet, features = self.sheet.iloc[rows], self.features.take(kept)
         sample = pd.factorize(sheet["sample"])[0]
         each = preprocessor.of_chosen(preprocessor.adapter.apply(self.X[rows]))
         values, peaks = spread(each, self.usable), self.table_peaks

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from msclassify.arrays import Floats, Ints
+from msclassify.core.catalogue import OWN
 from msclassify.core.forms.base import Scorer
 from msclassify.core.forms.rule import Rule
 from msclassify.core.solvers.calibration import calibrate, threshold_for
@@ -160,8 +161,9 @@ class Procedure:
         if self.family is not None:
             start.eligible = worth_a_place(start.data, self.family)
         # Many candidates are poor by design, and permuted labels hold no signal at all. What
-        # methods would warn of then shows in the estimates.
-        with warnings.catch_warnings(action="ignore"):
+        # methods would warn of then shows in the estimates. Only the user's own must be heard.
+        heard = final and self.recipes[0].name.startswith(OWN)
+        with warnings.catch_warnings(action=None if heard else "ignore"):
             return [recipe.fit(start, final) for recipe in self.recipes]
 
     def _thresholds(
