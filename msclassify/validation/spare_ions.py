@@ -6,7 +6,7 @@ from scipy.special import fdtrc
 from msclassify.arrays import Floats, Ints
 from msclassify.estimator import Training
 
-CLEARLY_HELPS_P = 0.01
+CLEARLY_HELPS_P = 0.05
 
 
 def worth_a_place(data: Training, family: Ints) -> Ints:
