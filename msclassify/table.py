@@ -1,6 +1,6 @@
 """A table of samples by features."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -9,8 +9,13 @@ import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 
 from msclassify.errors import InputError
+from msclassify.finding import Finding
 from msclassify.phrases import listing
 from msclassify.provenance import Provenance
+
+VALUE_KIND, ABUNDANCE, LOG2 = "value_kind", "abundance", "log2"
+"""A column of the features, for what a format says of its values: that a gap in an abundance means
+"not detected", or that they are logarithms."""
 
 
 @dataclass(eq=False, init=False)
@@ -34,6 +39,8 @@ class FeatureTable:
     origin
         For msclassify: the single measurements behind the rows, and the peak list that they were
         measured on, as docs/formats.md lists them under ``uns/msclassify``.
+    findings
+        What was done in reading it, such as which columns were taken and which rows left out.
     """
 
     X: NDArray[np.float64]
@@ -41,6 +48,7 @@ class FeatureTable:
     features: pd.DataFrame
     provenance: Provenance
     origin: Mapping[str, object] = field(repr=False)
+    findings: list[Finding] = field(repr=False)
 
     def __init__(
         self,
@@ -49,6 +57,7 @@ class FeatureTable:
         features: pd.DataFrame,
         provenance: Provenance | None = None,
         origin: Mapping[str, object] | None = None,
+        findings: Iterable[Finding] = (),
     ) -> None:
         if not (isinstance(samples, pd.DataFrame) and isinstance(features, pd.DataFrame)):
             raise InputError("samples and features must be data frames", "a Series has .to_frame()")
@@ -66,6 +75,7 @@ class FeatureTable:
             )
         self.samples, self.features = samples, features
         self.provenance, self.origin = provenance or {}, origin or {}
+        self.findings = list(findings)
 
 
 def joined_by_index(notes: Any, index: pd.Index, what: str) -> Any:

@@ -135,7 +135,7 @@ def filled_down(sheet: pd.DataFrame, row: int, column: int, last: int) -> pd.Dat
 
 def with_pattern(sheet: pd.DataFrame, pattern: str) -> pd.DataFrame:
     """With columns from the files' paths, as ``sheet --pattern`` takes them."""
-    from msclassify.analyses.sheet.draft import with_pattern  # The app starts without scikit-learn.
+    from msclassify.analyses.sheet.patterns import with_pattern
 
     if "file" not in sheet:
         raise InputError("this sheet has no column file, so there are no paths")

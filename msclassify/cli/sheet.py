@@ -2,6 +2,8 @@
 
 from typing import Annotated
 
+from typer import Option
+
 import msclassify as ms
 from msclassify.cli import options as o
 from msclassify.cli import show
@@ -16,6 +18,20 @@ def sheet(
         str | None,
         option("Study", "PATTERN", "Take columns from paths, as in '{class}/{day}/{subject}.*'."),
     ] = None,
+    split: Annotated[
+        list[str] | None,
+        option(
+            "Study", "COLUMN=PATTERN", "Split a column, as in 'id={patient}_{day}'. Repeatable."
+        ),
+    ] = None,
+    by_position: Annotated[
+        bool,
+        Option(
+            "--by-position",
+            help="The sheet's rows are those of the table, in turn.",
+            rich_help_panel="Study",
+        ),
+    ] = False,
     samples: o.Samples = None,
     orientation: o.Orientation = None,
     force: o.Force = False,

@@ -5,6 +5,8 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
+from msclassify.phrases import feature_label
+
 _ESTIMATES = {
     "auc": "AUC",
     "balanced_accuracy": "Balanced accuracy",
@@ -33,7 +35,7 @@ def facts(known: Mapping[str, Any]) -> None:
 def discovery(summary: Mapping[str, Any], out: Path) -> None:
     """The verdict first."""
     line(f"Verdict: {summary['verdict']}. {summary['reason']}")
-    panel = [row["feature"] for row in summary["panel"]]
+    panel = [feature_label(row["feature"], row.get("gene")) for row in summary["panel"]]
     facts(
         {
             **({} if summary["label"] == "class" else {"Label": summary["label"]}),

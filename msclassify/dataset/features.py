@@ -14,6 +14,7 @@ from msclassify.model import PeakPreprocessor, TablePreprocessor
 from msclassify.preprocessing.cohort import fit_and_measure
 from msclassify.preprocessing.instrument import Instrument
 from msclassify.store.spectra import SpectraStore
+from msclassify.table import VALUE_KIND
 from msclassify.validation.features import Features, Replication
 
 _MOST_REPLICATED = 200
@@ -98,7 +99,9 @@ class TableSource:
     def features(self, train: Ints, test: Ints) -> Features:
         rows, sample, place = self.replicates.of(train)
         X = self.X[rows]
-        adapter = fit_adapter(X, self.settings, peaks="mz" in self.columns, finished=self.finished)
+        peaks, kinds = "mz" in self.columns, set(self.columns.get(VALUE_KIND, ()))
+        kind = kinds.pop() if len(kinds) == 1 else ""
+        adapter = fit_adapter(X, self.settings, peaks=peaks, finished=self.finished, kind=kind)
         chosen = np.arange(len(adapter.kept))
         if self.fixed is not None:
             chosen = chosen[np.isin(adapter.kept, self.fixed)]

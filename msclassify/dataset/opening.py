@@ -22,7 +22,7 @@ from msclassify.errors import InputError
 from msclassify.io.h5ad import is_feature_store
 from msclassify.io.hdf5 import format_of
 from msclassify.io.several_sheets import as_one_sheet
-from msclassify.io.sheet import Samples, find_sheet, path_of, read_sheet
+from msclassify.io.sheet import NO_SHEET, Samples, find_sheet, path_of, read_sheet
 from msclassify.io.study import holds_spectra
 from msclassify.io.study.modes import split_modes
 from msclassify.io.study.table_folder import table_in
@@ -128,6 +128,7 @@ def open_for(input: Any, samples: Samples | None, request: Request) -> Dataset:
 def _opened(input: Any, samples: Samples | None, request: Request) -> Dataset:
     if isinstance(input, str | os.PathLike):
         return _open_path(Path(input), samples, request)
+    samples = None if samples is NO_SHEET else samples  # Nothing lies beside what is in memory.
     if isinstance(input, FeatureTable):
         input = TableDataset.of(input)
     if isinstance(input, Dataset):

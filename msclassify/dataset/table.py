@@ -65,7 +65,9 @@ class TableDataset(Dataset):
         sheet = as_text(table.samples)
         sheet["spectrum"] = sheet.index
         X = np.ascontiguousarray(table.X)
-        return cls(X, features, _of_rows(sheet.reset_index(drop=True), X), made_by)
+        lineage = _of_rows(sheet.reset_index(drop=True), X)
+        lineage = replace(lineage, findings=[*table.findings, *lineage.findings])
+        return cls(X, features, lineage, made_by)
 
     def with_samples(self, samples: Samples) -> "TableDataset":
         samples = as_one_sheet(samples)

@@ -14,7 +14,7 @@ from msclassify.dataset import Dataset
 from msclassify.dataset.measurements import of_the_study, roles
 from msclassify.errors import InputError, UnusableLabel
 from msclassify.io.sheet import column, is_unknown, tidy_labels
-from msclassify.phrases import listing
+from msclassify.phrases import in_class_order, listing
 from msclassify.validation.resistance import resistant_and_susceptible
 
 # Words that mark the negative class, surest first: against "healthy", "benign" is the positive.
@@ -76,7 +76,7 @@ def read_labels(
         sets = per_sample(sheet, column(sheet, name.strip(), "--test"), [value.strip()])
         blind = sets == match(value, sets, "--test")
 
-    names = list(classes or sorted(set(label[~blind]) - {""}))
+    names = list(classes or in_class_order(set(label[~blind]) - {""}))
     if len(names) < 2:
         raise UnusableLabel(
             f"two classes are needed, but the column {settings.label!r} gives "
@@ -109,7 +109,8 @@ def any_classes(sheet: pd.DataFrame) -> Labels:
     """For a job that needs none: the column ``class`` if there is one, with "no class" for gaps."""
     label = per_sample(sheet, "class") if "class" in sheet else np.full(len(sheet), "", object)
     label = np.where(of_the_study(sheet), np.where(label == "", "no class", label), "")
-    return Labels(label, np.zeros(len(sheet), bool), np.unique(label[label != ""]), None)
+    classes = np.array(in_class_order(set(label) - {""}), dtype=object)
+    return Labels(label, np.zeros(len(sheet), bool), classes, None)
 
 
 def _with_folder_classes(sheet: pd.DataFrame, classes: Sequence[str]) -> pd.DataFrame:

@@ -33,7 +33,6 @@ _FORMATS = {
     ".mz5 .mzmlb": ("an HDF5 form of mzML", _MSCONVERT),
     ".mzdata": ("an mzData file", "convert it to mzML with OpenMS's FileConverter"),
     ".cdf": ("an ANDI netCDF file", "export it as mzML with MZmine or MALDIquantForeign"),
-    ".mztab": ("an mzTab file", "save its table of abundances as CSV"),
     ".ibd": ("half of an imzML pair", "give the .imzML file beside it"),
 }
 _BY_SUFFIX = {ending: known for endings, known in _FORMATS.items() for ending in endings.split()}

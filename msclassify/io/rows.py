@@ -12,7 +12,7 @@ from typing import TypeAlias
 from msclassify.errors import InputError
 from msclassify.io.spreadsheet import unguard
 from msclassify.io.text import read_text, suffix
-from msclassify.io.workbook import Merit, workbook_rows
+from msclassify.io.workbook import Merit, every_worksheet, workbook_rows
 
 Row: TypeAlias = tuple[int, list[str]]
 
@@ -30,6 +30,13 @@ def read_rows(path: Path, merit: Merit = _count_numbers) -> Iterator[Row]:
     if suffix(path) in WORKBOOKS:
         return _filled(enumerate(workbook_rows(path, merit), 1))
     return split_rows(read_text(path), path)
+
+
+def worksheet_rows(path: Path) -> dict[str, list[Row]]:
+    """The same for each of a workbook's worksheets, by its title."""
+    return {
+        title: list(_filled(enumerate(rows, 1))) for title, rows in every_worksheet(path).items()
+    }
 
 
 def clean(cell: str) -> str:

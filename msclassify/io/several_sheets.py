@@ -9,8 +9,10 @@ from typing import Any
 import pandas as pd
 
 from msclassify.errors import InputError
+from msclassify.io.matching import best_pairing, names_in
 from msclassify.io.sheet import (
     IN_MEMORY,
+    KEYS,
     JoinedSheet,
     is_unknown,
     load_sheet,
@@ -19,25 +21,25 @@ from msclassify.io.sheet import (
 )
 from msclassify.phrases import listing
 
-_KEYS = ("file", "spectrum", "sample")
 _SHEET_FILE = re.compile(r".*\.(csv|tsv|txt|tab|xlsx?|xlsm|cls)(\.gz)?", re.IGNORECASE)
 
 
 def as_one_sheet(samples: Any) -> Any:
     """A list of sheets as one. Anything else, such as a list of classes, stays as it is."""
-    if not isinstance(samples, list | tuple) or not samples or not all(map(_is_sheet, samples)):
+    if not isinstance(samples, list | tuple) or not samples or not all(map(is_sheet, samples)):
         return samples
     if len(samples) == 1:
         return samples[0]
     sheets = [JoinedSheet(*load_sheet(each)) for each in samples]
     # The one that names the finest parts leads: files before samples.
-    sheets.sort(key=lambda sheet: [key not in sheet.rows for key in _KEYS])
+    sheets.sort(key=lambda sheet: [key not in sheet.rows for key in KEYS])
     whole = reduce(_joined, sheets)
     refuse_two_classes(whole.rows, whole.path)
     return whole
 
 
-def _is_sheet(item: object) -> bool:
+def is_sheet(item: object) -> bool:
+    """Whether an item of a list is a sheet, and not a class."""
     named = isinstance(item, str) and _SHEET_FILE.fullmatch(item)
     return bool(named) or isinstance(item, os.PathLike | pd.DataFrame)
 
@@ -83,10 +85,10 @@ def _names(
 ) -> list[tuple[list[str], pd.Series]]:
     """For each sheet, the columns that name its rows, and those names spelled alike."""
     left = first.rows
-    shared = [key for key in _KEYS if key in left and key in right]
+    shared = [key for key in KEYS if key in left and key in right]
     choices = [(shared[:2], shared[:2])] if shared[:2] == ["file", "spectrum"] else []
     choices += [([key], [key]) for key in shared]
-    choices += [([a], [b]) for a in _KEYS for b in _KEYS if a in left and b in right and a != b]
+    choices += [([a], [b]) for a in KEYS for b in KEYS if a in left and b in right and a != b]
     choices += [([name], [name]) for name in right if name in left and right[name].is_unique]
     options = [
         [(keys, _spelled(rows, keys, a != b)) for rows, keys in ((left, a), (right, b))]
@@ -94,11 +96,16 @@ def _names(
     ]
     if matching := [each for each in options if each[0][1].isin(each[1][1].dropna()).any()]:
         return matching[0]
-    if shared and set(right) == set(left):
+    if options and set(right) == set(left):
         return options[0]
+    pairing = best_pairing(names_in(left), names_in(right))
+    if pairing and not pairing.proposed:
+        ends = (pairing.own, pairing.other)
+        return [([end.column], end.cells.str.casefold().where(end.cells != "")) for end in ends]
     raise InputError(
         f"the sheets {first.path.name} and {second.path.name} have no sample in common",
-        "give each sheet of --samples a column 'sample' or 'file' with the same names",
+        "give each sheet of --samples a column with the same names, or let `msclassify sheet` "
+        "match them",
     )
 
 

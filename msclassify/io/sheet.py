@@ -18,6 +18,8 @@ from msclassify.io import limits
 from msclassify.io.rows import Row, clean, read_rows
 from msclassify.phrases import listing, unique_names
 
+KEYS = ("file", "spectrum", "sample")
+"""The columns that name a row, the finest first."""
 KNOWN_HEADERS = ("file", "sample", "spectrum", "class", "batch", "order", "role")
 SHEET_NAMES = ("samples.csv", "samples.tsv", "samples.xlsx")
 #: Stands for a path in messages about a sheet that has none.
@@ -26,10 +28,23 @@ IN_MEMORY = Path("the argument samples")
 
 @dataclass(frozen=True, eq=False)
 class JoinedSheet:
-    """Several sheets as one. Paths count from the folder of ``path``, as in the first of them."""
+    """Several sheets as one. Paths count from the folder of ``path``, as in the first of them.
+
+    One of a workbook's several worksheets has its ``title``.
+    """
 
     rows: pd.DataFrame
     path: Path
+    title: str = ""
+
+    @property
+    def name(self) -> str:
+        """For messages."""
+        return f"{self.path.name} [{self.title}]" if self.title else self.path.name
+
+
+NO_SHEET = JoinedSheet(pd.DataFrame(), IN_MEMORY)
+"""As ``samples``: use none, not even one that lies nearby."""
 
 
 #: A sheet's file, a sheet in memory, a list of either, or just the classes.
@@ -52,8 +67,12 @@ _ROWS_ABOVE_HEADER = 30
 
 def read_sheet(path: Path | str) -> pd.DataFrame:
     """A CSV, TSV or xlsx sheet as text, indexed by the row number that the user sees."""
-    path = Path(path)
-    rows = [(number, list(map(clean, cells))) for number, cells in read_rows(path, _most_known)]
+    return sheet_of(read_rows(Path(path), _most_known), Path(path))
+
+
+def sheet_of(typed: Iterable[Row], path: Path) -> pd.DataFrame:
+    """The same from the rows of a file or worksheet."""
+    rows = [(number, list(map(clean, cells))) for number, cells in typed]
     start = _header_position(rows)
     if len(rows) < start + 2:
         raise InputError(
@@ -107,10 +126,10 @@ def load_sheet(samples: Samples) -> tuple[pd.DataFrame, Path]:
         return read_sheet(Path(samples)), Path(samples)
     sheet = as_frame(samples)
     numbered, name = sheet.index.dtype.kind in "iu", _meaning(str(sheet.index.name))
-    sheet, keys = as_text(sheet), ("file", "spectrum", "sample")
-    if name in keys and name not in sheet:
+    sheet = as_text(sheet)
+    if name in KEYS and name not in sheet:
         sheet.insert(0, name, sheet.index)
-    elif not any(key in sheet for key in keys):
+    elif not any(key in sheet for key in KEYS):
         sheet.insert(0, "sample", sheet.index)
     elif not (numbered or "file" in sheet or "spectrum" in sheet):
         sheet.insert(0, "spectrum", sheet.index)

@@ -42,6 +42,12 @@ def workbook_rows(path: Path, merit: Merit) -> Iterator[list[str]]:
         yield from _fill_merged(sheet.rows(), sheet.merged())
 
 
+def every_worksheet(path: Path) -> dict[str, list[list[str]]]:
+    """The rows of each visible worksheet, by its title."""
+    with worksheets(path) as sheets:
+        return {sheet.title: list(_fill_merged(sheet.rows(), sheet.merged())) for sheet in sheets}
+
+
 @contextmanager
 def worksheets(path: Path) -> Iterator[list[Worksheet]]:
     """The visible worksheets. A fault that shows while they are read becomes ``InputError``."""

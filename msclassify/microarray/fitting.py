@@ -11,12 +11,18 @@ from msclassify.microarray import normalization, scale
 from msclassify.microarray.absence import undetected
 from msclassify.microarray.adapter import Adapter
 from msclassify.microarray.gain import fit_gain
+from msclassify.table import ABUNDANCE, LOG2
 
 _SMALLEST_ARRAY = 1000  # a table of fewer intensities is treated as peaks, whatever their names
 
 
 def fit_adapter(
-    X: Floats, settings: Microarray | None = None, *, peaks: bool = False, finished: bool = False
+    X: Floats,
+    settings: Microarray | None = None,
+    *,
+    peaks: bool = False,
+    finished: bool = False,
+    kind: str = "",
 ) -> Adapter:
     """Fit to the training rows ``X``, in which NaN is missing.
 
@@ -27,18 +33,20 @@ def fit_adapter(
         and every row's gain is taken out.
     finished
         The table is on its final scale, so that by default missing values are only imputed.
+    kind
+        What the table's format says of its values, as under ``VALUE_KIND``.
     """
     settings, X = settings or Microarray(), np.asarray(X, dtype=np.float64)
     if not np.isfinite(X).any():
         raise InputError("the training samples have no values", "check the table")
-    adapter = _fit_scale(X, settings, peaks, finished)
+    adapter = _fit_scale(X, settings, peaks, finished, logged=kind == LOG2)
     # A feature is a row of these.
     values = in_blocks(lambda rows: adapter.rescale(adapter.without_gain(rows)), X).T
     missing = np.isnan(values).mean(axis=1)
     lowest = np.fmin.reduce(values, axis=1)
 
     zeros = (X == 0).any(axis=0) & ~(X < 0).any(axis=0) & (adapter.scale == "linear")
-    if settings.impute or finished or peaks:
+    if settings.impute or finished or peaks or kind == ABUNDANCE:
         low = np.full(len(values), settings.impute == "low" if settings.impute else not finished)
     else:
         low = undetected(values) | zeros
@@ -74,10 +82,12 @@ def fit_adapter(
     )
 
 
-def _fit_scale(X: Floats, settings: Microarray, peaks: bool, finished: bool) -> Adapter:
+def _fit_scale(
+    X: Floats, settings: Microarray, peaks: bool, finished: bool, logged: bool = False
+) -> Adapter:
     """An adapter that can rescale, but has yet to choose its columns."""
     typical = scale.typical_values(X)
-    linear = bool(settings.log) or (not finished and scale.is_linear(typical, peaks))
+    linear = bool(settings.log) or (not (finished or logged) and scale.is_linear(typical, peaks))
     log = linear if settings.log is None else settings.log
     floor = -np.inf if settings.floor is None else settings.floor
     ceiling = np.inf if settings.ceiling is None else settings.ceiling

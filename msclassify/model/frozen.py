@@ -16,6 +16,7 @@ from msclassify.errors import InputError
 from msclassify.model.missing_features import completed
 from msclassify.model.peaks import PeakPreprocessor
 from msclassify.model.table import TablePreprocessor
+from msclassify.phrases import feature_label
 from msclassify.preprocessing.cohort import Measured
 from msclassify.preprocessing.instrument import Instrument
 from msclassify.preprocessing.processed import ProcessedSpectra
@@ -150,7 +151,7 @@ class FrozenModel(Record, kind="model"):
             "classes": ", ".join(self.classes),
             "positive": self.positive or "none",
             "method": self.method,
-            "panel": ", ".join(self.panel)
+            "panel": ", ".join(map(feature_label, self.panel))
             if len(self.panel) <= 50
             else f"{len(self.panel):,} features",
             "verdict": self.verdict,

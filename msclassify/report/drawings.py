@@ -9,6 +9,7 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from msclassify.dataset.profiles import Profiles
+from msclassify.phrases import feature_label
 from msclassify.report.biomarkers import heat_map
 from msclassify.report.comparison import learning_figure, methods_figure, size_figure
 from msclassify.report.feature import feature_figure
@@ -114,7 +115,8 @@ def _panel(summary: Mapping[str, Any], values: PanelValues, profiles: Profiles |
             feature_figure, values.X[:, j], values.y, classes, values.unit, compared, zoom
         )
     if panel:
-        drawings["heat-map"] = partial(_heat_map, values, classes, [f["feature"] for f in panel])
+        names = [feature_label(f["feature"], f.get("gene")) for f in panel]
+        drawings["heat-map"] = partial(_heat_map, values, classes, names)
     return drawings
 
 

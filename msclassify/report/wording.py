@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping
 from typing import Any
 
-from msclassify.phrases import counted
+from msclassify.phrases import counted, feature_label
 
 _UNKNOWN = "–"
 
@@ -34,4 +34,5 @@ FILTERS: dict[str, Callable[..., Any]] = {
     "interval": interval,
     "p": p_value,
     "counted": counted,
+    "feature": feature_label,
 }

@@ -39,6 +39,7 @@ class BlindScores(Scores):
 
 class PanelFeature(TypedDict):
     feature: str
+    gene: NotRequired[str | None]
     mz: NotRequired[float | None]
     frequency: float
     compared: str

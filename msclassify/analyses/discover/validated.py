@@ -89,6 +89,8 @@ class ValidatedStudy:
         table.insert(0, "frequency", self.selected.mean(axis=0))
         if "mz" in features:
             table.insert(0, "mz", features["mz"].to_numpy())
+        if "gene" in features:
+            table.insert(0, "gene", features["gene"].astype(str).to_numpy())
         table.insert(0, "feature", preprocessor.names)
         for name in features.columns.intersection(["replicate_cv", "qc_cv", "in_blank"]):
             table[name] = features[name].to_numpy()

@@ -32,7 +32,7 @@ from msclassify.io.study.recognition import lists_files
 from msclassify.io.study.table_folder import table_in
 from msclassify.io.tables import read_table
 from msclassify.model import FrozenModel
-from msclassify.phrases import listing
+from msclassify.phrases import feature_label, in_class_order, listing
 from msclassify.spectrum import Spectrum
 from msclassify.store import model, spectra
 from msclassify.table import FeatureTable
@@ -188,11 +188,14 @@ def _processed(data: SpectraDataset) -> Overview:
 
 def _table(table: FeatureTable) -> Overview:
     facts: Facts = {"holds": "a table", "rows": len(table.X), **_about_samples(table.samples)}
-    facts |= {"features": table.X.shape[1], "feature names": listing(table.features.index, 3)}
+    facts |= {
+        "features": table.X.shape[1],
+        "feature names": listing(map(feature_label, table.features.index.map(str)), 3),
+    }
     if (known := table.X[np.isfinite(table.X)]).size:
         facts["values"] = _span([known.min(), known.max()], ".6g")
     facts["missing values"] = int(np.isnan(table.X).sum())
-    return facts, lambda: Values(table.X)
+    return facts | _notes(table.findings), lambda: Values(table.X)
 
 
 def _model(frozen: FrozenModel) -> Overview:
@@ -235,7 +238,9 @@ def _about_samples(sheet: pd.DataFrame) -> Facts:
     facts: Facts = {"samples": len(samples)}
     if "class" in samples:
         counts = Counter(str(name) or "no class" for name in samples["class"])
-        facts["classes"] = listing((f"{name} ({n})" for name, n in sorted(counts.items())), 20)
+        facts["classes"] = listing(
+            (f"{name} ({counts[name]})" for name in in_class_order(counts)), 20
+        )
     filled = [name for name in sheet if name not in FROM_FILES or sheet[name].any()]
     return facts | ({"columns": listing(filled, 20)} if filled else {})
 

@@ -28,6 +28,7 @@ _TEXT_COLUMNS = (
     "status",
     "set",
     "feature",
+    "gene",
     "compared",
 )
 

@@ -1,7 +1,6 @@
 """The sample sheet that msclassify would use, written out for the user to correct."""
 
 import os
-import re
 from copy import copy
 from pathlib import Path
 
@@ -12,16 +11,12 @@ from msclassify.dataset.measurements import FROM_FILES, measurement_table, of_th
 from msclassify.design.batches import DAY
 from msclassify.design.inference import Inference
 from msclassify.design.rules import DesignRules
-from msclassify.errors import InputError
-from msclassify.io.sheet import header_names
-from msclassify.phrases import listing
 
 _FIRST = ("file", "spectrum", "sample", "class", "subject", "batch")
 
 
-def draft_of(data: Dataset, pattern: str | None) -> tuple[pd.DataFrame, list[Inference]]:
-    """One row for each measurement, and what was inferred for it."""
-    sheet = data.sheet if pattern is None else with_pattern(data.sheet, pattern)
+def draft_of(data: Dataset, sheet: pd.DataFrame) -> tuple[pd.DataFrame, list[Inference]]:
+    """``sheet``, which has a row for each measurement, with what was inferred from it."""
     if "class" not in sheet:
         sheet["class"] = ""
     data = copy(data)
@@ -59,39 +54,3 @@ def _tidied(sheet: pd.DataFrame) -> pd.DataFrame:
         unneeded.append("spectrum")
     order = [*(name for name in _FIRST if name in sheet), *(n for n in sheet if n not in _FIRST)]
     return sheet[[name for name in order if name not in unneeded]]
-
-
-def with_pattern(sheet: pd.DataFrame, pattern: str) -> pd.DataFrame:
-    paths, matcher = sheet.get("file", sheet["spectrum"]), _compiled(pattern)
-    matches = [matcher.fullmatch(path) for path in paths]
-    if lost := [path for path, match in zip(paths, matches, strict=True) if match is None]:
-        raise InputError(
-            f"--pattern {pattern!r} does not fit {listing(lost, 3)}",
-            "write a {name} or * for each part of such a path",
-            option="pattern",
-        )
-    names = header_names(re.findall(r"\{([^{}]+)\}", pattern))
-    found = pd.DataFrame([match.groups() for match in matches if match], sheet.index, dtype=object)
-    sheet = sheet.assign(**{name: found[j] for j, name in enumerate(names)})
-    if "sample" not in names:
-        # What the folders joined and the pattern tells apart is not one sample.
-        telling = [name for name in ("class", "subject") if name in names]
-        torn = sheet.groupby("sample")[telling].transform("nunique").gt(1).any(axis=1)
-        sheet["sample"] = sheet["sample"].mask(torn, sheet["spectrum"])
-    return sheet
-
-
-def _compiled(pattern: str) -> re.Pattern[str]:
-    """Folders above the pattern, and those that Bruker's software adds below, are passed over."""
-    pieces = re.split(r"(\{[^{}]+\}|\*)", pattern.replace("\\", "/").strip("/"))
-    names = pieces[1::2]
-    if not set(names) - {"*"} or re.search("[{}]", "".join(pieces[::2])) or "{file}" in names:
-        raise InputError(
-            f"--pattern needs names in braces, as in '{{class}}/{{subject}}.*', not {pattern!r}",
-            option="pattern",
-        )
-    parts = [
-        re.escape(piece) if i % 2 == 0 else "[^/]*" if piece == "*" else "([^/]+?)"
-        for i, piece in enumerate(pieces)
-    ]
-    return re.compile(rf"(?:.*?/)??{''.join(parts)}(?:/.*)?", re.IGNORECASE)

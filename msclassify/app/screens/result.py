@@ -26,6 +26,7 @@ from msclassify.app.screens.points import Points
 from msclassify.app.screens.results import KINDS, when
 from msclassify.app.screens.run import command_lines
 from msclassify.app.screens.viewer import open_viewer
+from msclassify.phrases import feature_label
 from msclassify.report.wording import interval, number, p_value
 
 _MOST_PEAKS = 50
@@ -168,7 +169,7 @@ def _panel(visit: Visit, result: "ms.DiscoveryResult", opened: OpenedSpectra | N
                 with ui.element("tr"):
                     with ui.element("td"):
                         if opened is None:
-                            ui.label(each["feature"])
+                            ui.label(feature_label(each["feature"], each.get("gene")))
                         else:
                             text = each["feature"].replace("mz_", "m/z ")
                             ui.button(text, on_click=partial(look, each["feature"])).props(

@@ -16,6 +16,7 @@ from msclassify.io import archive
 from msclassify.io.origins import marked
 from msclassify.io.sheet import (
     IN_MEMORY,
+    NO_SHEET,
     Samples,
     find_sheet,
     load_sheet,
@@ -102,6 +103,7 @@ class _Search:
         else:
             self.root = input if input.is_dir() else input.parent
         self.single_file = input.is_file() and not (self.is_sheet or archive.is_archive(input))
+        unwanted, samples = samples is NO_SHEET, None if samples is NO_SHEET else samples
         if samples is not None:
             refuse_unnamed(samples, "the spectra of a folder or file")
         in_file = isinstance(samples, str | os.PathLike)
@@ -121,7 +123,7 @@ class _Search:
             self.sheet_path = Path(os.path.abspath(given or input))  # noqa: PTH100
         else:
             inside = find_sheet(self.root) if archive.is_archive(input) else None
-            self.sheet_path = inside or find_sheet(input)
+            self.sheet_path = None if unwanted else inside or find_sheet(input)
         self.site = None if self.single_file or self.is_sheet else driams.site_of(self.root)
         if self.site and self.sheet_path is None and (tables := driams.id_tables(self.site)):
             self.in_memory = driams.id_sheet(self.site)

@@ -11,6 +11,7 @@ import numpy as np
 import pandas as pd
 
 from msclassify.errors import InputError
+from msclassify.finding import Finding
 from msclassify.io.h5ad import is_feature_store
 from msclassify.io.several_sheets import as_one_sheet
 from msclassify.io.sheet import (
@@ -25,6 +26,8 @@ from msclassify.io.tables import axes
 from msclassify.io.tables.annotations import Annotations
 from msclassify.io.tables.hints import Hints, Orientation
 from msclassify.io.tables.memory import is_anndata, table_in
+from msclassify.io.tables.software.groups import named_as_known
+from msclassify.io.tables.totals import without_totals
 from msclassify.table import FeatureTable
 
 __all__ = ["Orientation", "read_table", "table_from_memory"]
@@ -41,6 +44,7 @@ def read_table(
 ) -> FeatureTable:
     """Read a CSV, TSV, Excel, GCT, RES, GEO, ARFF, Orange or .h5ad table, with its annotations.
 
+    It may also be one of MaxQuant, DIA-NN, FragPipe, Spectronaut or Olink, or mzTab or mwTab.
     Replicates stay separate rows that share a value in the column ``sample``.
 
     Parameters
@@ -73,7 +77,9 @@ def read_table(
     itself |= nearby is not None and nearby.resolve() == path.resolve()
     given = Annotations.of(None if itself else nearby or samples)
     table = read_file(path, given.hints(Hints.of(orientation, known, annotations)))
-    notes = as_text(_not_empty(table, path).samples)
+    table = _not_empty(table if ours else without_totals(table, known), path)
+    table = named_as_known(axes.with_row_names(table), known)
+    notes = as_text(table.samples)
     if nearby is None or (
         given.names_any(notes) and not (known and _of_others(given, table, path))
     ):
@@ -94,6 +100,8 @@ def table_from_memory(
     given = Annotations.of(samples, named_rows=isinstance(value, pd.DataFrame) or is_anndata(value))
     table = table_in(value, given.hints(Hints.of(orientation, known, annotations)))
     _check_width(table, known)
+    if isinstance(value, pd.DataFrame):
+        table = without_totals(table, known)
     notes = given.put_in(as_text(_not_empty(table, _ARGUMENT).samples))
     return _finished(table, notes, known, _ARGUMENT)
 
@@ -136,11 +144,14 @@ def _not_empty(table: FeatureTable, path: Path) -> FeatureTable:
 def _finished(
     table: FeatureTable, notes: pd.DataFrame, known: list[str], path: Path
 ) -> FeatureTable:
-    notes = axes.name_samples(notes)
+    notes, findings = axes.name_samples(notes), list(table.findings)
+    if not table.origin and (label := axes.class_column(notes, table.samples.columns)):
+        notes["class"] = notes[label]
+        findings.append(Finding(kind="format", message=f"The classes are those of {label!r}."))
     if "class" in notes:
         notes["class"] = tidy_labels(notes["class"])
         refuse_two_classes(notes, path)
     X = np.ascontiguousarray(table.X)
     X[np.isinf(X)] = np.nan  # the logarithm of an undetected value
     features = axes.name_features(table.features, dict.fromkeys(known))
-    return replace(table, X=X, samples=notes, features=features)
+    return replace(table, X=X, samples=notes, features=features, findings=findings)

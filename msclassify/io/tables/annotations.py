@@ -9,6 +9,7 @@ import pandas as pd
 from msclassify.errors import InputError
 from msclassify.io.sheet import (
     IN_MEMORY,
+    NO_SHEET,
     Samples,
     as_frame,
     as_text,
@@ -35,7 +36,7 @@ class Annotations:
     @classmethod
     def of(cls, samples: Samples | None, named_rows: bool = True) -> "Annotations":
         """For a table whose rows have names, or for an array."""
-        if samples is None:
+        if samples is None or samples is NO_SHEET:
             return cls()
         if path := path_of(samples):
             if suffix(path) == ".cls":

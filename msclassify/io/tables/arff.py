@@ -22,6 +22,7 @@ _TOKEN = re.compile(rf"{_QUOTED}|[^\s,{{}}]+", re.DOTALL)
 _STATEMENT = re.compile(
     rf"""((?:[^'"%\r\n]++|(?<![^\s,{{])(?:{_QUOTED})|['"])*+)[^\r\n]*+(?:\r\n?|\n|\Z)""", re.DOTALL
 )
+_TYPE = re.compile(r"\{.*|(numeric|real|integer|string|date)\b.*", re.IGNORECASE | re.DOTALL)
 _WEIGHT = re.compile(r"\{\s*[-+.\deE]+\s*\}")
 _ESCAPES = {"n": "\n", "r": "\r", "t": "\t"}
 
@@ -41,6 +42,12 @@ def read_arff(text: str, path: Path) -> FeatureTable:
                 raise InputError(
                     f"{path}, line {number}: relational attributes are not read",
                     "flatten them with Weka's filter MultiInstanceToPropositional",
+                    file=path,
+                )
+            if not _TYPE.fullmatch(kind):
+                raise InputError(
+                    f"{path}, line {number}: {kind[:40]!r} is no type of attribute",
+                    "write numeric, string, date or {a,b}, and put a name with spaces in quotes",
                     file=path,
                 )
             header.append(name)

@@ -1,6 +1,7 @@
 """The names and annotations of a table's two axes, brought to one form whatever the file was."""
 
 from collections.abc import Collection
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -10,8 +11,31 @@ from msclassify.io.numerals import numbers, ungrouped
 from msclassify.io.sheet import without_unknown_names
 from msclassify.io.tables import names
 from msclassify.phrases import unique_names
+from msclassify.table import FeatureTable
 
 _MOST_REPLICATES = 4
+
+
+def with_row_names(table: FeatureTable) -> FeatureTable:
+    """Rows that all lack a name are row_1, row_2 and so on, so that a sheet can name them."""
+    if any(name != "" for name in table.samples.index):
+        return table
+    index = pd.Index(unique_names(table.samples.index, "row"), dtype=object)
+    return replace(table, samples=table.samples.set_axis(index))
+
+
+def class_column(samples: pd.DataFrame, own: Collection[object]) -> str | None:
+    """For want of ``class``, the one among the table's ``own`` annotations with a like header.
+
+    Its values must recur as classes do: a "label" may also be each sample's name.
+    """
+    if "class" in samples:
+        return None
+    for word in (names.CLASS, names.GROUP):
+        if found := [name for name in samples if name in own and word.fullmatch(name)]:
+            recurring = 2 <= samples[found[0]].nunique() <= len(samples) / 2
+            return found[0] if len(found) == 1 and recurring else None
+    return None
 
 
 def name_samples(samples: pd.DataFrame) -> pd.DataFrame:

@@ -32,12 +32,7 @@ class Grid:
         width, values, text = len(header), array("d"), array("q")
         for number, cells in rows:
             limits.check_table(len(self) + 1, width, path)
-            if len(cells) < width or any(map(str.strip, cells[width:])):
-                raise InputError(
-                    f"{path}, row {number} does not have the header's {width:,} cells",
-                    "see whether the file is cut short, or a cell is missing or holds a separator",
-                    file=path,
-                )
+            check_width((number, cells), width, path)
             joined = SEPARATOR.join(cells[:width])
             parsed, words = parse_row(joined)
             if len(parsed) != width:
@@ -140,6 +135,17 @@ def trimmed(cells: list[str]) -> list[str]:
     while end and not cells[end - 1].strip():
         end -= 1
     return cells[:end]
+
+
+def check_width(row: Row, width: int, path: Path) -> None:
+    """Refuse a row whose cells would not stand under their headers."""
+    number, cells = row
+    if len(cells) < width or any(map(str.strip, cells[width:])):
+        raise InputError(
+            f"{path}, row {number} does not have the header's {width:,} cells",
+            "see whether the file is cut short, or a cell is missing or holds a separator",
+            file=path,
+        )
 
 
 def check_count(path: Path, what: str, declared: int, found: int) -> None:

@@ -61,7 +61,7 @@ def join(
     if not (found := matches(samples, sheet)):
         raise InputError(
             f"{path} names none of the table's samples ({listing(samples.index)})",
-            "list them in a column 'sample'",
+            "list them in a column 'sample', or let `msclassify sheet` match them",
             file=path,
         )
     key, listed, own, _ = found[0]

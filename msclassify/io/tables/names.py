@@ -21,13 +21,17 @@ SAMPLE_NAME = _words(
 )
 FEATURE_NAME = _words(
     "(?:features?|genes?|probes?|probe set|peaks?|proteins?|peptides?|transcript|clone|entrez"
-    f"|entrez gene|accession|symbol|gene symbol|metabolite|compound|variable){_ID}"
-    "|id ref|m z|mass"
+    f"|entrez gene|accession|symbol|gene symbol|metabolite|compound|lipid|variable){_ID}"
+    "|id ref|m z|mass|(?:peptide |modified )?sequence(?: modifications?)?"
 )
 ANY_NAME = _words(r"|id|name|index|no|row|row names?|unnamed \d+")
 CLASS = _words("class|classes|class label|labels?|diagnosis")
+GROUP = _words("groups?")
+TOTAL = _words(
+    "(?:grand |row |column )?(?:totals?|sum)|tic|total (?:ion current|ion count|intensity|area)"
+)
 SAMPLE_NOTE = _words(
-    "group|condition|phenotype|outcome|status|response|target|disease|type|subtype|stage|grade"
+    "groups?|condition|phenotype|outcome|status|response|target|disease|type|subtype|stage|grade"
     "|order|run order|role|split|fold|replicate|cohort|time|n spectra|notes?|comments?|total|sum"
     "|mean|average|spot|well"
     # The class once more, and what a clinic records. No gene is called any of these.
@@ -42,6 +46,8 @@ SAMPLE_NOTE = _words(
 FEATURE_NOTE = _words(
     "(?:gene )?(?:description|title)|identifier|chr|chromosome|start|end|strand|length|charge|rt"
     "|retention time|gweight|eweight|notes?|comments?|total|sum|mean|average|p value|fold change"
+    "|score|q value|fdr|(?:sequence )?coverage|unique peptides|psms?"
+    "|mol(?:ecular)? weight(?: k?da)?|modifications?|formula|adduct"
 )
 CALL = _words(r"(?:.*[\W_])?(?:call|abs call|detection|detection p val(?:ue)?)(?: \d+)?")
 MZ = _words("m z|mass|mass da")

@@ -48,14 +48,22 @@ def _evidence(
         if max(pair) >= 0.5:
             yield pair
     class_columns = [labels[j] for j in labels if names.CLASS.fullmatch(grid.header[j])]
-    yield (
-        any(len(set(cells)) < len(cells) for cells in class_columns),
-        any(map(names.CLASS.fullmatch, side)),
-    )
+    classed = any(len(set(cells)) < len(cells) for cells in class_columns)
+    # Peptides and lipids have classes too, so other headers may speak against that clue.
+    doubts = _about_features(grid, labels) if classed else 0
+    yield classed and not doubts, any(map(names.CLASS.fullmatch, side)) or doubts > 1
     yield _are_mz(top), _are_mz(side)
     yield 0, calls
     yield _mostly(_LIKE_FEATURE, top), _mostly(_LIKE_FEATURE, side)
     yield _mostly(_LIKE_SAMPLE, side), _mostly(_LIKE_SAMPLE, top)
+    yield 0, bool(names.GROUP.fullmatch(side[0]) or _labels_columns(grid, labels, side[0]))
+    lopsided = (
+        len(top) >= max(_MORE_THAN_SAMPLES, 10 * len(grid)),
+        len(grid) >= max(_MORE_THAN_SAMPLES, 10 * len(top)),
+    )
+    if doubts:
+        yield lopsided
+        return
     yield (
         any(map(names.SAMPLE_NAME.fullmatch, heads)),
         any(map(names.FEATURE_NAME.fullmatch, heads)),
@@ -67,10 +75,28 @@ def _evidence(
         any(name.casefold() in hints.annotations for name in grid.header),
         any(name.casefold() in hints.annotations for name in side),
     )
-    yield (
-        len(top) >= max(_MORE_THAN_SAMPLES, 10 * len(grid)),
-        len(grid) >= max(_MORE_THAN_SAMPLES, 10 * len(top)),
-    )
+    yield lopsided
+
+
+def _about_features(grid: Grid, labels: dict[int, list[str]]) -> int:
+    """How many columns of words are headed as those of features are, if one names features."""
+    heads = [grid.header[j] for j in labels if grid.is_text[:, j].any()]
+    naming = [name for name in heads if names.FEATURE_NAME.fullmatch(name)]
+    if not naming or any(map(names.SAMPLE_NAME.fullmatch, heads)):
+        return 0
+    notes = filter(names.FEATURE_NOTE.fullmatch, heads)
+    return len(naming) + sum(not names.describes_samples(name) for name in notes)
+
+
+def _labels_columns(grid: Grid, labels: dict[int, list[str]], name: str) -> bool:
+    """Whether the first row sorts the columns into groups, as in MetaboAnalyst's layout.
+
+    Its first header, "Samples", then names the row of headers and not the column below it.
+    """
+    columns = [j for j in range(len(grid.header)) if j not in labels]
+    words = grid.text([0], columns)[0]
+    grouping = grid.is_text[0, columns].all() and 2 <= len(set(words)) <= len(words) / 2
+    return bool(grouping and names.describes_samples(name))
 
 
 def _are_mz(labels: list[str]) -> bool:

@@ -14,11 +14,14 @@ from msclassify.io.spectra.mass_lists import peak_list_titles
 from msclassify.io.tables.arff import read_arff
 from msclassify.io.tables.gct import read_gct
 from msclassify.io.tables.geo import read_series_matrix, read_soft
+from msclassify.io.tables.grid import tab_rows
 from msclassify.io.tables.hints import Hints
 from msclassify.io.tables.long import widened
 from msclassify.io.tables.orange import read_orange
 from msclassify.io.tables.plain import read_plain
 from msclassify.io.tables.res import read_res
+from msclassify.io.tables.software.reading import read_section
+from msclassify.io.tables.software.recognition import recognized
 from msclassify.io.text import read_text, suffix
 from msclassify.table import FeatureTable
 
@@ -26,7 +29,7 @@ _ROWS_TO_JUDGE = 20
 
 
 class Format(NamedTuple):
-    """A text format with a fixed layout, known by its suffix or by how it begins."""
+    """A text format with a fixed layout, known by how it begins, or else by its suffix."""
 
     suffix: str
     beginning: str
@@ -58,10 +61,21 @@ def read_file(path: Path, hints: Hints) -> FeatureTable:
             )
         return _read_rows(lambda: read_rows(path), path, hints, semicolons=False)
     text = read_text(path)
-    for format in FORMATS:
-        if kind == format.suffix or re.match(format.beginning, text[:20_000].lstrip(), re.I):
-            return format.read(text, path)
-    return _read_rows(lambda: split_rows(text, path), path, hints, table_delimiter(text) == ";")
+    start, delimiter = text[:20_000].lstrip(), table_delimiter(text)
+    if format := next((each for each in FORMATS if re.match(each.beginning, start, re.I)), None):
+        return format.read(text, path)
+    # These programs leave quotes unbalanced, and write longer cells than the csv module takes.
+    if delimiter == "\t" and (table := _of_software(text, path, hints)):
+        return table
+    if format := next((each for each in FORMATS if each.suffix == kind), None):
+        return format.read(text, path)
+    return _read_rows(lambda: split_rows(text, path), path, hints, delimiter == ";")
+
+
+def _of_software(text: str, path: Path, hints: Hints) -> FeatureTable | None:
+    filled = (row for row in tab_rows(text) if any(map(str.strip, row[1])))
+    cut = recognized(list(islice(filled, _ROWS_TO_JUDGE)), path)
+    return None if cut is None else read_section(cut(filled), path, hints, semicolons=False)
 
 
 def _read_rows(
@@ -70,6 +84,8 @@ def _read_rows(
     """The layouts that any delimited file or workbook may have."""
     rows = read()
     head = list(islice(rows, _ROWS_TO_JUDGE))
+    if cut := recognized(head, path):
+        return read_section(cut(rows), path, hints, semicolons)
     if (table := read_orange(head, rows, path, semicolons)) is not None:
         return table
     is_long = hints.orientation is None and long_table.has_header(cells for _, cells in head)

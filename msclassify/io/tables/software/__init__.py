@@ -1,0 +1,1 @@
+"""Tables of quantified proteins and metabolites, as the software that made them writes them."""
