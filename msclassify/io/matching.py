@@ -61,10 +61,13 @@ def names_in(sheet: pd.DataFrame, skipped: Iterable[str] = ()) -> list[Names]:
 
 
 def _rank(header: str) -> int:
+    """0 for our keys, 1 for ids, 2 if the cells must tell, 3 for what names nothing."""
     if header in KEYS:
         return 0
     if meaning(header) in ("subject", "strain"):
         return 1
+    if meaning(header) == "batch":  # "Run name" may name each sample.
+        return 2
     if meaning(header) or is_biology(header) or header in ("class", "role", "spot"):
         return 3
     return 1 if _ID_HEADER.fullmatch(header) else 2
@@ -169,8 +172,7 @@ def _within(long: set[str], short: set[str]) -> dict[str, str]:
     found: dict[str, list[tuple[tuple[str, str], str, tuple[str, ...]]]] = defaultdict(list)
     framed: dict[tuple[str, str], set[str]] = defaultdict(set)
     lengths = set(map(len, known))
-    for name in long:
-        tokens = _tokens(name)
+    for tokens, name in _by_tokens(long).items():
         for start, end in ((i, i + n) for n in lengths for i in range(len(tokens) - n + 1)):
             if (core := known.get(tokens[start:end])) is not None:
                 frame = _shape(tokens[:start], r"\d+"), _shape(tokens[end:], r"\d+|[a-z]")

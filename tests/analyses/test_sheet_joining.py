@@ -69,7 +69,7 @@ def test_sheets_that_disagree_are_refused(tmp_path):
     peaks = table(tmp_path, [f"KPN{n}" for n in IDS])
     one = saved(tmp_path / "one.csv", id=IDS, result=CLASSES)
     other = saved(tmp_path / "other.csv", isolate=IDS, result=["S", *CLASSES[1:]])
-    with pytest.raises(ms.InputError, match="KPN290 the result 'S', but .* 'R'"):
+    with pytest.raises(ms.InputError, match=r"KPN290 the result 'S', but .* 'R'"):
         ms.draft_sheet(peaks, samples=[one, other])
     twice = saved(tmp_path / "twice.csv", id=[*IDS, 290], result=[*CLASSES, "S"])
     with pytest.raises(ms.InputError, match="rows 2, 10: the id '290' has more than one result"):
@@ -133,17 +133,22 @@ def test_one_field_is_built_from_several_parts(tmp_path):
 @pytest.mark.parametrize(
     ("folders", "pattern", "subjects"),
     [
-        (("Bonn", "Kiel"), "{lab}/{subject}_*", 4),
-        (("lab_A", "lab_B"), "{subject}_*", 4),
-        (("lab_A", "lab_B"), "{batch}/{subject}_*", 2),
-        (("monday", "tuesday"), "{subject}_*", 2),
+        (("Bonn", "Kiel"), "{lab}/{class}/{subject}_*", 8),
+        (("lab_A", "lab_B"), "{class}/{subject}_*", 8),
+        (("lab_A", "lab_B"), "{batch}/{class}/{subject}_*", 4),
+        (("monday", "tuesday"), "{class}/{subject}_*", 4),
     ],
 )
 def test_equal_names_are_kept_apart_between_labs_alone(tmp_path, folders, pattern, subjects):
-    names = [f"{folder}/P{n}_{shot}" for folder in folders for n in (1, 2) for shot in "ab"]
+    names = [
+        f"{folder}/{n}_{shot}"
+        for folder in folders
+        for n in ("R/P1", "R/P2", "S/P3", "S/P4")
+        for shot in "ab"
+    ]
     sheet, said = drafted(spectra(tmp_path / "raw", names), tmp_path, pattern=pattern)
     assert sheet["subject"].nunique() == subjects
-    assert ("kept apart" in said) == (subjects == 4)
+    assert ("kept apart" in said) == (subjects == 8)
     assert ("counts as one" in said) == ("monday" in folders)
 
 

@@ -53,7 +53,11 @@ def test_sheets_are_joined_whatever_their_keys_are_called(tmp_path):
     lab.write_text("sample,tube\ns1,T7\ns2,T8\ns3,T9\n")
     clinic.write_text("Barcode,class\nT9,c\nT7,a\nT8,b\n")
     rows = as_one_sheet([clinic, lab]).rows
-    assert dict(zip(rows["sample"], rows["class"], strict=True)) == dict(s1="a", s2="b", s3="c")
+    assert dict(zip(rows["sample"], rows["class"], strict=True)) == {
+        "s1": "a",
+        "s2": "b",
+        "s3": "c",
+    }
     clinic.write_text("Barcode,class\n9,c\n7,a\n8,b\n")
     with pytest.raises(InputError, match="`msclassify sheet`"):
         as_one_sheet([clinic, lab])

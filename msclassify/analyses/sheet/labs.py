@@ -32,6 +32,8 @@ def kept_apart(sheet: pd.DataFrame, columns: list[str]) -> tuple[pd.DataFrame, l
         folders[j] for j in folders if not any(folders[j].eq(sheet[c]).all() for c in columns)
     ]
     labs += [level for level in unnamed if level.map(_FOLDER.search).all()]
+    # Equal numbers in several classes are for the design to judge.
+    unnamed = [level for level in unnamed if not level.eq(sheet.get("class", "")).all()]
     if not (places := labs or unnamed):
         return sheet, []
     findings = []

@@ -14,6 +14,7 @@ from msclassify.io.spectra.long import long_table_in
 from msclassify.io.spectra.mass_lists import peak_list_titles
 from msclassify.io.spectra.registry import SUFFIXES, TEXT, WORKBOOK, format_of
 from msclassify.io.spectra.text_layout import find_layout, first_lines
+from msclassify.io.tables.software.recognition import is_of_software
 from msclassify.io.text import suffix
 
 _FILE_HEADER = re.compile(r"""(?im)(^|[,;\t|])[ "]*file[ "]*($|[,;\t|])""")
@@ -28,6 +29,8 @@ def holds_spectra(input: Path, samples: Path | None = None) -> bool:
         return False
     if (format := format_of(input)) not in (TEXT, WORKBOOK):
         return input.name == "fid" or suffix(input) in SUFFIXES
+    if is_of_software(input):
+        return False
     try:
         lists = len(peak_list_titles(input)) if format is WORKBOOK else 0
         if lists < 2 and (long := long_table_in(input)):

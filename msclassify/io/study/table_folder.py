@@ -10,11 +10,12 @@ from msclassify.io.rows import WORKBOOKS, read_rows
 from msclassify.io.sheet import SHEET_NAMES
 from msclassify.io.spectra.folder import candidates, is_spectrum
 from msclassify.io.study.recognition import holds_spectra, lists_files
+from msclassify.io.tables.software.recognition import is_of_software
 from msclassify.io.text import suffix
 from msclassify.phrases import listing
 
 _ALWAYS_TABLES = (".gct", ".res", ".arff", ".soft", ".h5ad")
-_DELIMITED = (".csv", ".tsv", ".txt", ".tab", *WORKBOOKS)
+_DELIMITED = (".csv", ".tsv", ".txt", ".tab", ".mztab", *WORKBOOKS)
 _MOST_FILES = 12
 _ROWS_TO_JUDGE = 30
 
@@ -67,6 +68,8 @@ def _shape(path: Path) -> str:
         return "table"
     if lists_files(path):
         return "sheet"
+    if is_of_software(path):
+        return "table"
     try:
         rows = [cells for _, cells in islice(read_rows(path), _ROWS_TO_JUDGE)]
     except InputError:

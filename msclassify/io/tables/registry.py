@@ -21,11 +21,9 @@ from msclassify.io.tables.orange import read_orange
 from msclassify.io.tables.plain import read_plain
 from msclassify.io.tables.res import read_res
 from msclassify.io.tables.software.reading import read_section
-from msclassify.io.tables.software.recognition import recognized
+from msclassify.io.tables.software.recognition import ROWS_TO_JUDGE, recognized
 from msclassify.io.text import read_text, suffix
 from msclassify.table import FeatureTable
-
-_ROWS_TO_JUDGE = 20
 
 
 class Format(NamedTuple):
@@ -74,7 +72,7 @@ def read_file(path: Path, hints: Hints) -> FeatureTable:
 
 def _of_software(text: str, path: Path, hints: Hints) -> FeatureTable | None:
     filled = (row for row in tab_rows(text) if any(map(str.strip, row[1])))
-    cut = recognized(list(islice(filled, _ROWS_TO_JUDGE)), path)
+    cut = recognized(list(islice(filled, ROWS_TO_JUDGE)), path)
     return None if cut is None else read_section(cut(filled), path, hints, semicolons=False)
 
 
@@ -83,7 +81,7 @@ def _read_rows(
 ) -> FeatureTable:
     """The layouts that any delimited file or workbook may have."""
     rows = read()
-    head = list(islice(rows, _ROWS_TO_JUDGE))
+    head = list(islice(rows, ROWS_TO_JUDGE))
     if cut := recognized(head, path):
         return read_section(cut(rows), path, hints, semicolons)
     if (table := read_orange(head, rows, path, semicolons)) is not None:

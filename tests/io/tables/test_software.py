@@ -29,7 +29,7 @@ DIA_NN = tabs(r"""
     P2;P8|TWO|G2;G8|Two|3|0|300|
     Cont_P5|KRT|KRT1|Keratin|3|3|7|7
     P3|THREE|G3|Three|3|3|500|600
-""").replace("300\n", "300\t\n").replace("300\t\t", "300\t")  # fmt: skip
+""")
 FRAGPIPE = tabs("""
     Protein|Protein ID|Gene|Protein Length|a Spectral Count|a Intensity|b Intensity|a Unique Intensity|a MaxLFQ Intensity|b MaxLFQ Intensity|a MaxLFQ Total Intensity
     sp_P1|P1|G1|90|4|1|2|9|100|200|9

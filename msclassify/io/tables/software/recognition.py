@@ -2,19 +2,21 @@
 
 from collections.abc import Callable, Iterator
 from functools import partial
-from itertools import chain
+from itertools import chain, islice
 from pathlib import Path
 
 from msclassify.errors import InputError
-from msclassify.io.rows import Row, clean
-from msclassify.io.tables.grid import trimmed
+from msclassify.io.rows import WORKBOOKS, Row, clean, read_rows, split_rows, table_delimiter
+from msclassify.io.spectra.text_layout import first_lines
+from msclassify.io.tables.grid import tab_rows, trimmed
 from msclassify.io.tables.software import sections
 from msclassify.io.tables.software.layouts import LAYOUTS, REFUSED, Layout, headed
 from msclassify.io.tables.software.sections import Section
+from msclassify.io.text import suffix
 
 Cutter = Callable[[Iterator[Row]], Section]
 """Takes the rows that follow the first ones."""
-_CELLS_TO_JUDGE = 400
+ROWS_TO_JUDGE, _CELLS_TO_JUDGE = 20, 400
 
 
 def recognized(head: list[Row], path: Path) -> Cutter | None:
@@ -35,6 +37,19 @@ def recognized(head: list[Row], path: Path) -> Cutter | None:
         if layout:
             return partial(_below, Section(layout, header, head[i + 1 :]))
     return partial(sections.wide_olink, head, path=path) if sections.is_wide_olink(head) else None
+
+
+def is_of_software(path: Path) -> bool:
+    """Whether a text file or workbook is such a table, judged from its beginning."""
+    try:
+        if suffix(path) in WORKBOOKS:
+            rows = read_rows(path)
+        else:
+            text = "\n".join(first_lines(path))
+            rows = tab_rows(text) if table_delimiter(text) == "\t" else split_rows(text, path)
+        return recognized(list(islice(rows, ROWS_TO_JUDGE)), path) is not None
+    except InputError:
+        return False
 
 
 def _fits(layout: Layout, header: list[str]) -> bool:
