@@ -173,9 +173,10 @@ class Draft:
 
     def _nothing_in_common(self, sheet: JoinedSheet) -> InputError:
         theirs = next((names.cells for names in names_in(sheet.rows)), sheet.rows.iloc[:, 0])
+        shown = listing(filter(None, theirs.unique()), 3) or "no names"
         in_order = len(sheet.rows) == len(self.rows) and "file" not in self.rows
         return InputError(
-            f"no column of {sheet.name} ({listing(theirs, 3)}) can be matched to the input's "
+            f"no column of {sheet.name} ({shown}) can be matched to the input's "
             f"samples ({listing(self.rows['sample'].unique(), 3)})",
             "if its rows are in the table's order, give --by-position"
             if in_order

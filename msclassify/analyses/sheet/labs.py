@@ -31,7 +31,7 @@ def kept_apart(sheet: pd.DataFrame, columns: list[str]) -> tuple[pd.DataFrame, l
     unnamed = [
         folders[j] for j in folders if not any(folders[j].eq(sheet[c]).all() for c in columns)
     ]
-    labs += [level for level in unnamed if level.map(_FOLDER.search).all()]
+    labs += [level for level in unnamed if all(map(_FOLDER.search, level))]
     # Equal numbers in several classes are for the design to judge.
     unnamed = [level for level in unnamed if not level.eq(sheet.get("class", "")).all()]
     if not (places := labs or unnamed):
@@ -44,7 +44,7 @@ def kept_apart(sheet: pd.DataFrame, columns: list[str]) -> tuple[pd.DataFrame, l
         shared = (places[0].groupby(cells).transform("nunique") > 1) & (cells != "")
         if not shared.any():
             continue
-        found = f"The {name} {listing(cells[shared].unique(), 3)} recurs in the folders "
+        found = f"The same {name} ({listing(cells[shared].unique(), 3)}) is in the folders "
         found += listing(places[0][shared].unique(), 3)
         if labs:
             sheet = sheet.assign(**{name: cells.mask(shared, places[0] + "/" + cells)})

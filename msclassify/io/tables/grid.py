@@ -76,8 +76,8 @@ class Grid:
         index = pd.Index(cells[:, 0], name=self.header[name])
         return pd.DataFrame(cells[:, 1:], index, [self.header[j] for j in others], dtype=object)
 
-    def block(self, rows: Positions, columns: Positions) -> Floats:
-        """Cells that must be numbers or missing."""
+    def block(self, rows: Positions, columns: Positions, beside: str = "") -> Floats:
+        """Cells that must be numbers or missing. Others ``beside`` them may explain commas."""
         where = np.ix_(np.asarray(rows, np.intp), np.asarray(columns, np.intp))
         if (text := self.is_text[where]).any():
             i, j = divmod(int(text.argmax()), len(columns))
@@ -86,16 +86,18 @@ class Grid:
                 "put a number there or leave it empty, and keep notes on samples in a sample sheet",
             )
         values: Floats = self.values[where]
-        if b"," in self._text:
-            self._settle_thousands(values, rows, columns)
+        if b"," in self._text or "," in beside:
+            self._settle_thousands(values, rows, columns, beside)
         return values
 
-    def _settle_thousands(self, values: Floats, rows: Positions, columns: Positions) -> None:
+    def _settle_thousands(
+        self, values: Floats, rows: Positions, columns: Positions, beside: str
+    ) -> None:
         picked = (np.array(self._joined(i).split(SEPARATOR), object)[columns] for i in rows)
         joined = [SEPARATOR.join(cells) for cells in picked]
-        if not any("," in row for row in joined):
+        if not any("," in row for row in [*joined, beside]):
             return
-        if (mark := thousands_mark(joined, self._semicolons)) == "":
+        if (mark := thousands_mark([*joined, beside], self._semicolons)) == "":
             return
         pattern = doubtful(mark or ",")
         for i, row in enumerate(joined):

@@ -208,6 +208,13 @@ def test_reporter_channels_of_experiments_and_not_their_sums(read):
     assert table.X.tolist() == [[0], [1.5]]
 
 
+@pytest.mark.parametrize(("between", "mark", "point"), [("\t", ",", "."), (";", ".", ",")])
+def test_the_other_columns_show_what_separates_thousands(read, between, mark, point):
+    rows = [["Protein IDs", "Score", "iBAQ a", "iBAQ b"], ["", "-", "[au]", "[au]"]]
+    rows += [["P1", f"86{point}6", f"511{mark}000", f"219{mark}500"]]
+    assert read("\n".join(map(between.join, rows))).X.tolist() == [[511000], [219500]]
+
+
 def test_long_cells_workbooks_and_headers_from_r(read, tmp_path):
     long = MAXQUANT.replace("0;1", ";".join(map(str, range(50_000))))
     np.testing.assert_array_equal(read(long).X, EXPECTED)

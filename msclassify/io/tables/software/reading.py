@@ -12,6 +12,7 @@ from msclassify.arrays import Floats
 from msclassify.errors import InputError
 from msclassify.finding import Finding
 from msclassify.io import limits
+from msclassify.io.numerals import SEPARATOR
 from msclassify.io.rows import Row, clean
 from msclassify.io.tables import names
 from msclassify.io.tables.grid import Grid, check_width
@@ -22,6 +23,7 @@ from msclassify.phrases import counted, joined, listing
 from msclassify.table import ABUNDANCE, LOG2, VALUE_KIND, FeatureTable
 
 _ABSENT = frozenset({"filtered", "no data"})
+_NUMERAL, _ROWS_TO_JUDGE = re.compile(r"\d+([.,]\d+)+"), 100
 _NO_LABEL = "Not Defined"  # Spectronaut's condition, until the user gives one
 
 
@@ -32,16 +34,18 @@ def read_section(section: Section, path: Path, hints: Hints, semicolons: bool) -
     dropped: dict[str, set[str]] = {}
     texts = (*layout.feature, *layout.about_features.values(), layout.sample, layout.repeat)
     described = sorted(headed("|".join(filter(None, (*texts, layout.about_samples))), header))
-    cells: dict[int, list[str]] = {}
+    cells, numerals = list[list[str]](), list[str]()
 
     def values() -> Iterator[Row]:
-        for position, (number, row) in enumerate(_counting(section, path, hints, dropped)):
-            cells[position] = [clean(row[j]) for j in described]
+        for number, row in _counting(section, path, hints, dropped):
+            cells.append([clean(row[j]) for j in described])
+            if len(cells) <= _ROWS_TO_JUDGE:
+                numerals.extend(filter(_NUMERAL.fullmatch, row))
             yield number, ["" if row[j].strip().lower() in _ABSENT else row[j] for j in columns]
 
     grid = Grid([header[j] for j in columns], values(), path, semicolons)
-    X = grid.block(range(len(grid)), range(len(columns)))
-    text = pd.DataFrame(cells.values(), grid.row_numbers, described, dtype=object)
+    X = grid.block(range(len(grid)), range(len(columns)), SEPARATOR.join(numerals))
+    text = pd.DataFrame(cells, grid.row_numbers, described, dtype=object)
     text.columns = pd.Index([header[j] for j in described])
     features = _features(layout, text, hints)
     if layout.sample:
@@ -119,8 +123,11 @@ def _counting(
         if note and len(header) > 1 and (cells[0].startswith("#") or len(cells) == len(header)):
             continue  # Perseus's annotations, or a remark under the table
         check_width((number, cells), len(header), path)
-        if (name := clean(cells[feature])) == header[feature]:
-            continue
+        name = clean(cells[feature])
+        if name == header[feature] or not (
+            name.strip("-") or any(map(str.isdigit, "".join(cells)))
+        ):
+            continue  # the header again, or a row of units
         what = next((what for what, j, fits in tests if fits(cells[j].strip())), "")
         of_sample = what.endswith("sample")
         # What a model reads is kept for it.
