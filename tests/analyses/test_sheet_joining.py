@@ -173,8 +173,8 @@ def test_each_lab_gets_its_own_labels(tmp_path, form):
 
 def test_replicates_that_share_a_row_share_a_subject(tmp_path):
     raw = spectra(tmp_path / "raw", [f"KPN{n}_{shot}" for n in IDS[:4] for shot in (1, 2)])
-    saved(raw / "samples.csv", file=IDS[:4], Class=CLASSES[:4])
-    sheet, _ = drafted(raw, tmp_path)
+    labels = saved(raw / "samples.csv", file=IDS[:4], Class=CLASSES[:4])
+    sheet, _ = drafted(raw, tmp_path, samples=labels)
     assert sheet.loc["KPN29_2.mzML", ["class", "subject"]].tolist() == ["S", "29"]
     assert sheet["subject"].nunique() == 4
 

@@ -16,7 +16,7 @@ from msclassify.analyses.sheet.patterns import fields, split_parts, with_pattern
 from msclassify.analyses.sheet.sources import sheets_in
 from msclassify.dataset import Dataset, Input, Request, open_for
 from msclassify.errors import InputError
-from msclassify.io.sheet import NO_SHEET, JoinedSheet, Samples, column, find_sheet
+from msclassify.io.sheet import NO_SHEET, JoinedSheet, Samples, column
 from msclassify.io.spreadsheet import write_csv, write_xlsx
 from msclassify.io.tables import Orientation
 from msclassify.parallel import Workers
@@ -88,8 +88,10 @@ def draft_sheet(
 def _opened(
     input: Input, samples: Samples | None, request: Request, by_position: bool
 ) -> tuple[Dataset, list[JoinedSheet]]:
-    """The study with its sheets, as any command joins them; or else both apart."""
-    nearby = find_sheet(Path(input)) if isinstance(input, str | os.PathLike) else None
+    """The study with its sheets, as any command joins them; or else both apart.
+
+    No match is proposed for a sheet that only lies nearby, as it may be another study's.
+    """
     sheets = sheets_in(samples)
     # Worksheets, and sheets from several folders, may use one name for different samples.
     apart = any(each.title for each in sheets) or len({each.path.parent for each in sheets}) > 1
@@ -97,14 +99,12 @@ def _opened(
         try:
             data = open_for(input, samples, request)
         except InputError:
-            if not (sheets or (samples is None and nearby)):
+            if not sheets:
                 raise
         else:
             left_on_both_sides = {"omitted", "sheet"} <= {each["kind"] for each in data.findings}
             if not (sheets and left_on_both_sides):
                 return data, []
-    if samples is None:
-        sheets = sheets_in(nearby)
     if not sheets:
         raise InputError("--by-position needs a sheet", "give it with --samples", option="samples")
     return open_for(input, NO_SHEET, request), sheets
