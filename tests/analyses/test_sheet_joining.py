@@ -92,6 +92,12 @@ def test_a_table_without_names_is_joined_by_position_only_when_asked(tmp_path):
         ms.draft_sheet(peaks, samples=labels, by_position=True)
 
 
+def test_a_table_that_repeats_names_takes_its_own_draft(tmp_path):
+    labels = saved(tmp_path / "labels.csv", sample=list("abcd"), Class=list("RRSS"))
+    sheet, _ = drafted(table(tmp_path, list("abcdabcd")), tmp_path, samples=labels)
+    assert list(sheet["class"]) == list("RRSSRRSS") and list(sheet["sample"]) == list("abcdabcd")
+
+
 def test_position_may_not_contradict_names(tmp_path):
     labels = saved(tmp_path / "labels.csv", sample=list("bacdefgh"), Class=CLASSES)
     with pytest.raises(ms.InputError, match="'b' in another place"):

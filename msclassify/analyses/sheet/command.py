@@ -24,6 +24,7 @@ from msclassify.phrases import listing
 from msclassify.store.folder import staging
 from msclassify.store.single import guarding
 
+_OF_READING = ("format", "ignored")
 _WRITERS: dict[str, Callable[[Path, pd.DataFrame], None]] = {
     ".csv": write_csv,
     ".tsv": partial(write_csv, delimiter="\t"),
@@ -80,7 +81,7 @@ def draft_sheet(
         if out is not None:
             _WRITERS[Path(out).suffix.lower()](Path(out), seen_from(Path(out), input, sheet))
     # What was guessed from the folders no longer holds once the user has said more.
-    kept = [each for each in data.findings if each["kind"] == "format" or not draft.stated]
+    kept = [each for each in data.findings if each["kind"] in _OF_READING or not draft.stated]
     sheet.attrs.update(design=design, findings=[*kept, *draft.findings])
     return sheet
 

@@ -9,7 +9,7 @@ import pandas as pd
 from msclassify.errors import InputError
 from msclassify.io.numerals import is_numeric
 from msclassify.io.sheet import UNKNOWN
-from msclassify.phrases import listing
+from msclassify.phrases import listing, unique_names
 
 _KEYS = ("spectrum", "sample")
 
@@ -37,9 +37,11 @@ class Match(NamedTuple):
 
 def matches(samples: pd.DataFrame, sheet: pd.DataFrame) -> list[Match]:
     """The columns of the sheet that name most samples; none if no sample is named."""
-    tried = []
+    tried, names = [], [samples.index.to_series(), *(samples[k] for k in _KEYS if k in samples)]
+    if samples.index.has_duplicates:  # A draft calls such rows a, a#2 and so on.
+        names.append(pd.Series(unique_names(samples.index, "row"), samples.index))
     for key in key_columns(sheet):
-        for own in [samples.index.to_series(), *(samples[k] for k in _KEYS if k in samples)]:
+        for own in names:
             spellings = set(own)
             folded = Counter(name.casefold() for name in spellings)
             alike = {name.casefold(): name for name in spellings if folded[name.casefold()] == 1}
@@ -64,7 +66,7 @@ def join(
             "list them in a column 'sample', or let `msclassify sheet` match them",
             file=path,
         )
-    key, listed, own, _ = found[0]
+    key, listed, own, _ = max(found, key=lambda match: match.listed.isin(set(match.own)).all())
     foreign = not any(name in sheet for name in (*_KEYS, "file"))
     if foreign and (rivals := [m.key for m in found if not m.listed.equals(listed)]):
         raise InputError(
