@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 
 import msclassify as ms
+from msclassify.analyses.sheet.patterns import with_pattern
 from msclassify.io.spectra.mzml_writer import write_mzml
 from msclassify.simulation import Design, draw_population, draw_study
 
@@ -123,6 +124,13 @@ def test_a_split_makes_the_column_that_a_sheet_is_joined_by(tmp_path):
     ]:
         with pytest.raises(ms.InputError, match=fault):
             ms.draft_sheet(peaks, split=split)
+
+
+@pytest.mark.parametrize("below", ["", "/0_A1/1/1SLin/fid", "/1SLin/fid"])
+def test_a_pattern_is_meant_for_the_sample_and_not_for_a_folder_that_fits_too(below):
+    files = [f"run.2024.1/{name}{below}" for name in ("R.4.2", "S.4.1")]
+    sheet = pd.DataFrame({"file": files, "spectrum": files, "sample": files})
+    assert list(with_pattern(sheet, "{subject}.{subject}.{shot}")["subject"]) == ["R.4", "S.4"]
 
 
 def test_one_field_is_built_from_several_parts(tmp_path):

@@ -7,6 +7,7 @@ import pandas as pd
 
 from msclassify.errors import InputError
 from msclassify.io.sheet import column, header_names, is_unknown
+from msclassify.io.spectra.bruker import split_path
 from msclassify.phrases import listing
 
 _FIELD = r"\{([^{}]+)\}"
@@ -20,11 +21,24 @@ def fields(pattern: str) -> list[str]:
 
 
 def with_pattern(sheet: pd.DataFrame, pattern: str) -> pd.DataFrame:
-    """Folders above the pattern, and those that Bruker's software adds below, are passed over."""
-    inner = _expression(pattern.replace("\\", "/").strip("/"), "[^/]", "pattern")
-    paths = sheet.get("file", sheet["spectrum"])
-    found = _parts(paths, rf"(?:.*?/)??{inner}(?:/.*)?", pattern, "pattern")
+    """Folders above the pattern, and those that Bruker's software adds below, are passed over.
+
+    If its last part has text of its own and fits every sample's name, it is meant for those, though
+    a folder such as "run.2024.1" above them may fit as well.
+    """
+    typed = pattern.replace("\\", "/").strip("/")
+    inner, paths = _expression(typed, "[^/]", "pattern"), sheet.get("file", sheet["spectrum"])
+    expression, at_end = rf"(?:.*?/)??{inner}(?:/.*)?", rf"(?:.*/)?{inner}"
+    own = paths.map(_without_acquisition)
+    worded = re.sub(rf"{_FIELD}|\*", "", typed.rpartition("/")[2])
+    if worded and own.str.fullmatch(at_end, case=False).all():
+        paths, expression = own, at_end
+    found = _parts(paths, expression, pattern, "pattern")
     return untangled(sheet.assign(**found), found)
+
+
+def _without_acquisition(path: str) -> str:
+    return "/".join(split_path(tuple(path.split("/")))[0]) if path.endswith("/fid") else path
 
 
 def with_split(sheet: pd.DataFrame, split: str) -> pd.DataFrame:
