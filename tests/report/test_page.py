@@ -43,7 +43,8 @@ def test_verdict_figure_and_panel_come_first(reported):
 def test_spectra_get_every_figure(reported):
     folder, result = reported("two_classes")
     expected = """roc confusion calibration permutation error-by-size methods heat-map means gel
-    pca pca-batch umsa umsa-batch quality mass-error repeatability drift steps"""
+    pca pca-batch umsa umsa-batch quality mass-error repeatability drift steps peak-list
+    control-calibration"""
     peaks = {f"feature-{number + 1}" for number in range(len(result.panel))}
     assert figures(folder) == {*expected.split(), *peaks} == set(result.figures)
     assert "among 4 pooled controls" in words(folder)
