@@ -35,13 +35,18 @@ def write(name, study, prefix, columns=None, keep=None):
 
 
 def strains():
-    """Four strains for a library, a fifth to add, and a plate that has all five."""
+    """Four strains for a library, a fifth to add, a plate that has all five, and a mixed spot."""
     design = Design(classes=5, markers=40, effect=12, biological_spread=0.12, **SMALL)
     population, names = draw_population(design, seed=1), np.array(["K12", "B7", "W3", "C9", "N5"])
     study = draw_study(population, subjects=25, seed=1)
     write("strains", study, "culture", {"class": names[study.labels]}, study.labels < 4)
     write("new_strain", study, "culture", {"class": names[study.labels]}, study.labels == 4)
-    write("plate7", draw_study(population, subjects=5, seed=2), "spot")
+    write("plate7", plate := draw_study(population, subjects=5, seed=2), "spot")
+    (FOLDER / "plate8").mkdir(exist_ok=True)
+    for name, rows in {"pure": [0], "mixed": [0, 2]}.items():
+        mz = plate[0].mz
+        together = np.mean([np.interp(mz, plate[row].mz, plate[row].intensity) for row in rows], 0)
+        np.savetxt(FOLDER / "plate8" / f"{name}.csv", np.column_stack([mz, together]), "%.2f,%d")
 
 
 def resistance():

@@ -12,6 +12,7 @@ from msclassify.finding import UNLIKE
 from msclassify.preprocessing import coverage
 from msclassify.preprocessing.aligner import Aligner, fit_aligner
 from msclassify.preprocessing.alignment import warp_peaks, warp_spectra
+from msclassify.preprocessing.envelopes import Envelopes
 from msclassify.preprocessing.feature_windows import common_windows, feature_windows
 from msclassify.preprocessing.instrument import Instrument
 from msclassify.preprocessing.normalization import log_mean_quotient, probabilistic_quotient
@@ -25,6 +26,7 @@ from msclassify.preprocessing.processed import (
     placed_blocks,
 )
 from msclassify.preprocessing.quantification import Windows, peak_windows
+from msclassify.preprocessing.run_marks import mass_errors
 from msclassify.record import ADDED, Record
 
 
@@ -32,7 +34,8 @@ from msclassify.record import ADDED, Record
 class Measured:
     """A row for each spectrum: linear features, alignment measures, and the whole profile.
 
-    Features beyond the reach of a ``partial`` spectrum are NaN. ``common`` has the common peaks.
+    Features beyond the reach of a ``partial`` spectrum are NaN. ``common`` has the common peaks,
+    and ``mass_errors`` those of ``RunMarks``.
     """
 
     X: Floats
@@ -40,6 +43,7 @@ class Measured:
     profiles: Floats
     partial: Mask
     common: Floats
+    mass_errors: Floats
 
     def take(self, rows: Ints | Mask) -> "Measured":
         """Some of the rows."""
@@ -49,6 +53,7 @@ class Measured:
             self.profiles[rows],
             self.partial[rows],
             self.common[rows],
+            self.mass_errors[rows],
         )
 
 
@@ -57,11 +62,11 @@ class Cohort(Record, kind="cohort"):
     """Everything learned from the training spectra, short of labels.
 
     ``common`` are the cohort's peaks, on which spectra are normalized and judged. ``windows`` are
-    the features: the same, unless the settings ask for others. ``levels`` are the common peaks'
-    usual intensities, and ``offsets`` are added to the features before the logarithm. In a
-    model, ``usual`` has the features' means and SDs in training, as two rows. In one that
-    is adapted, ``site`` and ``site_common`` are log2 of the site's gain for each feature and for
-    each common peak.
+    the features: the same, unless the settings ask for others or ``envelopes`` join isotopes.
+    ``levels`` are the common peaks' usual intensities, and ``offsets`` are added to the features
+    before the logarithm. In a model, ``usual`` has the features' means and SDs in training, as two
+    rows. In one that is adapted, ``site`` and ``site_common`` are log2 of the site's gain for each
+    feature and for each common peak.
     """
 
     aligner: Aligner
@@ -74,6 +79,7 @@ class Cohort(Record, kind="cohort"):
     usual: Floats | None = field(default=None, metadata=ADDED)
     site: Floats | None = field(default=None, metadata=ADDED)
     site_common: Floats | None = field(default=None, metadata=ADDED)
+    envelopes: Envelopes | None = field(default=None, metadata=ADDED)
 
     @property
     def mz(self) -> Floats:
@@ -115,22 +121,26 @@ class Cohort(Record, kind="cohort"):
         measures, standard_found = np.empty((5, len(rows))), np.ones(len(rows), dtype=bool)
         partial = np.empty(len(rows), dtype=bool)
         common = np.empty((len(rows), len(self.common.mz)), np.float32)
+        reference = self.aligner.reference.mz
+        errors = np.empty((len(rows), len(reference)), np.float32)
         for part, stored in placed_blocks(spectra, rows):
             codes = None if batches is None else batches[part]
             warps = self.aligner.warps(instrument, stored.peaks, codes)
             block, means, beyond = self._common_means(instrument, stored, warps.error)
             true_mz = warp_peaks(block.peaks, warps.error, grid)
+            errors[part] = mass_errors(block.peaks, true_mz, reference, grid)
             common[part] = at_home = means
             if self.site_common is not None:
                 at_home = np.where(beyond, means, means / 2**self.site_common)
             profiles[part] = whole_profiles(self.common, at_home, true_mz, block.peaks, grid)
             divisors = self._divisors(instrument, block, warps.error, means, beyond)
             if settings.quantity == "area":
-                if not np.array_equal(self.windows.mz, self.common.mz):
+                if not np.array_equal(self._measured.mz, self.common.mz):
                     means = self.windows.means(block.intensity, warps.error, grid)
-                X[part] = means * self.windows.width_da / divisors
+                X[part] = self.of_peaks(means * self._measured.width_da / divisors)
             elif settings.quantity == "height":
-                X[part] = self.windows.heights(block.intensity, warps.error, grid) / divisors
+                heights = self._measured.heights(block.intensity, warps.error, grid)
+                X[part] = self.of_peaks(heights / divisors)
             else:
                 X[part] = self.windows.presence(true_mz)
             partial[part] = coverage.is_partial(stored)
@@ -159,7 +169,15 @@ class Cohort(Record, kind="cohort"):
             diagnostics["reference_peak_found"] = standard_found
         if self.site is not None:
             X /= 2**self.site
-        return Measured(np.maximum(X, 0, out=X), diagnostics, profiles, partial, common)
+        return Measured(np.maximum(X, 0, out=X), diagnostics, profiles, partial, common, errors)
+
+    @property
+    def _measured(self) -> Windows:
+        return self.windows if self.envelopes is None else self.common
+
+    def of_peaks(self, values: Floats) -> Floats:
+        """The features, from rows of single peaks' values."""
+        return values if self.envelopes is None else self.envelopes.apply(values)
 
     def merge(self, X: Floats, samples: Ints) -> Floats:
         """One row for each distinct code, ascending: the mean of its spectra on the final scale."""
@@ -240,11 +258,11 @@ def fit_and_measure(
     """``fit_cohort``, and the ``X`` that its ``measure`` gives for these rows."""
     cohort, means = _fit(instrument, spectra, rows, samples, batches, map, np.float64)
     settings = instrument.settings
-    already_measured = cohort.windows is cohort.common and settings.quantity == "area"
+    already_measured = cohort._measured is cohort.common and settings.quantity == "area"
     if not already_measured or settings.normalization == "peak":
         return cohort, cohort.measure(instrument, spectra, rows, batches).X
     divisors = cohort._quotients(settings.normalization, means, np.zeros(means.shape, bool))
-    return cohort, np.maximum(means * cohort.windows.width_da / divisors, 0)
+    return cohort, np.maximum(cohort.of_peaks(means * cohort.common.width_da / divisors), 0)
 
 
 def _fit(
@@ -261,7 +279,9 @@ def _fit(
         raise InputError("no spectrum passed quality control: see the reasons for the exclusions")
     grid, settings = instrument.mz, instrument.settings
     aligner = fit_aligner(instrument, spectra, rows, batches)
-    common, error = common_windows(instrument, aligner, spectra, rows, samples, batches, mapper)
+    common, error, mean = common_windows(
+        instrument, aligner, spectra, rows, samples, batches, mapper
+    )
     means = np.empty((len(rows), len(common.mz)), precision)
     profiles = np.empty((len(rows), len(common.mz) + STRETCHES), np.float32)
     standards = np.ones(len(rows))
@@ -277,14 +297,16 @@ def _fit(
     each_block(fill, spectra, rows, mapper)
     single = means.astype(np.float32, copy=False)
     levels = np.median(means_by(single, samples), axis=0, overwrite_input=True)
-    windows = feature_windows(instrument, common, single.mean(axis=0))
+    windows, envelopes = feature_windows(instrument, common, single, mean)
     logged = settings.scale == "log" and settings.quantity != "presence"
     # Twice the noise keeps the logarithm from magnifying what is no signal.
-    offsets = 2 * logged * windows.noise / np.median(standards)
+    noise = windows.noise if envelopes is None else envelopes.noise(common.noise)
+    offsets = 2 * logged * noise / np.median(standards)
     if settings.quantity == "area":
         offsets *= windows.width_da
     novelty = fit_novelty(profiles, samples, settings.max_distance)
-    return Cohort(aligner, common, levels, windows, offsets, 2.0 * logged, novelty), means
+    known = (aligner, common, levels, windows, offsets, 2.0 * logged, novelty)
+    return Cohort(*known, envelopes=envelopes), means
 
 
 def _standard(instrument: Instrument) -> Windows:

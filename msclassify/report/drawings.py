@@ -9,6 +9,7 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from msclassify.dataset.profiles import Profiles
+from msclassify.phrases import feature_label
 from msclassify.report.biomarkers import heat_map
 from msclassify.report.comparison import learning_figure, methods_figure, size_figure
 from msclassify.report.feature import feature_figure
@@ -24,7 +25,7 @@ from msclassify.report.quality import (
     quality_figure,
     repeatability_figure,
 )
-from msclassify.report.spectra import gel_figure, means_figure, steps_figure
+from msclassify.report.spectra import gel_figure, means_figure, peak_list_figure, steps_figure
 from msclassify.report.style import Drawings, labels, room_for, styled
 from msclassify.report.views import view_figure
 from msclassify.results.plots import PanelValues, Plots, Quality
@@ -39,6 +40,7 @@ _MEASURES = {
     "shift_ppm": "Mass shift (ppm)",
     "replicate_agreement": "Correlation with replicates",
 }
+_CONTROL_UNITS = {"calibration": "Mass error (ppm)", "below_ions": "Signal (z-score)"}
 _CVS = {"replicate_cv": "Replicates", "qc_cv": "Pooled controls"}
 
 
@@ -57,9 +59,15 @@ def drawings_of(summary: Mapping[str, Any], plots: Plots) -> Drawings:
     if plots.panel is not None:
         drawings |= _panel(summary, plots.panel, plots.profiles)
     drawings |= {name: partial(view_figure, **vars(view)) for name, view in plots.views.items()}
+    for name, control in plots.controls.items():
+        known, unit = ~np.isnan(control.values), _CONTROL_UNITS[name]
+        shown = (control.values[known], control.y[known], summary["classes"], unit)
+        drawings[f"control-{name}"] = partial(feature_figure, *shown, compared=-1)
     if (profiles := plots.profiles) is not None:
         marked = [feature["mz"] for feature in summary.get("panel", [])[:_MOST_DRAWN]]
         drawings["means"] = partial(means_figure, profiles, marked)
+        if peaks := (summary.get("quality") or {}).get("peaks"):
+            drawings["peak-list"] = partial(peak_list_figure, profiles, peaks)
         drawings["gel"] = partial(gel_figure, profiles)
         if "normalized" in profiles.stages:
             drawings["steps"] = partial(steps_figure, profiles.stages)
@@ -114,7 +122,8 @@ def _panel(summary: Mapping[str, Any], values: PanelValues, profiles: Profiles |
             feature_figure, values.X[:, j], values.y, classes, values.unit, compared, zoom
         )
     if panel:
-        drawings["heat-map"] = partial(_heat_map, values, classes, [f["feature"] for f in panel])
+        names = [feature_label(f["feature"], f.get("gene")) for f in panel]
+        drawings["heat-map"] = partial(_heat_map, values, classes, names)
     return drawings
 
 

@@ -15,6 +15,7 @@ _ADVICE = {
     "m/z range not covered": "Measure it again over the m/z range of the training spectra.",
     "unlike anything in training": "Check the sample's type, its preparation and the calibration.",
     "the classifier abstains": "It lies between the classes. Confirm it by another method.",
+    "inconclusive": "It lies between the two thresholds. Confirm it by another method.",
     "unknown": "No entry of the library is close enough. Measure it again, or add a reference.",
     "mixture": "Grow each kind of colony alone, and measure it again.",
     "ambiguous": "The library cannot tell these apart here. Confirm it by another method.",

@@ -1,6 +1,9 @@
 """Libraries of planted strains: what is in one is found, and what is not is unknown."""
 
+import re
 import shutil
+import sys
+from base64 import b64decode
 from pathlib import Path
 
 import h5py
@@ -8,13 +11,17 @@ import numpy as np
 import pandas as pd
 import pytest
 import typer
+from scipy.sparse import csr_array
 from typer.testing import CliRunner
 
 import msclassify as ms
 from msclassify.analyses.library.build import build_library
 from msclassify.analyses.library.identify import identify, load_library
+from msclassify.analyses.library.mirror import ALONE, mirror_of
+from msclassify.analyses.library.mirror_figure import ENTRY_COLOURS
 from msclassify.cli import library as commands
 from msclassify.record import fingerprint
+from msclassify.results.call_list import identified_calls
 from msclassify.simulation import Design, draw_population, draw_study
 from msclassify.store.lock import sole_use
 
@@ -251,3 +258,238 @@ def test_a_newer_file_or_a_model_is_refused(path):
         load_library(path)
     with pytest.raises(ms.InputError, match="holds msclassify-model"):
         load_library(FROZEN.parent / "version1" / "model.h5")
+
+
+def blend(frame, *parts):
+    """A one-row table: these (sample, weight) of ``frame`` added up."""
+    row = sum(weight * frame.drop(columns="class").loc[name] for name, weight in parts)
+    return row.to_frame("+".join(name for name, _ in parts)).T
+
+
+def spotted_together(*plates):
+    """The sums of the plates' spectra, spot by spot."""
+    spots = zip(*(plate["input"] for plate in plates), strict=True)
+    sums = [sum(np.interp(s[0].mz, one.mz, one.intensity) for one in s) for s in spots]
+    spectra = [ms.Spectrum(s.mz, y) for s, y in zip(plates[0]["input"], sums, strict=True)]
+    return plates[0] | {"input": spectra}
+
+
+@pytest.mark.parametrize("count", [1, 4])
+def test_a_mixture_names_its_entries_strongest_first(count):
+    library, new = build_library(peak_table("ABCDE", count)), peak_table("ABCDE", 2, seed=1)
+    mixtures = [
+        blend(new, ("A1-0", 1), ("B1-0", 8)),
+        blend(new, ("A1-1", 8), ("B1-1", 1)),
+        blend(new, ("C1-0", 1), ("D1-0", 1), ("E1-0", 1)),
+    ]
+    calls = library.identify(pd.concat(mixtures))
+    assert list(calls["status"]) == ["mixture"] * 3
+    assert calls["prediction"].isna().all()
+    assert list(calls["components"][:2]) == ["B + A", "A + B"]
+    assert sorted(calls["components"][2].split(" + ")) == list("CDE")
+    assert list(calls["unexplained"]) == pytest.approx([0, 0, 0], abs=0.05)
+    pure = library.identify(new)
+    assert list(pure["prediction"]) == list(new["class"])
+    assert pure["components"].isna().all()
+
+
+def test_so_it_does_for_spectra_though_the_references_were_calibrated_apart(made):
+    plate = spotted_together(cultures("AB", 1, seed=1), cultures("CC", 1, seed=2))
+    one, other = cultures("AB"), cultures("C", shift_ppm=1500)
+    apart = build_library(
+        one["input"] + other["input"],
+        samples=pd.concat([one["samples"], other["samples"]], ignore_index=True),
+        jobs=1,
+    )
+    for library in (made, apart):
+        calls = library.identify(**plate)
+        assert [set(c.split(" + ")) for c in calls["components"]] == [{"A", "C"}, {"B", "C"}]
+
+
+def relatives(names, count, seed):
+    """All share 100 tall peaks. Each has 12 smaller ones of its own."""
+    rng, common = np.random.default_rng(seed), np.random.default_rng(9).lognormal(7, 0.5, 100)
+    rows = {
+        f"{name}{seed}-{n}": np.r_[common, np.repeat([700 * (name == k) for k in "ABCDE"], 12)]
+        * rng.lognormal(0, 0.2, 160)
+        for name in names
+        for n in range(count)
+    }
+    frame = pd.DataFrame.from_dict(rows, orient="index").add_prefix("bin")
+    return frame.assign(**{"class": frame.index.str[0]}).rename_axis("sample")
+
+
+@pytest.mark.parametrize("count", [1, 4])
+def test_close_relatives_make_no_pure_culture_a_mixture(count):
+    calls = build_library(relatives("ABCD", count, 0)).identify(relatives("ABCDE", 10, 1))
+    assert "mixture" not in set(calls["status"])
+    assert list(calls["match_1"][:40]) == list(calls["sample"].str[0][:40])
+
+
+def test_replicates_show_a_mixture_of_close_relatives():
+    new = blend(relatives("AB", 1, 1), ("A1-0", 1), ("B1-0", 1))
+    call = build_library(relatives("ABCD", 4, 0)).identify(new).iloc[0]
+    assert set(call["components"].split(" + ")) == {"A", "B"}
+
+
+def test_an_entry_with_something_unknown_is_not_ok():
+    old = pd.DataFrame([[1] * 20 + [0] * 22, [0] * 20 + [1] * 20 + [0, 0]], ["a", "b"]) * 1000
+    library, new = build_library(old.add_prefix("f")), old[:1].add_prefix("f").assign(f41=20_000)
+    call = library.identify(new).iloc[0]
+    assert call["score_1"] > call["min_score"]
+    assert (call["status"], call["unexplained"]) == ("unknown", pytest.approx(0.5, abs=1e-5))
+    assert library.identify(new, min_score=0.7)["prediction"][0] == "a"
+
+
+def test_without_replicates_a_relative_is_told_by_its_tall_peaks():
+    mz, rng = np.arange(2000, 6000.0), np.random.default_rng(0)
+    shapes = np.exp(-0.5 * ((mz - np.linspace(2100, 5900, 40)[:, None]) / 4) ** 2)
+
+    def spectrum(heights):
+        return ms.Spectrum(mz, rng.poisson(50 + heights @ shapes).astype(float))
+
+    heights = np.tile([8000, 1000], 20)
+    library = build_library([spectrum(heights)], samples=["A"], jobs=1)
+    calls = library.identify([spectrum(heights), spectrum(heights[::-1])], jobs=1)
+    assert (calls["score_1"] > 0.8).all()
+    assert list(calls["status"]) == ["ok", "unknown"]
+    assert calls["min_score"][1] > calls["score_1"][1]
+
+
+def with_twins(**columns):
+    """Half of the samples of A are called Z."""
+    frame = pd.concat([peak_table("A", 8), peak_table("BCD", 4)])
+    frame.loc[frame.index[4:8], "class"] = "Z"
+    return frame.assign(**{name: frame["class"].map(groups) for name, groups in columns.items()})
+
+
+def test_entries_that_cannot_be_told_apart_are_both_named():
+    library = build_library(with_twins())
+    calls = library.identify(peak_table("AB", 10, seed=1))
+    assert set(calls["candidates"][:10].dropna()) <= {"A or Z", "Z or A"}
+    assert (calls["status"][:10] == "ambiguous").sum() >= 8
+    assert calls["prediction"][calls["status"] == "ambiguous"].isna().all()
+    assert list(calls["prediction"][10:]) == ["B"] * 10
+    assert library.confused[["entry", "other"]].to_numpy().tolist() == [["A", "Z"]]
+    assert library.mislabelled.empty
+    assert "A with Z" in library.findings[0]["message"]
+
+
+def test_the_answer_is_at_the_lowest_rank_that_is_sure():
+    genus, order = (
+        dict(zip("AZBCD", "pqrst", strict=True)),
+        dict(zip("AZBCD", "xxyyz", strict=True)),
+    )
+    frame, new = with_twins(Genus=genus, clade=order), peak_table("ABQ", 1, seed=1)
+    calls = build_library(frame, rank=["clade", "genus"]).identify(new)
+    assert list(calls["status"]) == ["ambiguous", "ok", "unknown"]
+    assert calls[["rank", "group"]][:2].to_numpy().tolist() == [["clade", "x"], ["Genus", "r"]]
+    assert pd.isna(calls["group"][2])
+    assert list(build_library(frame).groups) == ["genus"]
+
+
+def test_a_stranger_of_a_known_genus_gets_the_genus():
+    frame = peak_table("ABCD", 4)
+    library = build_library(frame.assign(genus=frame["class"].str.lower()))
+    new = peak_table("B", 1, seed=1)
+    new.iloc[0, :30] = 0
+    call = library.identify(new).iloc[0]
+    assert (call["status"], call["rank"], call["group"]) == ("unknown", "genus", "b")
+
+
+def test_groups_survive_updates_and_must_be_one_for_an_entry(tmp_path):
+    out = tmp_path / "l.h5"
+    build_library(peak_table("AB").assign(genus="Vibrio"), out)
+    build_library(peak_table("C").assign(Genus="vibrio"), out, add=True)
+    added = build_library(peak_table("D"), out, add=True, remove="A")
+    assert load_library(out).groups["genus"].to_dict() == {"B": "Vibrio", "C": "Vibrio", "D": ""}
+    assert "No genus is given for D." in [finding["message"] for finding in added.findings]
+    torn = peak_table("AB").assign(genus=list("ppqrrr"))
+    assert build_library(torn).groups.columns.empty
+    with pytest.raises(ms.InputError, match="samples of A differ in the column 'genus'"):
+        build_library(torn, rank="genus")
+    with pytest.raises(ms.InputError, match="no column 'tribe'"):
+        build_library(torn, rank="tribe")
+
+
+def test_a_mislabelled_reference_is_named_by_library_and_inspect():
+    frame = peak_table("ABCD", 4)
+    clean = build_library(frame)
+    assert (len(clean.mislabelled), len(clean.confused), clean.findings) == (0, 0, [])
+    frame.loc["C0-2", "class"] = "A"
+    library = build_library(frame)
+    assert library.mislabelled[["sample", "entry", "resembles"]].to_numpy().tolist() == [
+        ["C0-2", "A", "C"]
+    ]
+    facts = ms.inspect(library)
+    assert facts["note 1"] == library.findings[0]["message"]
+    assert "C0-2 of A resembles C" in facts["note 1"]
+    assert facts["entry 3"] == "C: 3 samples, 3 measurements"
+
+
+def test_so_is_one_beyond_those_that_the_noise_is_learned_from(monkeypatch):
+    monkeypatch.setattr("msclassify.analyses.library.trials._MOST_STUDIED", 16)
+    frame = peak_table("ABCD", 6)
+    frame.loc["C0-2", "class"] = "A"
+    assert list(build_library(frame).mislabelled["sample"]) == ["C0-2"]
+
+
+@pytest.mark.parametrize("new_name", ["A", "A2"])
+def test_a_replacement_that_fails_keeps_the_old_entry(new_name, tmp_path):
+    out, new = tmp_path / "l.h5", peak_table("AB", 2, seed=1).replace({"class": {"A": new_name}})
+    build_library(peak_table("ABC"), out)
+    before = out.read_bytes()
+    new.iloc[:2, :-1] = 0
+    with pytest.raises(ms.InputError, match=f"no new measurement of {new_name} is usable"):
+        build_library(new, out, add=True, remove="A")
+    assert out.read_bytes() == before
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="Windows has no modes")
+def test_an_update_keeps_a_library_private(path):
+    path.chmod(0o600)
+    build_library(out=path, remove="A")
+    assert path.stat().st_mode & 0o777 == 0o600
+
+
+def test_each_peak_is_plotted_with_the_entry_that_explains_it(tmp_path):
+    old = pd.DataFrame([[9, 9, 9, 0, 0, 0, 0, 0], [0, 0, 0, 9, 9, 9, 9, 0]], ["<a>", "b"])
+    new = pd.DataFrame([[900, 800, 700, 300, 200, 100, 0, 150]], ["both"]).add_prefix("f")
+    library = build_library(1000 * old.add_prefix("f"))
+    mirror = mirror_of(library.frozen, csr_array(new.to_numpy() ** 0.25), np.arange(2), np.zeros(2))
+    assert dict(zip(mirror.sample.position, mirror.sample.entry, strict=True)) == {
+        **dict.fromkeys([1, 2, 3], 0),
+        **dict.fromkeys([4, 5, 6], 1),
+        8: ALONE,
+    }
+    assert (mirror.sample.names, mirror.entries.names) == (["f7"], ["f6"])
+    library.identify(new, tmp_path / "calls.csv")
+    page = (tmp_path / "calls.html").read_text()
+    assert "mixture</b>: &lt;a&gt; + b" in page
+    picture = b64decode(re.search('base64,([^"]+)', page)[1]).decode()
+    for colour, name in zip(ENTRY_COLOURS, ["&lt;a&gt;", "b"], strict=False):
+        assert f'{colour}"></i>{name}<' in page
+        assert colour.lower() in picture
+
+
+def test_the_plate_page_says_what_a_mixture_holds():
+    new = blend(peak_table("AB", 1, seed=1), ("A1-0", 8), ("B1-0", 1))
+    (call,) = identified_calls(build_library(peak_table("ABC")).identify(new)).values()
+    assert (call.name, call.status) == (None, "mixture: A + B")
+    assert "colony" in call.advice
+
+
+def test_a_library_of_version_1_sees_mixtures_and_can_be_updated(tmp_path):
+    """Release 0.2.0 made it of ``peak_table("ABCD")``, and gave these scores."""
+    path = Path(shutil.copy(FROZEN / "replicated_library.h5", tmp_path))
+    new = peak_table("ABE", 1, seed=1)
+    plate = pd.concat([new.drop(columns="class"), blend(new, ("A1-0", 1), ("B1-0", 8))])
+    for version in (1, 2):
+        with h5py.File(path) as file:
+            assert file.attrs["format_version"] == version
+        calls = identify(path, plate)
+        assert list(calls["status"]) == ["ok", "ok", "unknown", "mixture"]
+        assert calls["components"][3] == "B + A"
+        np.testing.assert_allclose(calls["score_1"][:3], [0.99796, 0.99529, 0.24056], atol=1e-4)
+        assert list(load_library(path).entries["n_samples"]) == [3] * 4
+        build_library(peak_table("A"), path, add=True)

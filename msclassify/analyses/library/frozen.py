@@ -148,9 +148,11 @@ class FrozenLibrary(Record, kind="library"):
         if self.limit.tall is not None:
             of_sample["in_tall_peaks"] = self._by_tall_peaks(means(each, sample), entry) / far
         least = self.limit.min_score({**self.facts(entry), **of_sample})
-        # Where noise is guessed, the sample's own distance shows how much of it there can be.
-        alike = twin & (gap < _TWIN_GAP * far[:, :1]) & (far - far[:, :1] < gap / 2)
-        tied = alike | (far < _TIE * far[:, :1])
+        if self.limit.basis != "samples":
+            # Twins by guessed noise need the sample's word too: it is about as far from them as
+            # they are from each other, and in the middle half between them.
+            twin &= (gap < _TWIN_GAP * far[:, :1]) & (far - far[:, :1] < gap / 2)
+        tied = twin | (far < _TIE * far[:, :1])
         return Matches(entry, score, least, tied)
 
     def facts(self, entry: Ints) -> Facts:
