@@ -91,10 +91,11 @@ def explore(page):
 
 
 def library(page):
-    calls = ms.build_library("practice/strains").identify("practice/plate7", "plate7.csv")
+    made = ms.build_library("practice/strains")
+    for plate in ("plate7", "plate8"):
+        made.identify(f"practice/{plate}", f"{plate}.csv")
     photograph(page, "plate7.html", "identified.png", ".scroll")
-    unknown = int(np.flatnonzero(calls["status"] == "unknown")[0]) + 1
-    photograph(page, "plate7.html", "mirror.png", f"#plot-{unknown - 1}", f"#plot-{unknown}")
+    photograph(page, "plate8.html", "mirror.png", "#plot-1", "#plot-2")
 
 
 def labels(page):

@@ -341,7 +341,7 @@ def test_an_entry_with_something_unknown_is_not_ok():
     assert library.identify(new, min_score=0.7)["prediction"][0] == "a"
 
 
-def test_without_replicates_a_relative_is_told_by_its_tall_peaks():
+def test_without_replicates_close_entries_are_told_by_their_tall_peaks():
     mz, rng = np.arange(2000, 6000.0), np.random.default_rng(0)
     shapes = np.exp(-0.5 * ((mz - np.linspace(2100, 5900, 40)[:, None]) / 4) ** 2)
 
@@ -349,7 +349,8 @@ def test_without_replicates_a_relative_is_told_by_its_tall_peaks():
         return ms.Spectrum(mz, rng.poisson(50 + heights @ shapes).astype(float))
 
     heights = np.tile([8000, 1000], 20)
-    library = build_library([spectrum(heights)], samples=["A"], jobs=1)
+    other = np.r_[heights[:24], np.zeros(16)]
+    library = build_library([spectrum(heights), spectrum(other)], samples=["A", "B"], jobs=1)
     calls = library.identify([spectrum(heights), spectrum(heights[::-1])], jobs=1)
     assert (calls["score_1"] > 0.8).all()
     assert list(calls["status"]) == ["ok", "unknown"]

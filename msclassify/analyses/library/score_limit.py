@@ -108,7 +108,7 @@ def assumed_limit(gaps: Floats, raw: bool) -> ScoreLimit:
     """Without replicates. ``gaps`` run from each entry to its nearest, and ascend."""
     # Well beyond the usual gap between neighbouring entries, a sample belongs to none.
     limit = min(-np.log(_ASSUMED_SCORE), 1.5 * gaps[len(gaps) // 2])
-    tall = float(-np.log(_ASSUMED_OF_TALL_PEAKS)) if raw else None
+    tall = _widened(-np.log(_ASSUMED_OF_TALL_PEAKS), gaps) if raw else None
     return ScoreLimit(float(limit / 2), 0.0, 1.0, "none", tall)
 
 
@@ -127,8 +127,11 @@ def learned_limit(trials: pd.DataFrame, gaps: Floats, basis: str) -> ScoreLimit:
     n = len(trials)
     factor = median * max(_MARGIN * (1 + 1 / n), (high / low) ** (_SPREAD * n / (n + 3)))
     if len(gaps) > 2:
-        room = _SHARE_OF_GAP * gaps[len(gaps) // 4] / np.median(expected)
-        factor = np.clip(room, factor, _MOST_WIDENING * factor)
+        factor = _widened(factor, gaps / np.median(expected))
     if basis == "spectra":
         samples, spectra = _ASSUMED_SAMPLE_SHARE * samples, samples
     return ScoreLimit(float(samples), float(spectra), float(factor), basis)
+
+
+def _widened(limit: float, gaps: Floats) -> float:
+    return float(np.clip(_SHARE_OF_GAP * gaps[len(gaps) // 4], limit, _MOST_WIDENING * limit))
