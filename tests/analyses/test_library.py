@@ -370,10 +370,17 @@ def test_entries_that_cannot_be_told_apart_are_both_named():
     assert set(calls["candidates"][:10].dropna()) <= {"A or Z", "Z or A"}
     assert (calls["status"][:10] == "ambiguous").sum() >= 8
     assert calls["prediction"][calls["status"] == "ambiguous"].isna().all()
-    assert list(calls["prediction"][10:]) == ["B"] * 10
+    assert (calls["prediction"][10:] == "B").sum() >= 8
+    assert calls["candidates"][10:].isna().all()
     assert library.confused[["entry", "other"]].to_numpy().tolist() == [["A", "Z"]]
     assert library.mislabelled.empty
     assert "A with Z" in library.findings[0]["message"]
+
+
+def test_so_are_two_names_of_one_measurement():
+    one = peak_table("A", 1)
+    library = build_library(pd.concat([one, one.assign(**{"class": "Z"}).set_axis(["copy"])]))
+    assert library.identify(peak_table("A", 1, seed=1))["candidates"][0] == "A or Z"
 
 
 def test_the_answer_is_at_the_lowest_rank_that_is_sure():

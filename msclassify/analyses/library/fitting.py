@@ -96,6 +96,7 @@ def _score_limit(library: FrozenLibrary, each: csr_array) -> ScoreLimit:
     some = library.damped(profiles[:: -(-profiles.shape[0] // _MOST_COMPARED)])
     between = distance(some @ some.T)
     np.fill_diagonal(between, np.inf)
+    between[between <= distance(np.ones(1))] = np.inf  # A copy under another name is no neighbour.
     gaps, (basis, found) = np.sort(between.min(axis=1)), trials(library, each)
     if basis == "none":
         return assumed_limit(gaps, library.axis.of_raw_spectra)

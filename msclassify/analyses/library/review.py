@@ -12,7 +12,7 @@ from msclassify.analyses.library.score_limit import facts_of
 from msclassify.analyses.library.trials import trials
 from msclassify.arrays import Floats
 from msclassify.finding import Finding
-from msclassify.phrases import listing
+from msclassify.phrases import counted, listing
 
 _CLEARLY = 1.5  # times as far from its own entry as from another, for a sample to be misplaced
 
@@ -88,8 +88,13 @@ def _matches(library: FrozenLibrary) -> Floats:
 
 def review_notes(confused: pd.DataFrame, mislabelled: pd.DataFrame) -> Iterator[Finding]:
     """The same in words."""
-    if pairs := [f"{row.entry} with {row.other}" for row in confused.itertuples()]:
-        yield Finding(kind="confused", message=f"Easily confused: {listing(pairs, 10)}.")
+    pairs = [
+        f"{row.entry} with {row.other}"
+        + f" ({counted(row.n_mistaken, 'sample')} mistaken)" * bool(row.n_mistaken)
+        for row in confused.itertuples()
+    ]
+    if pairs:
+        yield Finding(kind="confused", message=f"Can be confused: {listing(pairs, 10)}.")
     rows = mislabelled.itertuples()
     if samples := [f"{row.sample} of {row.entry} resembles {row.resembles}" for row in rows]:
         yield Finding(kind="mislabelled", message=f"Probably mislabelled: {listing(samples, 10)}.")
