@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 import numpy as np
-from scipy.special import ndtr
+from scipy.special import expit, logit, ndtr
 
 from msclassify.arrays import Floats, Ints, Mask
 from msclassify.validation.design import StudyDesign, codes
@@ -105,10 +105,11 @@ def auc_estimate(held: HeldOut, design: StudyDesign, subjects: Floats) -> Estima
     if held.growth > 1:
         # Folds share their training subjects, which counts most where the models are unsure.
         variance *= 1 + _SHARED_TRAINING * 4 * _AREAS * (1 - _AREAS)
-        # The final model learns from more subjects than the folds' did, so it is more often better.
-        variance *= np.where(area < _AREAS, held.growth**3, 1)
     fitting = _AREAS[(area - _AREAS) ** 2 <= Z**2 * variance]
     low, high = fitting.min(initial=area), fitting.max(initial=area)
+    if 0 < area < high < 1:
+        # The final model learns from more subjects than the folds' did, so it is more often better.
+        high = expit(logit(area) + held.growth**2 * (logit(high) - logit(area)))
     return {"estimate": area, "low": float(low), "high": float(high)}
 
 
