@@ -1,6 +1,8 @@
 """One mass spectrum."""
 
+import sys
 from dataclasses import dataclass
+from typing import Any, cast
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -13,6 +15,7 @@ class Metadata(TypedDict, total=False):
     """What a file says of a spectrum.
 
     ``acquired`` is ISO 8601, ``centroided`` the file's claim, and ``retention_time`` in seconds.
+    ``polarity`` is "positive" or "negative", and ``mode`` "linear" or "reflector".
     """
 
     name: str
@@ -25,6 +28,19 @@ class Metadata(TypedDict, total=False):
     centroided: bool
     maldi: bool
     retention_time: float
+    polarity: str
+    mode: str
+    ms_level: int
+
+
+#: What OpenMS has no field for is kept in meta values, under these names.
+_META_VALUES = {
+    "spot": "maldi_spot_id",
+    "sample": "msclassify:sample",
+    "acquired": "acquired",
+    "mode": "msclassify:mode",
+    "file": "msclassify:file",
+}
 
 
 @dataclass(frozen=True, eq=False, init=False)
@@ -70,3 +86,77 @@ class Spectrum:
 
     def __len__(self) -> int:
         return len(self.mz)
+
+    @classmethod
+    def from_pyopenms(cls, spectrum: Any) -> "Spectrum":
+        """The points and metadata of a pyopenms ``MSSpectrum``.
+
+        Parameters
+        ----------
+        spectrum
+            It is copied.
+        """
+        if not is_openms(spectrum, "MSSpectrum"):
+            raise InputError(f"a {type(spectrum).__name__} is no MSSpectrum of pyopenms")
+        mz, intensity = spectrum.get_peaks()
+        return cls(np.array(mz), intensity, openms_metadata(spectrum))
+
+    def to_pyopenms(self) -> Any:
+        """As a pyopenms ``MSSpectrum``, which holds the intensities as float32."""
+        import pyopenms
+
+        known, spectrum = self.metadata, pyopenms.MSSpectrum()
+        spectrum.set_peaks((self.mz.copy(), self.intensity.astype(np.float32)))
+        spectrum.setName(known.get("name", ""))
+        spectrum.setNativeID(known.get("id", ""))
+        spectrum.setMSLevel(known.get("ms_level", 1))
+        spectrum.setRT(float(known.get("retention_time", -1)))
+        kinds, polarities = _openms_terms()
+        if "centroided" in known:
+            spectrum.setType(kinds[known["centroided"]])
+        if known.get("polarity") in polarities:
+            settings = spectrum.getInstrumentSettings()
+            settings.setPolarity(polarities[known["polarity"]])
+            spectrum.setInstrumentSettings(settings)
+        for key, name in _META_VALUES.items():
+            if value := known.get(key):
+                spectrum.setMetaValue(name, str(value))
+        return spectrum
+
+
+def is_openms(value: object, name: str) -> bool:
+    """Whether it is of that class of pyopenms. If so, pyopenms has been imported already."""
+    module = sys.modules.get("pyopenms")
+    return module is not None and any(
+        kind.__name__ == name and kind.__module__.startswith("pyopenms")
+        for kind in type(value).__mro__
+    )
+
+
+def openms_metadata(spectrum: Any) -> Metadata:
+    """What an ``MSSpectrum`` says of itself."""
+
+    def meta_value(name: str) -> str:
+        return str(spectrum.getMetaValue(name)) if spectrum.metaValueExists(name) else ""
+
+    kinds, polarities = _openms_terms()
+    polarity, seconds = spectrum.getInstrumentSettings().getPolarity(), spectrum.getRT()
+    known = {key: meta_value(name) for key, name in _META_VALUES.items()} | {
+        "name": spectrum.getName() or meta_value("spectrum title"),
+        "id": spectrum.getNativeID(),
+        "centroided": next((k for k, term in kinds.items() if term == spectrum.getType()), None),
+        "polarity": next((k for k, term in polarities.items() if term == polarity), None),
+        "retention_time": seconds if seconds >= 0 else None,
+        "ms_level": spectrum.getMSLevel() or None,
+    }
+    return cast(Metadata, {key: value for key, value in known.items() if value not in (None, "")})
+
+
+def _openms_terms() -> tuple[dict[bool, Any], dict[str, Any]]:
+    from pyopenms import IonSource, SpectrumSettings
+
+    kind, polarity = SpectrumSettings.SpectrumType, IonSource.Polarity
+    return (
+        {True: kind.CENTROID, False: kind.PROFILE},
+        {"positive": polarity.POSITIVE, "negative": polarity.NEGATIVE},
+    )

@@ -14,6 +14,7 @@ from msclassify.app.workspace import RESULTS, STATE, Outside, Workspace, name_af
 from msclassify.config.file import load_config
 from msclassify.dataset.opening import store_in
 from msclassify.errors import InputError
+from msclassify.io.spectra import matrix
 from msclassify.io.study import holds_spectra
 from msclassify.io.study.modes import split_modes
 from msclassify.io.study.recognition import lists_files
@@ -183,4 +184,5 @@ def _is_table(workspace: Workspace, input: str) -> bool:
         raise InputError(f"{PurePosixPath(input).name} is not there any more")
     if (store := store_in(path)) is not None:
         return store.suffix != ".h5"
-    return table_in(path) is not None if path.is_dir() else not holds_spectra(path)
+    table = (table_in(path) or (path,))[0] if path.is_dir() else path
+    return not holds_spectra(table) and matrix.in_file(table) is None

@@ -47,7 +47,8 @@ _REMEDIES = {
     "out": "choose another name",
     "input": "open one of those files",
     "samples": "fill in the sheet under Sample sheet, and save it",
-    "mode": "open the folder again, and choose one under “Bruker mode”",
+    "mode": "open the folder again, and choose one under “Mode”",
+    "columns": "head the right ones 'mz' and 'intensity'",
     "plot": "look at a few in the instrument's software",
     "peaks_from": "give the raw spectra",
 }

@@ -2,5 +2,6 @@
 
 from msclassify.dataset.base import Dataset, FeatureStore, Request
 from msclassify.dataset.opening import Input, open_dataset, open_for
+from msclassify.io.spectra.columns import Columns
 
-__all__ = ["Dataset", "FeatureStore", "Input", "Request", "open_dataset", "open_for"]
+__all__ = ["Columns", "Dataset", "FeatureStore", "Input", "Request", "open_dataset", "open_for"]

@@ -17,6 +17,7 @@ from msclassify.dataset.profiles import Profiles
 from msclassify.finding import Finding
 from msclassify.io.origins import origins_of
 from msclassify.io.sheet import Samples
+from msclassify.io.spectra.columns import Columns
 from msclassify.io.tables import Orientation
 from msclassify.model import FrozenModel, PeakPreprocessor, Preprocessor
 from msclassify.parallel import Workers
@@ -57,7 +58,7 @@ class Request:
     ``screen`` sees the sheet before any work, may raise, and says on which rows the instrument may
     be measured. ``earlier`` is a store whose work may be reused. With ``peaks``, spectra are
     processed as that needs them. ``model`` is the one that will be applied. ``annotations`` and
-    ``orientation`` go to ``read_table``.
+    ``orientation`` go to ``read_table``, and ``columns`` to the reader of text.
     """
 
     stage: Path
@@ -69,6 +70,7 @@ class Request:
     model: Applied | None = None
     annotations: Sequence[str] = ()
     orientation: Orientation | None = None
+    columns: Columns | None = None
 
     @property
     def frozen_peaks(self) -> ReadsSpectra | None:

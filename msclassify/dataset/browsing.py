@@ -112,6 +112,8 @@ class Browser:
                 study.close()
         if job.spectrum is None:
             raise InputError(job.problem)
-        if job.checksum != self._store.quality["checksum"].iloc[row]:
+        # The spectra of a matrix were processed from memory.
+        digests = job.checksum, reading.checksum_of(replace(source, spectrum=job.spectrum))
+        if self._store.quality["checksum"].iloc[row] not in digests:
             raise InputError(f"{source.file} has changed since it was read", "read the study again")
         return self._store.instrument.stages(job.spectrum)

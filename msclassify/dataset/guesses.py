@@ -9,7 +9,7 @@ from msclassify.arrays import Floats, Ints, means_by
 from msclassify.dataset.measurements import CONTENT, EXCLUDED
 from msclassify.finding import Finding
 from msclassify.io.origins import marked, origins_of
-from msclassify.io.spectra.bruker import split_path
+from msclassify.io.spectra.bruker_paths import split_path
 from msclassify.io.study.duplicates import mark_duplicates
 from msclassify.phrases import counted, listing
 

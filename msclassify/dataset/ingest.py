@@ -19,9 +19,12 @@ from msclassify.dataset import reading
 from msclassify.errors import InputError
 from msclassify.io.origins import ORIGINS
 from msclassify.io.sheet import Samples
-from msclassify.io.study import StudyFiles, find_study, listed_study
+from msclassify.io.spectra.columns import StatedColumns
+from msclassify.io.spectra.matrix import Matrix
+from msclassify.io.study import StudyFiles, find_study, listed_study, matrix_study
 from msclassify.io.study.duplicates import DUPLICATE, mark_duplicates
 from msclassify.io.study.modes import split_modes
+from msclassify.io.study.sources import LEFT_OUT
 from msclassify.parallel import Workers
 from msclassify.preprocessing.instrument import SAMPLE_SIZE, Instrument, measure_instrument
 from msclassify.preprocessing.processed import Processed
@@ -37,15 +40,18 @@ but need a second to start, which fewer spectra than this would not repay."""
 
 @dataclass(frozen=True)
 class RawInput:
-    """A path or a list, with its sheet. When ``predicting``, every spectrum keeps a row."""
+    """A path, list or matrix, with its sheet. When ``predicting``, every spectrum keeps a row."""
 
-    input: Path | Sequence[Any]
+    input: Path | Sequence[Any] | Matrix
     samples: Samples | None = None
     predicting: bool = False
+    columns: StatedColumns | None = None
 
     @property
     def name(self) -> str:
         """For messages and provenance."""
+        if isinstance(self.input, Matrix):
+            return self.input.path.name
         if not isinstance(self.input, Path):
             return "the list"
         study, modes = split_modes(self.input.absolute())
@@ -53,9 +59,17 @@ class RawInput:
 
     def find(self, scratch: Path | None = None) -> StudyFiles:
         """List its spectra."""
+        if isinstance(self.input, Matrix):
+            return matrix_study(self.input, scratch)
         if not isinstance(self.input, Path):
-            return listed_study(self.input, self.samples, scratch)
-        return find_study(self.input, self.samples, predicting=self.predicting, scratch=scratch)
+            return listed_study(self.input, self.samples, scratch, self.columns)
+        return find_study(
+            self.input,
+            self.samples,
+            predicting=self.predicting,
+            scratch=scratch,
+            columns=self.columns,
+        )
 
 
 def ingest(
@@ -223,7 +237,7 @@ def _fill(
     known = {
         row: facts["checksum"]
         for row, facts in unfinished.done.items()
-        if not facts["problem"].startswith(reading.UNREADABLE)
+        if not facts["problem"].startswith((reading.UNREADABLE, LEFT_OUT))
     }
     count, reused = len(study.sources), 0
     tasks = reading.tasks(study.sources, range(count), known)

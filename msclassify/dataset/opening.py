@@ -9,6 +9,7 @@ from tempfile import TemporaryDirectory
 from typing import Any, Protocol, TypeAlias
 
 import pandas as pd
+from numpy.typing import ArrayLike
 
 from msclassify.arrays import Array
 from msclassify.config.file import Config, ConfigSource, load_config
@@ -23,13 +24,16 @@ from msclassify.io.h5ad import is_feature_store
 from msclassify.io.hdf5 import format_of
 from msclassify.io.several_sheets import as_one_sheet
 from msclassify.io.sheet import Samples, find_sheet, path_of, read_sheet
+from msclassify.io.spectra import matrix
+from msclassify.io.spectra.columns import Columns, StatedColumns
 from msclassify.io.study import holds_spectra
 from msclassify.io.study.modes import split_modes
-from msclassify.io.study.table_folder import table_in
+from msclassify.io.study.table_folder import table_in, unread_beside
 from msclassify.io.tables import Orientation, read_table, table_from_memory
 from msclassify.io.tables.memory import is_anndata
+from msclassify.model import PeakPreprocessor
 from msclassify.parallel import Workers
-from msclassify.spectrum import Spectrum
+from msclassify.spectrum import Spectrum, is_openms
 from msclassify.store.spectra import SpectraStore
 from msclassify.table import FeatureTable
 
@@ -44,6 +48,14 @@ class AnnDataLike(Protocol):
     def var(self) -> object: ...
 
 
+class OpenMSLike(Protocol):
+    """An ``MSExperiment`` or ``MSSpectrum``, without msclassify having to import pyopenms."""
+
+    def getMaxMZ(self) -> float: ...
+
+
+_IN_MEMORY = Path("the input")
+
 #: What every function takes as its input.
 Input: TypeAlias = (
     str
@@ -55,6 +67,9 @@ Input: TypeAlias = (
     | Array
     | Spectrum
     | Iterable[Spectrum]
+    | OpenMSLike
+    | Iterable[OpenMSLike]
+    | tuple[ArrayLike, ArrayLike]
     | Iterable[str | os.PathLike[str]]
     | Iterable[Iterable[float]]
 )
@@ -67,6 +82,7 @@ def open_dataset(
     config: ConfigSource | None = None,
     orientation: Orientation | None = None,
     annotations: Iterable[str] = (),
+    columns: Columns | None = None,
     jobs: int | None = None,
     scheduler: str | None = None,
 ) -> Dataset:
@@ -78,8 +94,10 @@ def open_dataset(
     ----------
     input
         A folder, archive or file of spectra; a sample sheet; an output folder, ``spectra.h5`` or
-        ``.h5ad``; a table's file; a ``FeatureTable``, data frame, array or AnnData; or a list of
-        ``Spectrum`` or of paths.
+        ``.h5ad``; a table's file; a ``FeatureTable``, data frame, array or AnnData; a list of
+        ``Spectrum`` or of paths; a pair of m/z and a matrix of intensities; or pyopenms's
+        ``MSExperiment`` or ``MSSpectrum``, alone or in a list. A file, frame or array whose rows or
+        columns are whole spectra is read as spectra.
     samples
         A sheet's file, a data frame, or just the classes. Several sheets in a list are joined by
         the samples' names. A frame or series joins a frame by
@@ -88,6 +106,9 @@ def open_dataset(
         A TOML file or its tables, for the settings under ``[preprocessing]``.
     orientation, annotations
         As for ``read_table``.
+    columns
+        Where m/z and intensity are in text files that do not say: ``"mz=1,intensity=2"``, or the
+        same as a dictionary. Give numbers from 1, or headers.
     jobs, scheduler
         How many cores to use (by default all), or the address of a Dask cluster.
 
@@ -104,6 +125,7 @@ def open_dataset(
         screen=of_the_study,
         annotations=list(annotations),
         orientation=orientation,
+        columns=columns,
     )
     try:
         data = open_for(input, samples, request)
@@ -133,28 +155,65 @@ def _opened(input: Any, samples: Samples | None, request: Request) -> Dataset:
     if isinstance(input, Dataset):
         return (input if samples is None else input.with_samples(samples)).prepared(request)
     if items := _listed(input := list(input) if isinstance(input, Iterator) else input):
-        return SpectraDataset.processed(RawInput(items, samples), request)
+        columns = StatedColumns.of(request.columns)
+        return SpectraDataset.processed(RawInput(items, samples, columns=columns), request)
     if is_anndata(input) and "msclassify" in input.uns:
         return open_for(table_from_memory(input, **_hints(request)), samples, request)
-    return TableDataset.of(table_from_memory(input, samples, **_hints(request)))
+    if not _takes_tables(request) and (split := matrix.split_axis(input)):
+        return _of_table(
+            table_from_memory(split[1], samples, orientation="samples-in-rows"),
+            _IN_MEMORY,
+            request,
+            split[0],
+        )
+    return _of_table(table_from_memory(input, samples, **_hints(request)), _IN_MEMORY, request)
+
+
+def _of_table(
+    table: FeatureTable, path: Path, request: Request, mz: Array | None = None
+) -> Dataset:
+    """What was read as a table may be a matrix of spectra."""
+    if _takes_tables(request) or (spectra := matrix.matrix_in(table, path, mz)) is None:
+        return TableDataset.of(table)
+    return SpectraDataset.processed(RawInput(spectra), request)
+
+
+def _takes_tables(request: Request) -> bool:
+    """Whether a model or library was made from a table's own values, whatever those were."""
+    model = request.model
+    return (
+        model is not None
+        and model.inputs is not None
+        and not isinstance(model.peaks, PeakPreprocessor)
+    )
 
 
 def is_matrix(input: Any) -> bool:
     """Whether an input is nothing but rows of values."""
     named = isinstance(input, str | os.PathLike | Dataset | FeatureTable | Iterator)
-    return not (named or is_anndata(input) or _listed(input))
+    return not (
+        named
+        or is_anndata(input)
+        or _listed(input)
+        or (isinstance(input, tuple) and matrix.split_axis(input))
+    )
 
 
 def _listed(input: Any) -> list[Any]:
     """The spectra or paths that ``input`` lists; none if it is a table."""
-    if isinstance(input, Spectrum):
+    if _is_item(input):
         return [input]
     if is_anndata(input) or getattr(input, "ndim", 1) != 1 or not isinstance(input, Iterable):
         return []
     if not (items := list(input)):
         raise InputError("the input is an empty list", "give at least one spectrum or path")
-    listed = any(isinstance(item, Spectrum | str | os.PathLike) for item in items)
+    listed = any(map(_is_item, items))
     return items if listed and not isinstance(input, dict) else []
+
+
+def _is_item(value: Any) -> bool:
+    from_openms = is_openms(value, "MSSpectrum") or is_openms(value, "MSExperiment")
+    return from_openms or isinstance(value, Spectrum | str | os.PathLike)
 
 
 def _hints(request: Request) -> dict[str, Any]:
@@ -166,10 +225,11 @@ def _hints(request: Request) -> dict[str, Any]:
 
 
 def _open_path(path: Path, samples: Samples | None, request: Request) -> Dataset:
+    raw = RawInput(path, samples, request.model is not None, StatedColumns.of(request.columns))
     if not path.exists():
         if not split_modes(path)[0].exists():
             raise InputError("no such file or folder", file=path)
-        return SpectraDataset.processed(RawInput(path, samples, request.model is not None), request)
+        return SpectraDataset.processed(raw, request)
     stored = store_in(path)
     if stored is not None and stored.suffix == ".h5":
         data = SpectraDataset(SpectraStore(stored))
@@ -186,11 +246,14 @@ def _open_path(path: Path, samples: Samples | None, request: Request) -> Dataset
     if is_feature_store(path):
         return open_for(read_feature_store(path), samples, request)
     sheet = path_of(samples)
-    if path.is_dir() and (alone := table_in(path, sheet)):
-        return _open_path(alone[0], alone[1] if samples is None else samples, request)
-    if holds_spectra(path, sheet):
-        return SpectraDataset.processed(RawInput(path, samples, request.model is not None), request)
-    return TableDataset.of(read_table(path, samples, **_hints(request)))
+    if path.is_dir() and raw.columns is None and (alone := table_in(path, sheet)):
+        found = _open_path(alone[0], alone[1] if samples is None else samples, request)
+        found.findings += unread_beside(alone[0], sheet or alone[1])
+        return found
+    if holds_spectra(path, sheet, raw.columns):
+        return SpectraDataset.processed(replace(raw, input=path), request)
+    hints = _hints(replace(request, orientation=request.orientation or matrix.orientation_of(path)))
+    return _of_table(read_table(path, samples, **hints), path, request)
 
 
 def store_in(path: Path) -> Path | None:

@@ -14,7 +14,7 @@ from msclassify.errors import InputError
 from msclassify.io.spectra.reading import file_scans
 from msclassify.io.spectra.registry import checksum
 from msclassify.io.study.duplicates import content_hash
-from msclassify.io.study.sources import Source
+from msclassify.io.study.sources import LEFT_OUT, Source
 from msclassify.preprocessing.instrument import Instrument
 from msclassify.preprocessing.processed import PEAK_COLUMNS, QUALITY_COLUMNS, Processed
 from msclassify.spectrum import Spectrum
@@ -60,30 +60,32 @@ def _settle(jobs: list[Job]) -> Iterator[Job]:
     source, digest = jobs[0].source, ""
     if source.spectrum is not None:
         for job in jobs:
-            yield replace(
-                job, settled=True, checksum=checksum_of(job.source), spectrum=job.source.spectrum
-            )
+            held, problem = job.source.spectrum, job.source.problem
+            digest, held = checksum_of(job.source), None if problem else held
+            yield replace(job, settled=True, checksum=digest, spectrum=held, problem=problem)
         return
     waiting: dict[int, list[Job]] = defaultdict(list)
     for job in jobs:
         waiting[job.source.position].append(job)
 
     def settle(position: int, spectrum: Spectrum | None = None, fault: str = "") -> list[Job]:
-        problem = f"{UNREADABLE}: {_relative(fault, source)}" if fault else ""
+        unreadable = fault and not fault.startswith(LEFT_OUT)
+        problem = f"{UNREADABLE}: {_relative(fault, source)}" if unreadable else fault
         return [
             replace(job, settled=True, checksum=digest, spectrum=spectrum, problem=problem)
             for job in waiting.pop(position)
         ]
 
-    fault = f"{source.path} changed while it was read"
+    absent = "changed while it was read" if source.part else "holds no MS1 spectrum"
+    fault = f"{source.path} {absent}"
     try:
-        digest = checksum(source.path)
+        digest = "" if all(job.source.problem for job in jobs) else checksum_of(source)
         for position, same in list(waiting.items()):
             if same[0].source.problem:
                 yield from settle(position, fault=same[0].source.problem)
             elif all(job.known_checksum == digest for job in same):
                 yield from settle(position)
-        scans = file_scans(source.path) if waiting else iter(())
+        scans = file_scans(source.path, source.columns) if waiting else iter(())
         if not source.part:  # Reading to the end shows a file that is cut short.
             scans = iter(list(scans))
         for position, scan in enumerate(scans):
@@ -105,7 +107,7 @@ def _settle(jobs: list[Job]) -> Iterator[Job]:
 def checksum_of(source: Source) -> str:
     """Of the file, or of the spectrum itself if it is in memory."""
     if (held := source.spectrum) is None:
-        return checksum(source.path)
+        return checksum(source.path, source.columns)
     return hashlib.sha256(held.mz.tobytes() + held.intensity.tobytes()).hexdigest()
 
 

@@ -33,6 +33,7 @@ from msclassify.dataset.profiles import Profiles, gather_profiles
 from msclassify.dataset.relabelling import relabelled
 from msclassify.errors import InputError
 from msclassify.finding import Finding
+from msclassify.io.clock import on_one_clock
 from msclassify.io.h5ad import write_h5ad
 from msclassify.io.hdf5_writing import create_hdf5
 from msclassify.io.several_sheets import as_one_sheet
@@ -62,7 +63,7 @@ class SpectraDataset(Dataset):
     jobs: int | None = 1
 
     def __init__(self, store: SpectraStore, raw: RawInput | None = None) -> None:
-        own = store.quality
+        own = _from_files(store)
         table = measurement_table(store.sheet, own["content"], own["problem"], own)
         super().__init__(table, list(store.findings))
         self.store, self.raw = store, raw
@@ -245,7 +246,7 @@ class SpectraDataset(Dataset):
         if self.store.path != (path := (stage / "spectra.h5").absolute()):
             shutil.copyfile(self.store.path, path)
         sheet = self.measurements.drop(columns=[CONTENT, EXCLUDED])
-        as_read = [name for name in FROM_FILES if sheet[name].equals(self.store.quality[name])]
+        as_read = [name for name in FROM_FILES if sheet[name].equals(_from_files(self.store)[name])]
         with create_hdf5(path, update=True) as file:
             write_sheet(file, sheet.drop(columns=as_read), list(self.problems), self.findings)
             write_cohort(file, store.preprocessor.cohort, store.fit)
@@ -328,6 +329,10 @@ class SpectraPart(SpectraDataset):
         assert store.fit is not None
         fit = store.fit.set_axis(self._rows).reindex(range(len(self._whole)))
         self.whole.write(stage, replace(store, fit=fit))
+
+
+def _from_files(store: SpectraStore) -> pd.DataFrame:
+    return store.quality.assign(acquired=on_one_clock(store.quality["acquired"]))
 
 
 def _whole_samples(sample: Ints) -> list[Ints]:

@@ -11,7 +11,7 @@ from msclassify.arrays import Floats, Ints
 from msclassify.dataset.measurements import parts
 from msclassify.design.classes import known_values
 from msclassify.io.headers import is_biology, meaning
-from msclassify.io.spectra.bruker import split_path
+from msclassify.io.spectra.bruker_paths import split_path
 from msclassify.io.spectra.registry import stem
 from msclassify.phrases import joined
 from msclassify.validation.design import codes, linked

@@ -6,6 +6,7 @@ import warnings
 import pandas as pd
 
 from msclassify.errors import InputError
+from msclassify.io.clock import on_one_clock
 from msclassify.io.sheet import is_unknown
 
 _ZONE = r"(?<=:\d\d)(\.\d+)?(Z|[+-]\d\d:?\d\d)$"
@@ -21,7 +22,7 @@ def as_times(cells: pd.Series, source: str | None = None) -> pd.Series | None:
     distinct = pd.Series(cells[~is_unknown(cells)].unique(), dtype=object)
     if distinct.empty or not distinct.str.match(_LIKE_A_DATE).all():
         return None
-    text = distinct.str.replace(_ZONE, "", regex=True)
+    text = on_one_clock(distinct).str.replace(_ZONE, "", regex=True)
     readings = [_read(text, format="ISO8601")] if text.str.match(r"\d{4}").all() else []
     for day_first in (True, False) if not readings else ():
         with warnings.catch_warnings(action="ignore"):

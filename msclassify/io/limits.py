@@ -7,7 +7,7 @@ from msclassify.errors import InputError
 MAX_POINTS = 20_000_000
 """Points in one spectrum."""
 
-MAX_UNPACKED_BYTES = 2 * 2**30
+MAX_UNPACKED_BYTES = 2 * 2**30 - 1
 """Anything that is read whole: a file, an archive's member or an HDF5 dataset, once unpacked."""
 
 MAX_ARCHIVE_BYTES = 200 * 2**30

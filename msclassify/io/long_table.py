@@ -17,6 +17,7 @@ import pandas as pd
 from msclassify.arrays import Floats, Ints
 from msclassify.errors import InputError
 from msclassify.io import limits
+from msclassify.io.mz_axis import evenness
 from msclassify.io.numerals import SEPARATOR, parse_row, without_thousands
 from msclassify.io.rows import Row, clean
 from msclassify.io.sheet import tidy_labels
@@ -161,9 +162,7 @@ class LongTable:
 
 
 def _is_profile(mz: Floats) -> bool:
-    gaps = np.diff(mz[np.isfinite(mz)])
-    smooth = np.abs(np.diff(gaps)) <= 0.35 * gaps[1:]
-    return len(mz) > _MOST_PEAKS or (len(mz) > 200 and bool(smooth.mean() > 0.7))
+    return len(mz) > _MOST_PEAKS or (len(mz) > 200 and evenness(mz) > 0.7)
 
 
 def _is_summary(cells: list[str], above: Sized) -> bool:

@@ -31,7 +31,6 @@ _FORMATS = {
     ".lcd .run": ("Shimadzu raw data", "export it as mzXML or ASCII with Shimadzu's software"),
     ".btmsp": ("a Biotyper library", "give the raw spectra, which are folders with a file 'fid'"),
     ".mz5 .mzmlb": ("an HDF5 form of mzML", _MSCONVERT),
-    ".mzdata": ("an mzData file", "convert it to mzML with OpenMS's FileConverter"),
     ".cdf": ("an ANDI netCDF file", "export it as mzML with MZmine or MALDIquantForeign"),
     ".mztab": ("an mzTab file", "save its table of abundances as CSV"),
     ".ibd": ("half of an imzML pair", "give the .imzML file beside it"),
@@ -48,6 +47,11 @@ def advice(path: Path) -> str:
         return ""
     what, how = _BY_SUFFIX[ending]
     return f"{path} is {what} ({ending}), which msclassify does not read; {how}"
+
+
+def kind_of(path: Path) -> str:
+    """What a file of this name is, if it is in one of these formats; else ""."""
+    return _BY_SUFFIX.get(suffix(path), ("",))[0]
 
 
 def refuse(path: Path) -> None:

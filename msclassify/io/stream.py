@@ -3,6 +3,7 @@
 import gzip
 import os
 import zlib
+from collections import deque
 from collections.abc import Generator
 from contextlib import closing, suppress
 from pathlib import Path
@@ -12,6 +13,7 @@ from msclassify.io import limits
 
 HEAD_BYTES = 2**14
 _GZIP = b"\x1f\x8b"
+_MOST_COMPRESSION = 1032  # The limit of the deflate method.
 
 
 def blocks(
@@ -52,6 +54,24 @@ def head(path: Path, size_bytes: int = HEAD_BYTES) -> bytes:
         return next(content, b"")
 
 
+def check_size(path: Path) -> None:
+    """Refuse a file that is too large to be read whole, before any of it is held."""
+    with suppress(OSError):  # It is reported when the file is read.
+        size_bytes = path.stat().st_size
+        limits.check_unpacked(size_bytes, path)
+        if size_bytes * _MOST_COMPRESSION < limits.MAX_UNPACKED_BYTES:
+            return
+        with path.open("rb") as file:
+            packed = file.read(2) == _GZIP
+            file.seek(-4, os.SEEK_END)
+            stated = int.from_bytes(file.read(), "little")
+        # gzip's last bytes give the size of the content, unless the file is cut short. Counting
+        # tells which, and takes no memory.
+        if packed and stated > limits.MAX_UNPACKED_BYTES:
+            deque(blocks(path, limit_bytes=limits.MAX_UNPACKED_BYTES), maxlen=0)
+
+
 def read_bytes(path: Path) -> bytes:
     """All of the content, within the limit on what is read whole."""
+    check_size(path)
     return b"".join(blocks(path, limit_bytes=limits.MAX_UNPACKED_BYTES))

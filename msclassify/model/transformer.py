@@ -1,7 +1,7 @@
 """Preprocessing as a step of a scikit-learn pipeline."""
 
 from collections.abc import Iterable
-from typing import TYPE_CHECKING, Self
+from typing import TYPE_CHECKING, Any, Self, cast
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,7 +13,7 @@ from msclassify.model.peaks import PeakPreprocessor
 from msclassify.preprocessing.cohort import fit_cohort
 from msclassify.preprocessing.instrument import SAMPLE_SIZE, measure_instrument
 from msclassify.preprocessing.processed import InMemory
-from msclassify.spectrum import Spectrum
+from msclassify.spectrum import Spectrum, is_openms
 
 if TYPE_CHECKING:  # scikit-learn has no types, and would pass that on to this class.
     from msclassify.estimator.protocol import Parameters as _Base
@@ -119,6 +119,9 @@ class PeakTransformer(_Base):
 
 def _listed(X: Iterable[Spectrum]) -> list[Spectrum]:
     spectra = list(X) if isinstance(X, Iterable) else []
+    if is_openms(X, "MSExperiment"):
+        spectra = [each for each in cast(list[Any], spectra) if each.getMSLevel() <= 1]
+    spectra = [Spectrum.from_pyopenms(s) if is_openms(s, "MSSpectrum") else s for s in spectra]
     if not spectra or not all(isinstance(spectrum, Spectrum) for spectrum in spectra):
         raise InputError("PeakTransformer takes a list of Spectrum, such as read_spectra gives")
     return spectra

@@ -19,7 +19,7 @@ from msclassify.errors import InputError
 from msclassify.finding import Finding
 from msclassify.io import limits
 from msclassify.io.hdf5 import check_stamp, open_hdf5, read_whole
-from msclassify.io.spectra.bruker import spot_in
+from msclassify.io.spectra.bruker_paths import spot_in
 from msclassify.io.study.sources import Source
 from msclassify.preprocessing.instrument import Instrument
 from msclassify.preprocessing.processed import QUALITY_COLUMNS, Block

@@ -16,6 +16,8 @@ HEAVY = {
     "matplotlib",
     "jinja2",
     "joblib",
+    "pyopenms",
+    "scipy.io",
     "scipy.stats",
     "scipy.special",
     "scipy.linalg",

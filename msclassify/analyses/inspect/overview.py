@@ -4,7 +4,7 @@ import os
 from collections import Counter
 from collections.abc import Callable, Iterable
 from contextlib import closing
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, TypeAlias
 
@@ -23,13 +23,16 @@ from msclassify.dataset.table import TableDataset
 from msclassify.errors import InputError
 from msclassify.finding import Finding
 from msclassify.io import archive
+from msclassify.io.clock import on_one_clock
 from msclassify.io.hdf5 import format_of
 from msclassify.io.origins import ORIGINS
-from msclassify.io.spectra import read_spectra
-from msclassify.io.study import find_study, holds_spectra
+from msclassify.io.sheet import find_sheet
+from msclassify.io.spectra import matrix, read_spectra
+from msclassify.io.spectra.columns import Columns, StatedColumns
+from msclassify.io.study import StudyFiles, find_study, holds_spectra, matrix_study
 from msclassify.io.study.modes import split_modes
 from msclassify.io.study.recognition import lists_files
-from msclassify.io.study.table_folder import table_in
+from msclassify.io.study.table_folder import table_in, unread_beside
 from msclassify.io.tables import read_table
 from msclassify.model import FrozenModel
 from msclassify.phrases import listing
@@ -69,31 +72,34 @@ Facts: TypeAlias = dict[str, Any]
 Overview: TypeAlias = tuple[Facts, Callable[[], Picture]]
 
 
-def overview_of(input: Any) -> Overview:
+def overview_of(input: Any, columns: Columns | None = None) -> Overview:
     """The picture is made only if it is asked for. Of raw files, only a few are read."""
     if isinstance(input, str | os.PathLike):
         if not split_modes(Path(input))[0].exists():
             raise InputError("no such file or folder", file=input)
-        return _of_path(Path(input))
+        return _of_path(Path(input), columns)
     if isinstance(input, FrozenModel):
         return _model(input)
     if isinstance(input, FrozenLibrary):
         return _library(input)
     if isinstance(input, FeatureTable):
         return _table(input)
-    if isinstance(data := open_dataset(input), SpectraDataset):
+    if isinstance(data := open_dataset(input, columns=columns), SpectraDataset):
         return _processed(data)
     assert isinstance(data, TableDataset)
     return _table(data.as_table())
 
 
-def _of_path(path: Path) -> Overview:
+def _of_path(path: Path, columns: Columns | None = None) -> Overview:
+    stated = StatedColumns.of(columns)
     if path.is_dir():
         if any((path / name).is_file() for name in ("spectra.h5", "features.h5ad", "model.h5")):
             return _output_folder(path)
-        if alone := table_in(path):
-            table, sheet = alone
-            return _study(table) if holds_spectra(table) else _table(read_table(table, sheet))
+        if stated is None and (alone := table_in(path)):
+            raw = holds_spectra(alone[0])
+            facts, picture = _study(find_study(alone[0])) if raw else _table_file(*alone)
+            unread = " ".join(finding["message"] for finding in unread_beside(*alone))
+            return facts | ({"not read": unread} if unread else {}), picture
     elif path.suffix.lower() == ".h5" and (format := format_of(path)).startswith("msclassify"):
         if format == model.FORMAT:
             return _model(model.read_model(path))
@@ -101,8 +107,15 @@ def _of_path(path: Path) -> Overview:
             return _library(library.read_library(path))
         return _processed(SpectraDataset(spectra.SpectraStore(path)))
     if not path.is_file() or archive.is_archive(path) or lists_files(path):
-        return _study(path)
-    return _file(path) if holds_spectra(path) else _table(read_table(path))
+        return _study(find_study(path, columns=stated))
+    return _file(path, columns) if holds_spectra(path, columns=stated) else _table_file(path)
+
+
+def _table_file(path: Path, sheet: Path | None = None) -> Overview:
+    table = read_table(path, sheet, orientation=matrix.orientation_of(path))
+    if "front" in table.provenance or (spectra := matrix.matrix_in(table, path)) is None:
+        return _table(table)
+    return _study(replace(matrix_study(spectra), sheet_path=sheet or find_sheet(path)))
 
 
 def _output_folder(path: Path) -> Overview:
@@ -115,10 +128,10 @@ def _output_folder(path: Path) -> Overview:
     return facts, views[0][1]
 
 
-def _file(path: Path) -> Overview:
+def _file(path: Path, columns: Columns | None) -> Overview:
     shown: list[Spectrum] = []
     count = 0
-    for count, spectrum in enumerate(read_spectra(path), 1):
+    for count, spectrum in enumerate(read_spectra(path, columns=columns), 1):
         shown += [spectrum] if count <= _SHOWN else []
     facts: Facts = {"holds": "raw spectra", "spectra": count}
     if shown:
@@ -131,8 +144,8 @@ def _file(path: Path) -> Overview:
     return facts, lambda: Traces(dict(named))
 
 
-def _study(path: Path) -> Overview:
-    with closing(find_study(path)) as study:
+def _study(study: StudyFiles) -> Overview:
+    with closing(study):
         count = len(study.sources)
         rows = np.unique(np.linspace(0, count - 1, _SHOWN).round().astype(int)).tolist()
         tasks = reading.tasks(study.sources, rows, {})
@@ -158,7 +171,7 @@ def _about_raw(shown: list[Spectrum], count: int) -> Facts:
     facts["m/z"] = _span([s.mz[end] for s in shown for end in (0, -1)], ".2f")
     facts["intensity"] = _span([end(s.intensity) for s in shown for end in (np.min, np.max)], ".6g")
     if times := [s.metadata["acquired"] for s in shown if "acquired" in s.metadata]:
-        facts["acquired"] = _span(times, "")
+        facts["acquired"] = _span(on_one_clock(pd.Series(times)), "")
     if spots := dict.fromkeys(s.metadata["spot"] for s in shown if "spot" in s.metadata):
         facts["spots"] = listing(spots, _SHOWN)
     return facts
@@ -241,7 +254,7 @@ def _about_samples(sheet: pd.DataFrame) -> Facts:
 
 
 def _notes(findings: list[Finding]) -> Facts:
-    return {f"note {i}": finding["message"] for i, finding in enumerate(findings[:10], 1)}
+    return {f"note {i}": finding["message"] for i, finding in enumerate(findings[:20], 1)}
 
 
 def _span(values: Iterable[Any], style: str) -> str:

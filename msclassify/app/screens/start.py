@@ -8,7 +8,7 @@ from nicegui import ui
 from msclassify.app.screens.frame import Visit, busy, heading, soft
 from msclassify.app.screens.picker import Picker
 from msclassify.app.studies import all_studies, open_demo, open_study
-from msclassify.io.spectra.acquisitions import MODES
+from msclassify.io.spectra.modes import MODES
 
 
 async def show(visit: Visit) -> None:
@@ -33,9 +33,11 @@ async def show(visit: Visit) -> None:
                 "file, a sample sheet or a peak table opens that. Your files are not changed."
             )
             await Picker(visit, "Open", chosen).enter(".")
-            with ui.expansion("The folder mixes linear and reflector spectra").props("dense"):
+            with ui.expansion("The folder mixes modes, such as linear and reflector").props(
+                "dense"
+            ):
                 choices = [name for pair in MODES for name in pair]
-                mode = ui.select(choices, label="Bruker mode", multiple=True, clearable=True)
+                mode = ui.select(choices, label="Mode", multiple=True, clearable=True)
                 mode.classes("field")
         with ui.column().classes("stack"):
             with ui.card():

@@ -6,6 +6,7 @@ the readBrukerFlexData project worked out, and are approximate.
 
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from functools import lru_cache, partial
 from pathlib import Path
 
@@ -14,37 +15,38 @@ import numpy as np
 from msclassify.arrays import Array, Floats
 from msclassify.errors import InputError
 from msclassify.io import limits
-from msclassify.io.spectra.scan import Scan, damaged, local_time
+from msclassify.io.clock import iso_time
+from msclassify.io.spectra.bruker_paths import spot_in
+from msclassify.io.spectra.modes import mode_in
+from msclassify.io.spectra.scan import Scan, damaged
 from msclassify.io.stream import head
-
-#: A spot's folder, such as 0_A1, or 0_R00X012Y034 in an imaging run. Copying may change the case.
-SPOT_FOLDER = re.compile(r"\d+_([A-Z]{1,2}\d+|R\d+X\d+Y\d+)(?:_\d+)?", re.IGNORECASE)
-MODE_FOLDER = re.compile(r"\d+S?(Lin|Ref)", re.IGNORECASE)
-MOST_REPLICATE_SPOTS = 4
-"""A first-level folder with more spots than this is a class, and else a sample."""
 
 _KEYS = "AQ_DATE BYTORDA DELAY DW HPCStr HPClBHi HPClBLo HPClUse ML1 ML2 ML3 NTBCal SPOTNO TD"
 # A text in angle brackets may run over several lines.
 _PARAMETER = re.compile(rf"##\$({_KEYS.replace(' ', '|')})=[ \t]*(<[^>#]*>|[^\r\n]*(?=[\r\n]))")
 _CALIBRATION = re.compile(r"(V[\d.]+C\w*?CalibrationConstants)((?:\s+[-+\d.,eE]+(?!\S))*)")
 _ACQU_BYTES = 2**18
+_SETTINGS: dict[bytes, tuple[str, dict[bytes, str | int]]] = {
+    b"##$POLARI=": ("polarity", {b"0": "negative", b"1": "positive"}),
+    b"##$AQOP_m=": ("mode", {b"0": "linear", b"1": "reflector"}),
+    b"##$SPType=": ("ms_level", {b"0": 1, b"2": 2}),  # 2 is LIFT.
+}
 
 
-def spot_in(location: str) -> str:
-    """The spot that the path of a Bruker acquisition names, or ""."""
-    folders = map(SPOT_FOLDER.fullmatch, reversed(re.split(r"[\\/]", location)))
-    return next((found[1].upper() for found in folders if found), "")
-
-
-def split_path(parts: tuple[str, ...]) -> tuple[tuple[str, ...], tuple[str, ...]]:
-    """A fid's folders in two: down to the sample, and from the spot on (``0_A1/1/1SLin``)."""
-    folders = parts[:-1]
-    end = len(folders)
-    if end and MODE_FOLDER.fullmatch(folders[-1]):
-        end -= 2 if end > 1 and len(folders[-2]) <= 3 and folders[-2].isdecimal() else 1
-    if end and SPOT_FOLDER.fullmatch(folders[end - 1]):
-        end -= 1
-    return folders[:end], folders[end:]
+def settings(fid: Path) -> dict[str, str | int]:
+    """Its ``polarity``, ``mode`` and ``ms_level``, as far as ``acqu`` or else the folders say."""
+    known: dict[str, str | int] = {"mode": mode_in("/".join(fid.parts[-2:]))}
+    with suppress(InputError):  # It is reported when the spectrum is read.
+        for acqu in companions(fid):
+            text = head(acqu, _ACQU_BYTES)
+            for key, (name, meanings) in _SETTINGS.items():
+                if (at := text.find(key)) >= 0:
+                    value = text[at + len(key) : at + len(key) + 8].split()[:1]
+                    known[name] = meanings.get(b"".join(value), known.get(name, ""))
+    # flexControl files fragments under their precursor.
+    if any(folder.upper().endswith(".LIFT") for folder in fid.parts[-3:-1]):
+        known["ms_level"] = 2
+    return known
 
 
 def companions(fid: Path) -> list[Path]:
@@ -68,10 +70,10 @@ def scans(fid: Path) -> Iterator[Scan]:
             f"{fid} is an NMR spectrum, which msclassify does not read", "move it away", file=fid
         )
     metadata = {
-        "acquired": local_time(parameters.get("AQ_DATE", "")),
+        "acquired": iso_time(parameters.get("AQ_DATE", "")),
         "spot": parameters.get("SPOTNO") or spot_in(str(fid)),
     }
-    yield Scan(fid, partial(_decode, fid, found[0], parameters), metadata)
+    yield Scan(fid, partial(_decode, fid, found[0], parameters), settings(fid) | metadata)
 
 
 def _decode(fid: Path, acqu: Path, parameters: dict[str, str]) -> tuple[Floats, Array]:

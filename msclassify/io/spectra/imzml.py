@@ -29,7 +29,8 @@ def scans(path: Path) -> Iterator[Scan]:
         x, y, z = (value(terms, f"IMS:100005{axis}").strip() for axis in range(3))
         spot = f"x{x}y{y}" + (f"z{z}" if z not in ("", "0", "1") else "") if x and y else ""
         decode = partial(preamble.arrays, spectrum, partial(_external, path, ibd))
-        yield Scan(path, decode, {"spot": spot, "id": None if spot else spectrum.get("id")})
+        known = {"spot": spot, "id": None if spot else spectrum.get("id")}
+        yield Scan(path, decode, known | preamble.kind(terms))
 
 
 def _own_ibd(preamble: Preamble) -> Path:

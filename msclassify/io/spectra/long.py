@@ -25,7 +25,7 @@ _TITLE_LINES = 20
 
 def long_table_in(path: Path, lines: list[str] | None = None) -> LongTable | None:
     """The long table that a text file or workbook holds, if any. ``lines`` are its first."""
-    if suffix(path) in WORKBOOKS:
+    if lines is None and suffix(path) in WORKBOOKS:
         return long_table.read_long(read_rows(path), path)
     top = islice(filter(None, first_lines(path) if lines is None else lines), _TITLE_LINES)
     named = [line for line in top if _NAMES_SPECTRA.search(line)]

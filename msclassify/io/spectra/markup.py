@@ -15,9 +15,11 @@ from msclassify.io.stream import blocks, head
 _DECLARED = re.compile(rb"""\s*<\?xml[^>]*\sencoding\s*=\s*["']([\w.:-]+)""")
 
 
-def root_tag(path: Path) -> str:
-    """The name of the outermost element, or "" if there is none."""
-    found = re.search(r"<(?:\w+:)?([A-Za-z]\w*)", re.sub(r"(?s)<!--.*?-->", "", beginning(path)))
+def root_tag(text: str) -> str:
+    """The name of the outermost element of a file that begins so; "" if it is not XML."""
+    if not (text := text.lstrip("\ufeff \t\r\n")).startswith("<"):
+        return ""
+    found = re.search(r"<(?:\w+:)?([A-Za-z]\w*)", re.sub(r"(?s)<!--.*?-->", "", text))
     return found[1] if found else ""
 
 

@@ -1,7 +1,6 @@
 """Workbooks with one spectrum or peak list a worksheet, such as flexAnalysis's mass lists."""
 
 import re
-from collections import Counter, defaultdict
 from collections.abc import Iterator
 from functools import partial
 from itertools import islice
@@ -13,14 +12,15 @@ import numpy as np
 from msclassify.arrays import Floats
 from msclassify.errors import InputError
 from msclassify.io.numerals import SEPARATOR, parse_row, without_thousands
-from msclassify.io.spectra import bruker
+from msclassify.io.spectra import matrix
+from msclassify.io.spectra.bruker_paths import samples_of, spot_in
 from msclassify.io.spectra.long import long_scans, long_table_in
+from msclassify.io.spectra.modes import mode_in
 from msclassify.io.spectra.scan import Scan
 from msclassify.io.spectra.text_layout import peak_columns
 from msclassify.io.workbook import Worksheet, reading, worksheets
 
 _TITLE_ROWS = 20
-_MOST_REPLICATE_SPOTS = 12
 
 
 class _PeakList(NamedTuple):
@@ -45,17 +45,21 @@ def scans(path: Path) -> Iterator[Scan]:
     if len(lists) < 2 and (long := long_table_in(path)):
         yield from long_scans(long)
         return
+    if not lists and (found_matrix := matrix.in_file(path)):
+        yield from found_matrix.scans()
+        return
     if not lists:
         raise InputError(
             f"{path} holds no spectra",
             "give each a worksheet, with columns 'm/z' and 'intensity'",
             file=path,
         )
-    for found, sample in zip(lists, _samples([found.source for found in lists]), strict=True):
+    for found, sample in zip(lists, samples_of([found.source for found in lists]), strict=True):
         title = found.sheet.title
         metadata = {
             "name": title if len(lists) > 1 or found.source else "",
-            "spot": bruker.spot_in(found.source),
+            "spot": spot_in(found.source),
+            "mode": mode_in(re.sub(r"(?i)[\\/]pdata.*", "", found.source)),
             "sample": sample,
         }
         yield Scan(path, partial(_peaks, found, f"{path}, worksheet {title!r}"), metadata)
@@ -72,28 +76,6 @@ def _peak_lists(sheets: list[Worksheet]) -> list[_PeakList]:
                 found.append(_PeakList(sheet, source, number, columns))
                 break
     return found
-
-
-def _samples(sources: list[str]) -> list[str]:
-    """The folder above each spot or, where that holds a whole plate, the spot."""
-    folders = [
-        tuple(re.findall(r"[^\\/]+", re.sub(r"(?i)[\\/](fid|pdata.*)$", "", s))) for s in sources
-    ]
-    places = [bruker.split_path((*parts, "fid")) for parts in folders]
-    spots: dict[tuple[str, ...], set[str]] = defaultdict(set)
-    for above, acquisition in places:
-        spots[above].update(acquisition[:1])
-    most = _MOST_REPLICATE_SPOTS if len(spots) > 1 else bruker.MOST_REPLICATE_SPOTS
-    endings = Counter(above[-1:] for above in spots)
-    return [
-        "/".join(
-            above[-1 if endings[above[-1:]] == 1 else -2 :]
-            + acquisition[: len(spots[above]) > most]
-        )
-        if acquisition
-        else ""
-        for above, acquisition in places
-    ]
 
 
 def _peaks(found: _PeakList, where: str) -> tuple[Floats, Floats]:

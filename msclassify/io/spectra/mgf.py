@@ -7,7 +7,7 @@ from pathlib import Path
 
 from msclassify.errors import InputError
 from msclassify.io.rows import lines
-from msclassify.io.spectra.peak_text import points
+from msclassify.io.spectra.peak_text import kind_of_list, points
 from msclassify.io.spectra.scan import Scan, damaged
 from msclassify.io.text import read_text
 
@@ -52,6 +52,8 @@ def _describe(fields: dict[str, str], number: int) -> dict[str, object]:
     return {
         "name": fields.get("TITLE") or fields.get("NAME"),
         "id": str(number),
-        "centroided": True,
+        **kind_of_list(
+            fields.get("IONMODE") or fields.get("CHARGE", "")[-1:], fields.get("MSLEVEL", "")
+        ),
         "retention_time": float(seconds[0]) if seconds else None,
     }

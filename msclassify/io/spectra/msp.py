@@ -8,7 +8,7 @@ from pathlib import Path
 from msclassify.arrays import Floats
 from msclassify.errors import InputError
 from msclassify.io.rows import lines
-from msclassify.io.spectra.peak_text import points
+from msclassify.io.spectra.peak_text import kind_of_list, points
 from msclassify.io.spectra.scan import Scan, damaged
 from msclassify.io.text import read_text
 
@@ -25,7 +25,9 @@ def scans(path: Path) -> Iterator[Scan]:
     for count, (fields, below) in enumerate(_records(path), 1):
         name = fields.get("name") or fields.get("compoundname") or fields.get("title")
         decode = partial(_decode, path, fields.get("numpeaks", ""), below)
-        yield Scan(path, decode, {"name": name, "id": str(count), "centroided": True})
+        level = fields.get("spectrumtype") or fields.get("mslevel", "")
+        kind = kind_of_list(fields.get("ionmode", ""), level)
+        yield Scan(path, decode, {"name": name, "id": str(count), **kind})
     if not count:
         raise InputError(
             f"{path} has no line 'Num Peaks:', so it is not MSP", "export it again", file=path

@@ -9,7 +9,7 @@ from collections import deque
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
-from functools import partial
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Any
 from xml.etree.ElementTree import Element
@@ -18,18 +18,28 @@ import numpy as np
 
 from msclassify.arrays import Floats
 from msclassify.errors import InputError
+from msclassify.io.clock import iso_time
 from msclassify.io.spectra import binary, mzml_arrays
-from msclassify.io.spectra.bruker import spot_in
 from msclassify.io.spectra.markup import beginning, elements
+from msclassify.io.spectra.modes import mode_in
 from msclassify.io.spectra.mzml_arrays import Terms
-from msclassify.io.spectra.scan import Scan, damaged, local_time
+from msclassify.io.spectra.scan import Scan, damaged, from_sources
+from msclassify.io.stream import head
 
 _WHOLE = {"spectrum", "referenceableParamGroup", "instrumentConfiguration", "fileContent"}
 _OPENING = {"mzML", "sourceFile", "run", "chromatogram"}
 _ARRAYS = {"m/z array": "MS:1000514", "intensity array": "MS:1000515"}
 _WAVELENGTHS = "MS:1000617"  # Of a UV detector.
 _LASER_DESORPTION = {f"MS:1000{n}" for n in ("075", "239", "278", "279", "393", "405")}
-_SECONDS = {"UO:0000031": 60, "MS:1000038": 60, "minute": 60, "UO:0000028": 1e-3}
+_UNITS = {
+    1e-3: ("UO:0000028", "millisecond"),
+    60: ("UO:0000031", "MS:1000038", "minute"),
+    3600: ("UO:0000032", "hour"),
+}
+_SECONDS = {unit: seconds for seconds, units in _UNITS.items() for unit in units}
+_CENTROIDED: dict[str, Any] = {"MS:1000127": True, "MS:1000128": False}
+_POLARITIES: dict[str, Any] = {"MS:1000130": "positive", "MS:1000129": "negative"}
+_AHEAD_OF_ARRAYS_BYTES = 2**16
 # The spots of a plate mostly share one m/z array, which takes longer to decode than all the rest.
 _last_axis: deque[tuple[object, Floats]] = deque(maxlen=1)
 
@@ -40,7 +50,7 @@ class Preamble:
 
     path: Path
     groups: dict[str | None, Element] = field(default_factory=dict)
-    spots: dict[str | None, str] = field(default_factory=dict)
+    locations: dict[str | None, str] = field(default_factory=dict)
     content: Terms = field(default_factory=dict)
     started: str = ""
     maldi: bool = False
@@ -75,17 +85,32 @@ class Preamble:
                 f"{self.path} is XML but not mzML", "export the spectra again", file=self.path
             )
 
+    @cached_property
+    def sources(self) -> dict[str | None, dict[str, str]]:
+        """What each source file says of its spectra. An only one is that of them all."""
+        found = dict(zip(self.locations, from_sources(list(self.locations.values())), strict=True))
+        return found | {None: next(iter(found.values()))} if len(found) == 1 else found
+
+    def kind(self, terms: Terms) -> dict[str, Any]:
+        """Whether a spectrum is centroided, and its polarity. The file may say so for them all."""
+        known: dict[str, Any] = {}
+        for name, meanings in (("centroided", _CENTROIDED), ("polarity", _POLARITIES)):
+            for each in (self.content, terms):
+                if len(stated := [key for key in meanings if key in each]) == 1:
+                    known[name] = meanings[stated[0]]
+        return known
+
     def _note(self, element: Element) -> None:
         if element.tag == "referenceableParamGroup":
             self.groups[element.get("id")] = element
         elif element.tag == "sourceFile":
-            self.spots[element.get("id")] = spot_in(element.get("location", ""))
+            self.locations[element.get("id")] = element.get("location", "")
         elif element.tag == "instrumentConfiguration":
             self.maldi |= bool(self.terms(*element.iter("source")).keys() & _LASER_DESORPTION)
         elif element.tag == "fileContent":
             self.content = self.terms(element)
         elif element.tag == "run":
-            self.started = local_time(element.get("startTimeStamp", ""))
+            self.started = iso_time(element.get("startTimeStamp", ""))
 
     def _is_ms1(self, spectrum: Element, terms: Terms) -> bool:
         if _WAVELENGTHS in self.terms(*spectrum.iter("binaryDataArray")):
@@ -125,6 +150,16 @@ def single(path: Path) -> bool:
     return stated is not None
 
 
+def settings(path: Path) -> dict[str, str]:
+    """The polarity and mode of a file of one spectrum, without parsing it."""
+    text = head(path, _AHEAD_OF_ARRAYS_BYTES).replace(b"\x00", b"").decode("latin-1")
+    signs = [name for accession, name in _POLARITIES.items() if accession in text]
+    if len(signs) > 1:  # Groups of parameters may define both.
+        return next((scan.metadata for scan in scans(path)), {})
+    source = re.search(r"""sourceFile\s[^>]*location=["']([^"']*)""", text)
+    return {"polarity": "".join(signs), "mode": mode_in(source[1] if source else "")}
+
+
 def scans(path: Path) -> Iterator[Scan]:
     """The MS1 spectra of an mzML file."""
     preamble = Preamble(path)
@@ -134,18 +169,18 @@ def scans(path: Path) -> Iterator[Scan]:
 
 
 def _describe(preamble: Preamble, spectrum: Element, terms: Terms) -> dict[str, Any]:
-    source = spectrum.get(
-        "sourceFileRef", next(iter(preamble.spots)) if len(preamble.spots) == 1 else None
+    source = preamble.sources.get(spectrum.get("sourceFileRef"), {})
+    metadata: dict[str, Any] = (
+        source
+        | preamble.kind(terms)
+        | {
+            "name": value(terms, "MS:1000796", "spectrum title"),
+            "spot": spectrum.get("spotID") or value(terms, "maldi_spot_id") or source.get("spot"),
+            "acquired": iso_time(value(terms, "acquired")) or preamble.started,
+            "id": spectrum.get("id"),
+            "maldi": preamble.maldi or None,
+        }
     )
-    spot = spectrum.get("spotID") or value(terms, "maldi_spot_id") or preamble.spots.get(source)
-    metadata: dict[str, Any] = {
-        "name": value(terms, "MS:1000796", "spectrum title"),
-        "spot": spot,
-        "acquired": local_time(value(terms, "acquired")) or preamble.started,
-        "id": spectrum.get("id"),
-        "centroided": True if "MS:1000127" in terms else False if "MS:1000128" in terms else None,
-        "maldi": preamble.maldi or None,
-    }
     with suppress(KeyError, ValueError):
         time = terms["MS:1000016"]
         unit = _SECONDS.get(time.get("unitAccession") or time.get("unitName", ""), 1)

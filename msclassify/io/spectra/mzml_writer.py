@@ -94,6 +94,8 @@ def _spectrum(index: int, spectrum: Spectrum) -> str:
         _term(1000511, "ms level", 1),
         _term(*kind),
     ]
+    if sign := {"positive": 1000130, "negative": 1000129}.get(known.get("polarity", "")):
+        lines.append(_term(sign, f"{known['polarity']} scan"))
     if name := known.get("name"):
         lines.append(_term(1000796, "spectrum title", name))
     if acquired := known.get("acquired"):

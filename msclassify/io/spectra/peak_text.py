@@ -1,5 +1,6 @@
 """What the text formats of peak lists share."""
 
+import re
 from pathlib import Path
 
 import numpy as np
@@ -7,6 +8,14 @@ import numpy as np
 from msclassify.arrays import Floats
 from msclassify.errors import InputError
 from msclassify.io import limits
+from msclassify.io.spectra.modes import polarity_named
+
+
+def kind_of_list(polarity: str, level: str) -> dict[str, object]:
+    """The metadata of a list, from such fields as "Positive" and "MS2"."""
+    stated = re.fullmatch(r"(?i)(?:ms)?([1-9])", level.strip())
+    known = {"polarity": polarity_named(polarity), "ms_level": int(stated[1]) if stated else None}
+    return {"centroided": True, **known}
 
 
 def points(peaks: list[tuple[int, list[str]]], path: Path) -> tuple[Floats, Floats]:

@@ -1,29 +1,34 @@
 """Every spectrum of a file, a folder or an archive."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from msclassify.errors import InputError
+from msclassify.errors import InputError, worded
 from msclassify.io import archive
-from msclassify.io.spectra import bruker
 from msclassify.io.spectra.acquisitions import analyte
-from msclassify.io.spectra.folder import candidates, no_spectra, separate
+from msclassify.io.spectra.bruker_paths import split_path
+from msclassify.io.spectra.columns import Columns, StatedColumns
+from msclassify.io.spectra.folder import no_spectra, spectra_in
 from msclassify.io.spectra.registry import BRUKER, reader, stem
 from msclassify.io.spectra.scan import Scan
+from msclassify.io.spectra.text import NoPeaks
 from msclassify.spectrum import Spectrum
 
 
-def read_spectra(path: Path | str) -> Iterator[Spectrum]:
+def read_spectra(path: Path | str, *, columns: Columns | None = None) -> Iterator[Spectrum]:
     """The MS1 spectra of a file, a Bruker folder, any folder or an archive, one at a time.
 
-    Empty scans are passed over. A damaged file raises ``InputError`` when its turn comes.
+    Empty ones are passed over. A damaged file raises ``InputError`` when its turn comes.
 
     Parameters
     ----------
     path
         A file of spectra, a folder that is searched with its subfolders, or an archive.
+    columns
+        As for ``open_dataset``.
 
     Returns
     -------
@@ -33,33 +38,39 @@ def read_spectra(path: Path | str) -> Iterator[Spectrum]:
     path = Path(path)
     if not path.exists():
         raise InputError("no such file or folder", file=path)
-    return _read(path, path)
+    return _read(path, path, StatedColumns.of(columns))
 
 
-def _read(path: Path, shown: Path, depth: int = 0) -> Iterator[Spectrum]:
+def _read(
+    path: Path, shown: Path, columns: StatedColumns | None, depth: int = 0
+) -> Iterator[Spectrum]:
     if path.is_dir():
-        if not (files := separate(path, candidates(path))[0]):
+        if not (files := spectra_in(path, columns)[0]):
             raise no_spectra(path)
         for file in files:
-            yield from _read(path / file, shown / file, depth)
+            with suppress(NoPeaks):
+                yield from _read(path / file, shown / file, columns, depth)
     elif archive.is_archive(path):
         if depth > 1:
             raise InputError("archives nested this deep are not read", "unpack it", file=path)
         with TemporaryDirectory(prefix="msclassify-") as folder:
             archive.unpack(path, Path(folder))
             try:
-                yield from _read(Path(folder), shown, depth + 1)
+                yield from _read(Path(folder), shown, columns, depth + 1)
             except InputError as error:
-                raise InputError(str(error).replace(folder, str(path))) from error
+                cause = worded(error, "").replace(folder, str(path))
+                raise InputError(cause, error.remedy, option=error.option) from error
     else:
-        for scan in file_scans(path, shown):
+        for scan in file_scans(path, columns, shown):
             if len(spectrum := scan.load(file=str(shown))):
                 yield spectrum
 
 
-def file_scans(path: Path, shown: Path | None = None) -> Iterator[Scan]:
+def file_scans(
+    path: Path, columns: StatedColumns | None, shown: Path | None = None
+) -> Iterator[Scan]:
     """The scans of one file, each with its format, and with a name if the path is ``shown``."""
-    format = reader(path)
+    format = reader(path, columns)
     single = format.single(path)
     for count, scan in enumerate(format.scans(path)):
         if single and count:
@@ -68,7 +79,7 @@ def file_scans(path: Path, shown: Path | None = None) -> Iterator[Scan]:
             )
         known = scan.metadata | {"format": format.name}
         if shown and format is BRUKER:
-            sample, acquisition = bruker.split_path(shown.absolute().parts)
+            sample, acquisition = split_path(shown.absolute().parts)
             known["sample"] = analyte(path) or (sample[-1] if sample else "")
             known["name"] = "/".join(filter(None, (known["sample"], *acquisition)))
         elif shown and not known.get("name"):

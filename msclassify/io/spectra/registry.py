@@ -1,14 +1,18 @@
 """The formats of spectrum files. A new one is a reader module and a line here."""
 
 import hashlib
+import re
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 
 from msclassify.errors import InputError
 from msclassify.io import other_formats
+from msclassify.io.mz_axis import like_mz
 from msclassify.io.spectra import (
     bruker,
     ciphergen,
@@ -16,82 +20,177 @@ from msclassify.io.spectra import (
     imzml,
     long,
     mass_lists,
+    matrix,
     mgf,
+    microbems,
     mmass,
     msp,
     mzml,
     mzxml,
+    openms,
     text,
 )
-from msclassify.io.spectra.markup import root_tag
+from msclassify.io.spectra.columns import StatedColumns
+from msclassify.io.spectra.markup import beginning, root_tag
 from msclassify.io.spectra.scan import Scan
+from msclassify.io.spectra.text_layout import find_layout, first_lines
+from msclassify.io.stream import head
 from msclassify.io.text import suffix
 
 
 @dataclass(frozen=True)
 class Format:
-    """``single`` cheaply tells that a file holds one spectrum; ``companions`` are read with it.
+    """A file is claimed by its ``xml_roots``, or by a ``mark`` among its first lines.
 
-    ``sheet`` gives what the file itself says of its spectra, one row for each. A format of
-    ``peak_lists`` is made from raw spectra, and is passed over where it lies among them.
+    The ``suffixes`` only decide whose damaged file it is. ``single`` cheaply tells that a file
+    holds one spectrum, and ``settings`` then gives its polarity and mode. ``companions`` are read
+    with it. ``sheet`` gives what the file itself says of its spectra, one row for each. A
+    ``derived`` format is made from raw spectra, and is passed over where it lies among them.
     """
 
     name: str
     scans: Callable[[Path], Iterator[Scan]]
     suffixes: tuple[str, ...] = ()
     xml_roots: tuple[str, ...] = ()
+    mark: str = ""
     single: Callable[[Path], bool] = lambda _: False
+    settings: Callable[[Path], dict[str, Any]] = lambda _: {}
     companions: Callable[[Path], list[Path]] = lambda _: []
     sheet: Callable[[Path], pd.DataFrame | None] = lambda _: None
-    peak_lists: bool = False
+    derived: bool = False
 
 
-BRUKER = Format("Bruker flex", bruker.scans, (), (), lambda _: True, bruker.companions)
+def _always(_: Path) -> bool:
+    return True
+
+
+_MZML = ("mzML", "indexedmzML")
+BRUKER = Format(
+    "Bruker flex",
+    bruker.scans,
+    single=_always,
+    settings=bruker.settings,
+    companions=bruker.companions,
+)
 TEXT = Format(
     "text",
     text.scans,
     (".csv", ".tsv", ".txt", ".tab", ".dat", ".asc", ".ascii", ".xy"),
     sheet=long.sheet,
 )
+MATRIX = Format(matrix.NAME, matrix.scans, sheet=matrix.sheet, derived=True)
 WORKBOOK = Format(
-    "workbook", mass_lists.scans, (".xlsx", ".xlsm", ".xls"), sheet=long.sheet, peak_lists=True
+    "workbook", mass_lists.scans, (".xlsx", ".xlsm", ".xls"), sheet=long.sheet, derived=True
 )
-HDF5 = Format("HDF5", hdf5.scans, hdf5.SUFFIXES, sheet=hdf5.sheet)
+HDF5 = Format("HDF5", hdf5.scans, hdf5.SUFFIXES, mark=r"\A.HDF\r\n\x1a\n", sheet=hdf5.sheet)
+MICROBEMS = Format(
+    "MicrobeMS",
+    microbems.scans,
+    (".pkf",),
+    mark=r"\AMATLAB \d\.\d MAT-file",
+    sheet=microbems.sheet,
+    derived=True,
+)
 FORMATS = (
     BRUKER,
     TEXT,
-    HDF5,
+    MATRIX,
     WORKBOOK,
-    Format("MGF", mgf.scans, (".mgf",), peak_lists=True),
-    Format("MSP", msp.scans, (".msp",), peak_lists=True),
-    Format("mzML", mzml.scans, (".mzml",), ("mzML", "indexedmzML"), mzml.single),
-    Format("imzML", imzml.scans, (".imzml",), companions=imzml.companions),
-    Format("mzXML", mzxml.scans, (".mzxml",), ("mzXML",), mzxml.single),
-    Format("Ciphergen XML", ciphergen.scans, (), ("spectrum",), lambda _: True),
-    Format("mMass", mmass.scans, (".msd",), ("mSD",), lambda _: True),
+    HDF5,
+    MICROBEMS,
+    Format(
+        "MGF",
+        mgf.scans,
+        (".mgf",),
+        mark=r"(?i)[\r\n][ \t]*(BEGIN|END) IONS[ \t]*[\r\n]",
+        derived=True,
+    ),
+    Format("MSP", msp.scans, (".msp",), mark=r"(?i)[\r\n]Num ?Peaks ?:", derived=True),
+    Format(
+        "imzML", imzml.scans, (".imzml",), _MZML, "IMS:10000(3[01]|80)", companions=imzml.companions
+    ),
+    Format("mzML", mzml.scans, (".mzml",), _MZML, single=mzml.single, settings=mzml.settings),
+    Format(
+        "mzXML", mzxml.scans, (".mzxml",), ("mzXML",), single=mzxml.single, settings=mzxml.settings
+    ),
+    Format("Ciphergen XML", ciphergen.scans, (), ("spectrum",), single=_always),
+    Format("mMass", mmass.scans, (".msd",), ("mSD",), single=_always),
+    Format("mzData", partial(openms.run_scans, "mzData"), (".mzdata",), ("mzData",)),
+    Format(
+        "sqMass",
+        partial(openms.run_scans, "sqMass"),
+        (".sqmass",),
+        mark=r"(?s)\ASQLite format 3.*CREATE TABLE SPECTRUM\b",
+    ),
+    Format(
+        "featureXML",
+        openms.feature_scans,
+        (".featurexml",),
+        ("featureMap",),
+        single=_always,
+        derived=True,
+    ),
 )
 _BY_SUFFIX = {ending: format for format in FORMATS for ending in format.suffixes}
 SUFFIXES = (*_BY_SUFFIX, ".xml")
+TABLE_SUFFIXES = (".gct", ".res", ".arff", ".soft", ".h5ad", ".consensusxml")
+_PACKED = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 
 
 def format_of(path: Path) -> Format | None:
-    """The format that a file's name, or the root of an ``.xml`` file, stands for."""
+    """The format that a file's content shows or, failing that, its name stands for."""
     if path.name == "fid":
         return BRUKER
-    if (ending := suffix(path)) == ".xml":
-        root = root_tag(path)
-        return next((format for format in FORMATS if root in format.xml_roots), None)
-    return _BY_SUFFIX.get(ending)
+    if (ending := suffix(path)) in TABLE_SUFFIXES:
+        return None
+    named = _BY_SUFFIX.get(ending)
+    try:
+        return _by_content(path, named)
+    except InputError:  # The reader reports what is wrong.
+        return named
 
 
-def reader(path: Path) -> Format:
-    """The format of a file that the user has named as a spectrum: text, if no other."""
+def _by_content(path: Path, named: Format | None) -> Format | None:
+    start = beginning(path)
+    root = root_tag(start)
+    for format in FORMATS:
+        fits = root in format.xml_roots if root else format.mark and not format.xml_roots
+        if fits and re.search(format.mark, start):
+            # Other programs' formats are built on these two.
+            foreign = format in (HDF5, MICROBEMS) and other_formats.kind_of(path)
+            by_name = named is not None and root in named.xml_roots and named.mark
+            return None if foreign else named if by_name else format
+    if root:
+        return None if named is TEXT else named
+    if "\x00" in start[:200] and named is not TEXT and not start.startswith("\ufeff"):
+        return named
+    if matrix.begins(start):
+        return MATRIX
+    if named is TEXT or (named is not None and named.mark and named.derived):
+        return named
+    layout = find_layout(first_lines(path))
+    return TEXT if layout and (layout.names_mz or like_mz(layout.values(0))) else named
+
+
+def reader(path: Path, columns: StatedColumns | None = None) -> Format:
+    """The format of a file that the user has named as a spectrum.
+
+    Text that no format claims goes to the reader of text, which says what it lacks.
+    """
     if (format := format_of(path)) is None:
         other_formats.refuse(path)
-    if format is None and suffix(path) == ".xml":
+    if format is None and (suffix(path) == ".xml" or root_tag(beginning(path))):
         raise InputError(
             f"{path} is XML but holds no spectrum", "export it as mzML or CSV", file=path
         )
+    if format in (None, TEXT) and head(path, 4) in _PACKED:
+        raise InputError(
+            f"{path} is an archive or a workbook",
+            "end its name with .zip, .xlsx or .xls",
+            file=path,
+        )
+    if format in (None, TEXT) and columns is not None:
+        return replace(TEXT, scans=partial(text.scans, columns=columns), sheet=lambda _: None)
     return format or TEXT
 
 
@@ -105,9 +204,9 @@ def stem(name: str) -> str:
     return name
 
 
-def checksum(path: Path) -> str:
-    """SHA-256 of the file as it is on disk, followed by any file that is read with it."""
-    digest = hashlib.sha256()
+def checksum(path: Path, columns: StatedColumns | None = None) -> str:
+    """SHA-256 of any stated columns, the file as it is on disk, and any file read with it."""
+    digest = hashlib.sha256(str(columns or "").encode())
     try:
         for part in (path, *reader(path).companions(path)):
             with part.open("rb", buffering=0) as file:

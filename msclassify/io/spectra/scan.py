@@ -2,12 +2,13 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from datetime import datetime
 from pathlib import Path
 from typing import Any, cast
 
 from msclassify.arrays import Array
 from msclassify.errors import InputError
+from msclassify.io.spectra.bruker_paths import samples_of, spot_in
+from msclassify.io.spectra.modes import mode_in
 from msclassify.spectrum import Metadata, Spectrum
 
 
@@ -25,6 +26,7 @@ class Scan:
     def load(self, **more: Any) -> Spectrum:
         """Decode it. The metadata lose their empty values, and gain ``more``."""
         known = {key: value for key, value in self.metadata.items() if value not in (None, "")}
+        known.pop("plate", None)
         mz, intensity = self.arrays()
         try:
             return Spectrum(mz, intensity, cast(Metadata, known | more))
@@ -39,10 +41,13 @@ def damaged(path: Path, cause: object) -> InputError:
     )
 
 
-def local_time(text: str) -> str:
-    """The time on the instrument's clock in ISO 8601, or "" if ``text`` is no time."""
-    try:
-        moment = datetime.fromisoformat(text.strip())
-    except ValueError:
-        return ""
-    return moment.replace(tzinfo=None, microsecond=0).isoformat()
+def from_sources(locations: list[str]) -> list[dict[str, str]]:
+    """For each path that a file's spectra were converted from, what it adds to their metadata.
+
+    The ``plate`` only tells apart spots of one name, and is no part of a spectrum's metadata.
+    """
+    samples = samples_of(locations) if len(set(locations)) > 1 else [""] * len(locations)
+    return [
+        {"spot": spot_in(each), "mode": mode_in(each), "sample": sample, "plate": each}
+        for each, sample in zip(locations, samples, strict=True)
+    ]

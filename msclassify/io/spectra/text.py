@@ -15,6 +15,7 @@ from msclassify.errors import InputError
 from msclassify.io import limits
 from msclassify.io.numerals import SEPARATOR, parse_row, thousands_mark, without_thousands
 from msclassify.io.plain_numbers import plain_columns
+from msclassify.io.spectra.columns import StatedColumns, UnclearColumns
 from msclassify.io.spectra.long import long_scans, long_table_in
 from msclassify.io.spectra.scan import Scan
 from msclassify.io.spectra.text_layout import (
@@ -22,6 +23,8 @@ from msclassify.io.spectra.text_layout import (
     as_utf8,
     find_layout,
     first_lines,
+    likely_header,
+    peak_columns,
     without_comments,
 )
 from msclassify.io.stream import read_bytes
@@ -30,19 +33,34 @@ from msclassify.io.text import decode
 _LINE_END = re.compile(rb"\r\n?|\n")
 
 
-def scans(path: Path) -> Iterator[Scan]:
+class NoPeaks(InputError):
+    """A peak list has its header and nothing else."""
+
+
+def scans(path: Path, columns: StatedColumns | None = None) -> Iterator[Scan]:
     """One scan for each column of intensities. The numbers are parsed once, on first use."""
     lines = first_lines(path)
-    if long := long_table_in(path, lines):
+    if columns is None and (long := long_table_in(path, lines)):
         yield from long_scans(long)
         return
-    if (layout := find_layout(lines)) is None:
-        cause = "has no columns of m/z and intensity" if any(lines) else "is empty"
-        raise InputError(f"{path} {cause}", "export the spectrum again", file=path)
-    mz, named = layout.columns(path)
+    if (layout := find_layout(lines, anywhere=columns is not None)) is None:
+        raise without_points(path, lines)
+    mz, named = layout.columns(path, columns)
     table = cache(partial(_parse, path, layout, [mz, *named]))
     for position, name in enumerate(named.values(), 1):
         yield Scan(path, partial(_column, path, table, position), {"name": name})
+
+
+def without_points(path: Path, lines: list[str]) -> InputError:
+    """The error for a file whose first ``lines`` are not those of a spectrum."""
+    header = likely_header(lines)
+    last = next((line for line in reversed(lines) if line.strip(' \t;,|"')), "")
+    if peak_columns(header) and not re.search(r"(?<![\w^])\d", last) and header[0] in last:
+        return NoPeaks(f"{path} has columns of m/z and intensity, but no peaks", file=path)
+    if header and all(cell.isprintable() for cell in header) and len(lines) > 1:
+        return UnclearColumns.of(path, "has no columns of m/z and intensity that are known", header)
+    cause = "has no columns of m/z and intensity" if last else "is empty"
+    return InputError(f"{path} {cause}", "export the spectrum again", file=path)
 
 
 def _column(path: Path, table: Callable[[], Floats | InputError], at: int) -> tuple[Floats, Floats]:

@@ -10,9 +10,12 @@ from pathlib import Path
 import pandas as pd
 
 from msclassify.errors import InputError
+from msclassify.finding import Finding
 from msclassify.io.sheet import read_sheet
+from msclassify.phrases import listing
 
 _FORMS = re.compile(r"raw|preprocessed|binned_\d+")
+_SEVERAL_RESULTS = re.compile(r"[RIS]\(\d+\)(, ?[RIS]\(\d+\))*")
 
 
 def forms_in(folder: Path) -> list[str]:
@@ -48,6 +51,23 @@ def id_sheet(site: Path) -> pd.DataFrame:
     sheet = pd.concat(years).fillna("").replace("-", "")  # A dash is a drug that was not tested.
     sheet = sheet[~sheet.index.duplicated()].reset_index()
     return sheet.set_axis(pd.RangeIndex(2, len(sheet) + 2, name="row"))
+
+
+def without_conflicts(sheet: pd.DataFrame) -> tuple[pd.DataFrame, list[Finding]]:
+    """A drug that was tested several times has a cell such as ``R(1), S(1)``. Results that differ
+    are no class.
+    """
+    sheet, counts = sheet.copy(), {}
+    for name in sheet:
+        several = filter(_SEVERAL_RESULTS.fullmatch, sheet[name].unique())
+        results = {cell: set(re.findall("[RIS]", cell)) for cell in several}
+        settled = {cell: "".join(own) if len(own) == 1 else "" for cell, own in results.items()}
+        if count := sheet[name].isin([cell for cell in settled if not settled[cell]]).sum():
+            counts[name] = count
+        sheet[name] = sheet[name].replace(settled)
+    drugs = listing((f"{name} ({count:,})" for name, count in counts.items()), 10)
+    message = f"Results that conflict, such as R(1), S(1), count as unknown: {drugs}."
+    return sheet, [Finding(kind="sheet", message=message)] if counts else []
 
 
 def _by_code(path: Path) -> pd.DataFrame:

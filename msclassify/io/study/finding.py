@@ -22,13 +22,22 @@ from msclassify.io.sheet import (
     read_sheet,
     refuse_unnamed,
 )
-from msclassify.io.spectra.folder import candidates, no_spectra, separate
+from msclassify.io.spectra.columns import StatedColumns
+from msclassify.io.spectra.folder import (
+    candidates,
+    every_file,
+    kinds_of,
+    may_be_spectra,
+    no_spectra,
+    passed_over,
+    separate,
+)
 from msclassify.io.spectra.registry import reader
 from msclassify.io.study import driams, joining, nearby_sheet
-from msclassify.io.study.modes import check_one_mode, in_modes, split_modes
+from msclassify.io.study.modes import in_modes, of_one_mode, split_modes
 from msclassify.io.study.naming import name_sources
 from msclassify.io.study.recognition import lists_files
-from msclassify.io.study.sources import Source, sources_among, stray_runs, unpacked
+from msclassify.io.study.sources import Source, sources_among, unpacked
 from msclassify.phrases import listing
 
 
@@ -53,6 +62,7 @@ def find_study(
     *,
     predicting: bool = False,
     scratch: Path | None = None,
+    columns: StatedColumns | None = None,
 ) -> StudyFiles:
     """List the spectra of a folder, archive, sheet or file, with their samples and classes.
 
@@ -64,10 +74,11 @@ def find_study(
     if not input.exists():
         raise InputError("no such file or folder", file=given)
     with scratch_folder(scratch) as folder:
-        search = _Search(input, samples, predicting, Path(folder.name), modes)
+        search = _Search(input, samples, predicting, Path(folder.name), modes, columns)
         sheet, sources = search.run()
-        search.findings += check_one_mode(sources, given)
-    return StudyFiles(sheet, sources, search.findings, search.sheet_path, folder)
+        sources, strays = of_one_mode(sources, given)
+    findings = search.findings + search.unread(sources) + strays
+    return StudyFiles(sheet, sources, findings, search.sheet_path, folder)
 
 
 @contextmanager
@@ -93,9 +104,11 @@ class _Search:
         predicting: bool,
         scratch: Path,
         modes: frozenset[str],
+        columns: StatedColumns | None,
     ) -> None:
         self.input, self.predicting, self.scratch, self.modes = input, predicting, scratch, modes
-        self.findings: list[Finding] = []
+        self.columns, self.findings = columns, list[Finding]()
+        self.others: dict[str, str] = {}
         self.is_sheet = lists_files(input)
         if archive.is_archive(input):
             self.root = unpacked(input, scratch)
@@ -151,9 +164,9 @@ class _Search:
         if (
             self.single_file
             and not sources[-1].problem
-            and (own := reader(self.input).sheet(self.input)) is not None
+            and (own := reader(self.input, self.columns).sheet(self.input)) is not None
         ):
-            pairs = [(row, row) for row in range(len(sources))]
+            pairs = [(source.position, i) for i, source in enumerate(sources)]
             return joining.joined(
                 own.reset_index(drop=True), pairs, sources, names, self.input
             ), sources
@@ -161,30 +174,56 @@ class _Search:
         labelled = (names["class"] != "").any() and self.site is None  # Its folders are years.
         return names.drop(columns=["alone"] if labelled else ["alone", "class"]), sources
 
+    def unread(self, sources: list[Source]) -> list[Finding]:
+        """On the input's other files. The sheet is not among them."""
+        read = {source.file for source in sources}
+        return passed_over(
+            {
+                file: kind
+                for file, kind in self.others.items()
+                if file not in read and self.root / file != self.sheet_path
+            }
+        )
+
     def _files(self) -> list[str]:
         if self.single_file:
-            return in_modes(self.root, [self.input.name], self.modes)
-        if self.site != self.root:
-            return in_modes(self.root, candidates(self.root), self.modes)
-        used, *others = driams.forms_in(self.root)
-        if others:
-            self._note("ignored", f"The spectra in {used} were used, not {listing(others)}.")
-        return [f"{used}/{file}" for file in candidates(self.root / used)]
+            return [self.input.name]
+        if self.site == self.root:
+            used, *others = driams.forms_in(self.root)
+            if others:
+                self._note("ignored", f"The spectra in {used} were used, not {listing(others)}.")
+            files = [f"{used}/{file}" for file in every_file(self.root / used)]
+            files += sorted(p.name for p in self.root.glob("[!.]*") if p.is_file())
+        else:
+            files = every_file(self.root)
+        possible = may_be_spectra(self.root, files, self.columns)
+        self.others = kinds_of(self.root, files, possible)
+        return possible
 
     def _with_sheet(self, path: Path, files: list[str]) -> tuple[pd.DataFrame, list[Source]] | None:
         sheet, unnamed = read_sheet(path) if self.in_memory is None else self.in_memory, []
+        if self.site:
+            sheet, conflicts = driams.without_conflicts(sheet)
+            self.findings += conflicts
         if "file" in sheet:
             if not (by_row := self._files_of_rows(sheet, path, files)):
                 return None
+            by_row = self._without_strays(by_row)
             named = list(dict.fromkeys(file for found in by_row.values() for file in found))
             unnamed = self._spectra_among(sorted(set(files) - set(named)), named)
             sources = self._sources(named + (unnamed if self.lenient else []), set(named))
             names = name_sources(sources, self.root.parts, join_files=False)
+            if self.modes:  # The sheet may list those in other modes too.
+                held = {source.file for source in sources}
+                packed = [file for file in named if archive.is_archive(self.root / file)]
+                held |= {file for file in packed if any(h.startswith(f"{file}/") for h in held)}
+                by_row = {row: [f for f in own if f in held] for row, own in by_row.items()}
             pairs = joining.pair_by_file(sheet, by_row, sources, path)
         else:
             sources = self._sources(self._spectra_among(files))
             names = name_sources(sources, self.root.parts, join_files=False)
-            if not (pairs := joining.pair_by_name(sheet, sources, names, path, self.lenient)):
+            lenient = self.lenient or bool(self.modes)
+            if not (pairs := joining.pair_by_name(sheet, sources, names, path, lenient)):
                 return None
             if (spare := len(sheet) - len({row for row, _ in pairs})) and not self.predicting:
                 self._note("sheet", f"{spare:,} rows of {path.name} name none of these spectra.")
@@ -195,6 +234,13 @@ class _Search:
         self.findings += joining.omission(omitted, [] if self.lenient else unnamed, path)
         frame = frame if self.lenient else frame.iloc[: len(pairs)]
         return frame.reset_index(drop=True), [sources[i] for i in frame.index]
+
+    def _without_strays(self, by_row: dict[int, list[str]]) -> dict[int, list[str]]:
+        """A row that names a folder means the spectra in it, and not its notes or fragments."""
+        return {
+            row: separate(self.root, own, columns=self.columns)[0] or own if len(own) > 1 else own
+            for row, own in by_row.items()
+        }
 
     def _is_guess(
         self, sheet: pd.DataFrame, pairs: joining.Pairs, sources: list[Source], path: Path
@@ -230,8 +276,7 @@ class _Search:
         inside, outside = self._existing(names, base, set(files))
         if self.is_sheet:
             inside, outside = inside | outside, {}
-            around = self._around(inside, complete=len(inside) == len(names))
-            files += in_modes(self.root, around, self.modes)
+            files += self._around(inside, complete=len(inside) == len(names))
         elif self.asked and not inside:
             outside = {}  # The sheet of the originals, used for a copy.
         known = set(files)
@@ -295,17 +340,18 @@ class _Search:
         if self.single_file:
             return files
         files = [file for file in files if self.root / file != self.sheet_path]
-        spectra, others = separate(self.root, files, certain or [])
-        if others and (certain is None or self.lenient):
-            self._note("ignored", f"Not taken for spectra: {listing(others)}.")
+        spectra, others = separate(self.root, files, certain or [], self.columns)
+        if not self.is_sheet:  # A sheet may lie in a folder of anything.
+            self.others |= others
         return spectra
 
     def _sources(self, files: list[str], named: Container[str] = ()) -> list[Source]:
-        sources, strays = sources_among({f: self.root / f for f in files}, self.scratch, named)
+        paths = {file: self.root / file for file in files}
+        sources, findings = sources_among(paths, self.scratch, named, self.columns)
         if not sources:
             raise no_spectra(self.input, self.root)
-        self.findings += [note for note in stray_runs(strays) if note not in self.findings]
-        return sources
+        self.findings += [finding for finding in findings if finding not in self.findings]
+        return in_modes(sources, self.modes, self.input)
 
     def _note(self, kind: str, message: str) -> None:
         self.findings.append({"kind": kind, "message": message})

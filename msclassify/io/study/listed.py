@@ -1,7 +1,8 @@
-"""A study given as a list of spectra in memory, or of paths."""
+"""A study that is in memory: a list of spectra or of paths, a matrix, or OpenMS's objects."""
 
 import os
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -10,29 +11,39 @@ import pandas as pd
 
 from msclassify.errors import InputError
 from msclassify.finding import Finding
-from msclassify.io.origins import marked
+from msclassify.io.origins import ORIGINS, marked
 from msclassify.io.sheet import IN_MEMORY, Samples, as_frame, by_position, load_sheet, path_of
-from msclassify.io.spectra.folder import candidates, no_spectra, separate
+from msclassify.io.spectra.columns import StatedColumns
+from msclassify.io.spectra.folder import no_spectra, passed_over, spectra_in
+from msclassify.io.spectra.matrix import Matrix
+from msclassify.io.spectra.modes import modes_in
+from msclassify.io.spectra.openms import experiment_scans
 from msclassify.io.study import joining
 from msclassify.io.study.file_index import FileIndex
 from msclassify.io.study.finding import StudyFiles, scratch_folder
-from msclassify.io.study.modes import check_one_mode
+from msclassify.io.study.modes import of_one_mode
 from msclassify.io.study.naming import name_sources
-from msclassify.io.study.sources import Source, sources_among, stray_runs
+from msclassify.io.study.sources import Source, sources_among, sources_of
 from msclassify.phrases import listing, unique_names
-from msclassify.spectrum import Spectrum
+from msclassify.spectrum import Spectrum, is_openms
 
 
 def listed_study(
-    items: Sequence[Any], samples: Samples | None, scratch: Path | None = None
+    items: Sequence[Any],
+    samples: Samples | None,
+    scratch: Path | None = None,
+    columns: StatedColumns | None = None,
 ) -> StudyFiles:
     """A sheet in memory has one row for each item, in the list's order unless it names them."""
     findings: list[Finding] = []
     with scratch_folder(scratch) as folder:
+        items = [Spectrum.from_pyopenms(i) if is_openms(i, "MSSpectrum") else i for i in items]
         if all(isinstance(item, Spectrum) for item in items):
             sources, names, item = _of_spectra(items)
+        elif all(is_openms(item, "MSExperiment") for item in items):
+            sources, names, item = _of_experiments(items)
         elif all(isinstance(item, str | os.PathLike) for item in items):
-            sources, names, item = _of_paths(items, folder, findings)
+            sources, names, item = _of_paths(items, folder, findings, columns)
         else:
             kinds = listing(dict.fromkeys(type(item).__name__ for item in items))
             raise InputError(f"a list must hold only Spectrum objects or only paths, not {kinds}")
@@ -45,7 +56,26 @@ def listed_study(
             findings += joining.omission([sources[i] for i in sheet.index[len(pairs) :]], [], path)
             sheet = sheet.iloc[: len(pairs)].sort_index(kind="stable")
             sources = [sources[i] for i in sheet.index]
-        return StudyFiles(sheet.reset_index(drop=True), sources, findings, None, folder)
+        sources, strays = of_one_mode(sources, None)
+        return StudyFiles(sheet.reset_index(drop=True), sources, findings + strays, None, folder)
+
+
+def matrix_study(matrix: Matrix, scratch: Path | None = None) -> StudyFiles:
+    """Its notes, to which any sheet has been joined, are the study's sheet."""
+    file, names = matrix.path.name, matrix.notes.index
+    sources = [
+        Source(file, matrix.path, row, name, spectrum=scan.load())
+        for row, (name, scan) in enumerate(zip(names, matrix.scans(), strict=True))
+    ]
+    first = {"file": file, "spectrum": names, "sample": matrix.notes.get("sample", names)}
+    notes = matrix.notes.rename(
+        columns={"file": "file_as_given"}
+        if (matrix.notes.get("file", pd.Series()) != file).any()
+        else {}
+    )
+    sheet = notes.assign(**first, **{ORIGINS: ""}).reset_index(drop=True).astype(object)
+    with scratch_folder(scratch) as folder:
+        return StudyFiles(sheet[list(dict.fromkeys([*first, *sheet]))], sources, [], None, folder)
 
 
 def _of_spectra(spectra: Sequence[Spectrum]) -> tuple[list[Source], pd.DataFrame, list[int]]:
@@ -53,7 +83,7 @@ def _of_spectra(spectra: Sequence[Spectrum]) -> tuple[list[Source], pd.DataFrame
     given = [str(s.metadata.get("name") or f"{i:0{digits}}") for i, s in enumerate(spectra, 1)]
     own = unique_names(given)
     sources = [
-        Source(file, Path(file), number, spectrum=spectrum)
+        Source(file, Path(file), number, spectrum=spectrum, modes=modes_in(spectrum.metadata))
         for number, (name, spectrum) in enumerate(zip(own, spectra, strict=True))
         for file in [Path(spectrum.metadata.get("file") or name).as_posix()]
     ]
@@ -64,23 +94,44 @@ def _of_spectra(spectra: Sequence[Spectrum]) -> tuple[list[Source], pd.DataFrame
     return sources, marked(names, "sample", "recorded"), list(range(len(spectra)))
 
 
+def _of_experiments(experiments: Sequence[Any]) -> tuple[list[Source], pd.DataFrame, list[int]]:
+    """Each is read as its file would be. The items of a single one are its MS1 spectra."""
+    loaded = (Path(each.getLoadedFilePath()).name for each in experiments)
+    sources, item = list[Source](), list[int]()
+    for number, file in enumerate(unique_names(loaded, "experiment")):
+        scans = experiment_scans(experiments[number], Path(file))
+        if not scans:
+            raise InputError(f"the MSExperiment {file} holds no MS1 spectrum")
+        if all(scan.metadata.get("name") for scan in scans):  # Nobody names the scans of a run.
+            scans = [replace(s, metadata=s.metadata | {"retention_time": None}) for s in scans]
+        sources_of(file, Path(file), scans, found := list[Source]())
+        if len(found) == 1 and not found[0].title:
+            found = [Source(file, Path(file), modes=found[0].modes)]
+        sources += [replace(s, spectrum=scan.load()) for s, scan in zip(found, scans, strict=True)]
+        item += [number] * len(found) if experiments[1:] else range(len(found))
+    return sources, name_sources(sources, ("study",), join_files=False), item
+
+
 def _of_paths(
-    given: Sequence[Any], scratch: TemporaryDirectory[str], findings: list[Finding]
+    given: Sequence[Any],
+    scratch: TemporaryDirectory[str],
+    findings: list[Finding],
+    columns: StatedColumns | None,
 ) -> tuple[list[Source], pd.DataFrame, list[int]]:
     paths = [Path(os.path.abspath(path)) for path in given]  # noqa: PTH100 (links keep their names)
     if lost := [path for path in paths if not path.exists()]:
         raise InputError(f"no such file or folder: {listing(lost)}")
     root, sources, item = Path(os.path.commonpath([path.parent for path in paths])), [], []
     for number, path in enumerate(paths):
-        files = [path / f for f in separate(path, candidates(path))[0]] if path.is_dir() else [path]
+        inside, others = spectra_in(path, columns) if path.is_dir() else ([""], {})
+        files = [path / file for file in inside]
         if not files:
             raise no_spectra(path)
         named = {file.relative_to(root).as_posix(): file for file in files}
-        found, strays = sources_among(named, Path(scratch.name))
+        found, notes = sources_among(named, Path(scratch.name), columns=columns)
         sources += found
         item += [number] * len(found)
-        findings += stray_runs(strays)
-    findings += check_one_mode(sources, None)
+        findings += notes + passed_over({f"{path.name}/{f}": kind for f, kind in others.items()})
     return sources, name_sources(sources, root.parts, join_files=False), item
 
 

@@ -11,13 +11,10 @@ import pandas as pd
 from msclassify.io.origins import marked
 from msclassify.io.sheet import tidy_labels
 from msclassify.io.spectra.acquisitions import UUID
-from msclassify.io.spectra.bruker import MOST_REPLICATE_SPOTS, split_path
+from msclassify.io.spectra.bruker_paths import MOST_REPLICATE_SPOTS, MOST_REPLICATES, split_path
 from msclassify.io.spectra.registry import stem
 from msclassify.io.study.sources import Source
 from msclassify.phrases import unique_names
-
-MOST_REPLICATES = 12
-"""A folder within a class folder is no sample if it holds more files or spots than this."""
 
 
 @dataclass(frozen=True)
@@ -25,7 +22,8 @@ class _Place:
     """``folders`` lie above the spectrum's ``own`` name; a Bruker spectrum's is its spot.
 
     ``within`` is the file's name where the spectrum has a title of its own. ``sample`` is the one
-    that the instrument's software recorded.
+    that the instrument's software recorded or, if the spectrum was ``converted`` from a Bruker
+    acquisition, the folder that the file records for it.
     """
 
     folders: tuple[str, ...]
@@ -34,6 +32,7 @@ class _Place:
     bruker: bool = False
     within: tuple[str, ...] = ()
     sample: str = ""
+    converted: bool = False
 
 
 def name_sources(
@@ -83,8 +82,11 @@ def name_sources(
         },
         dtype=object,
     )
+    spots = names.groupby("sample")["alone"].transform("nunique").to_numpy()
+    few = spots <= MOST_REPLICATE_SPOTS  # A folder of more may be a class.
     by_software = np.array([bool(place.sample and not place.within) for place in places])
-    joined = names.groupby("sample")["alone"].transform("nunique").to_numpy() > 1
+    by_software |= few & [place.converted for place in places]
+    joined = spots > 1
     names = marked(marked(names, "sample", "recorded"), "sample", "guessed", joined & ~by_software)
     return marked(names, "class", "guessed", names["class"].to_numpy() != "")
 
@@ -111,6 +113,20 @@ def _place(source: Source, root: tuple[str, ...], several_files: bool) -> _Place
     if source.spot or not several_files:
         # Each plate has a spot A1, so the file counts as part of the name.
         prefix = f"{stem(name)}/" if several_files else ""
+        if source.sample:
+            whole = (
+                source.sample
+                if source.sample.endswith(source.spot)
+                else f"{source.sample}/{source.part}"
+            )
+            return _Place(
+                folders,
+                prefix + whole,
+                prefix + whole,
+                within=(stem(name),),
+                sample=prefix + source.sample,
+                converted=True,
+            )
         return _Place(folders, prefix + source.part, prefix + source.part)
     return _Place(folders, stem(name), f"{stem(name)}/{source.part}")
 

@@ -4,15 +4,16 @@ import re
 from itertools import islice
 from pathlib import Path
 
-import numpy as np
-
 from msclassify.errors import InputError
 from msclassify.io import archive
 from msclassify.io.long_table import columns_of
 from msclassify.io.rows import WORKBOOKS, read_rows
+from msclassify.io.spectra.columns import StatedColumns, UnclearColumns
 from msclassify.io.spectra.long import long_table_in
+from msclassify.io.spectra.markup import beginning, root_tag
 from msclassify.io.spectra.mass_lists import peak_list_titles
-from msclassify.io.spectra.registry import SUFFIXES, TEXT, WORKBOOK, format_of
+from msclassify.io.spectra.registry import MATRIX, SUFFIXES, TEXT, WORKBOOK, format_of
+from msclassify.io.spectra.text import NoPeaks, without_points
 from msclassify.io.spectra.text_layout import find_layout, first_lines
 from msclassify.io.text import suffix
 
@@ -20,33 +21,51 @@ _FILE_HEADER = re.compile(r"""(?im)(^|[,;\t|])[ "]*file[ "]*($|[,;\t|])""")
 _TITLE_ROWS = 20
 
 
-def holds_spectra(input: Path, samples: Path | None = None) -> bool:
-    """Whether ``input`` is raw spectra, or a sheet of them, and not a table of features."""
+def holds_spectra(
+    input: Path, samples: Path | None = None, columns: StatedColumns | None = None
+) -> bool:
+    """Whether ``input`` is for the readers of spectra, and not for those of tables.
+
+    What those read may yet turn out to be a matrix of spectra.
+    """
     if input.is_dir() or archive.is_archive(input) or lists_files(input):
         return True
-    if not input.is_file():
+    if not input.is_file() or (format := format_of(input)) is MATRIX:
         return False
-    if (format := format_of(input)) not in (TEXT, WORKBOOK):
-        return input.name == "fid" or suffix(input) in SUFFIXES
+    if columns is not None and format in (TEXT, None):
+        return True
+    if format not in (TEXT, WORKBOOK):
+        return format is not None or (suffix(input) in SUFFIXES and not _is_consensus(input))
     try:
-        lists = len(peak_list_titles(input)) if format is WORKBOOK else 0
-        if lists < 2 and (long := long_table_in(input)):
-            return long.feature is None
-        if format is WORKBOOK:
-            return lists > 0
-        layout = find_layout(first_lines(input))
-        if layout is None:
-            return False
-        mz, intensities = layout.columns(input)
+        if format is TEXT:
+            return _text_holds_spectra(input, samples)
+        lists = len(peak_list_titles(input))
+        return long.feature is None if lists < 2 and (long := long_table_in(input)) else lists > 0
     except InputError:
         return False
-    positions = [row[mz] for row in layout.rows]
+
+
+def _is_consensus(input: Path) -> bool:
+    return root_tag(beginning(input)) == "consensusXML"
+
+
+def _text_holds_spectra(input: Path, samples: Path | None) -> bool:
+    lines = first_lines(input)
+    if long := long_table_in(input, lines):
+        return long.feature is None
+    if (layout := find_layout(lines)) is None:
+        return isinstance(without_points(input, lines), NoPeaks)
+    try:
+        mz, intensities = layout.columns(input)
+    except UnclearColumns:
+        return layout.is_one_list  # Its reader then asks for the columns.
     if len(intensities) == 1:
         # One array's values by integer probe id have two columns too.
-        return layout.names_mz or not layout.header or not all(map(str.isdecimal, positions))
+        whole = all(row[mz].isdecimal() for row in layout.rows)
+        return layout.names_mz or not layout.header or not whole
     if samples is not None and lists_files(samples) and _mentions(samples, input.name):
         return True
-    return _evenly_spaced(positions) and (layout.names_mz or _like_mz(positions))
+    return layout.is_profile(mz) and not layout.annotated
 
 
 def lists_files(path: Path) -> bool:
@@ -72,19 +91,3 @@ def lists_files(path: Path) -> bool:
 
 def _mentions(samples: Path, name: str) -> bool:
     return any(cell.strip().endswith(name) for _, cells in read_rows(samples) for cell in cells)
-
-
-def _as_numbers(positions: list[str]) -> list[float]:
-    return [float(re.sub(r"[^\d.]|\.(?=.*\.)", "", p.replace(",", ".")) or 0) for p in positions]
-
-
-def _evenly_spaced(positions: list[str]) -> bool:
-    """A profile's points are; the peaks of a feature table with its peaks in rows are not."""
-    gaps = np.abs(np.diff(_as_numbers(positions)))
-    typical = np.median(gaps) if len(gaps) else 0
-    return bool(typical > 0 and np.mean(np.abs(gaps - typical) <= 0.35 * typical) > 0.7)
-
-
-def _like_mz(positions: list[str]) -> bool:
-    """Probes and samples are numbered with integers, or with small numbers such as 1.1."""
-    return not all(map(str.isdecimal, positions)) and max(_as_numbers(positions)) > 50

@@ -4,16 +4,17 @@ from itertools import islice
 from pathlib import Path
 
 from msclassify.errors import InputError
+from msclassify.finding import Finding
 from msclassify.io.long_table import has_header
 from msclassify.io.numerals import SEPARATOR, parse_row
 from msclassify.io.rows import WORKBOOKS, read_rows
-from msclassify.io.sheet import SHEET_NAMES
-from msclassify.io.spectra.folder import candidates, is_spectrum
+from msclassify.io.sheet import SHEET_NAMES, find_sheet
+from msclassify.io.spectra.folder import candidates, is_spectrum, passed_over, spectra_in
+from msclassify.io.spectra.registry import MATRIX, TABLE_SUFFIXES, format_of
 from msclassify.io.study.recognition import holds_spectra, lists_files
 from msclassify.io.text import suffix
 from msclassify.phrases import listing
 
-_ALWAYS_TABLES = (".gct", ".res", ".arff", ".soft", ".h5ad")
 _DELIMITED = (".csv", ".tsv", ".txt", ".tab", *WORKBOOKS)
 _MOST_FILES = 12
 _ROWS_TO_JUDGE = 30
@@ -27,7 +28,7 @@ def table_in(folder: Path, samples: Path | None = None) -> tuple[Path, Path | No
         return None
     files = [p for p in files if not (samples and p.resolve() == samples.resolve())]
     named = [p for p in files if p.name.lower() in SHEET_NAMES]
-    others = [p for p in files if suffix(p) in _ALWAYS_TABLES + _DELIMITED and p not in named]
+    others = [p for p in files if suffix(p) in TABLE_SUFFIXES + _DELIMITED and p not in named]
     if not 0 < len(others) <= _MOST_FILES:
         return None
     shapes = {p: _shape(p) for p in others if p.is_file()}
@@ -58,12 +59,21 @@ def table_in(folder: Path, samples: Path | None = None) -> tuple[Path, Path | No
             option="samples",
         )
     # Peak lists in columns, with no sheet, are the spectra of a folder like any other.
-    return None if not sheets and is_spectrum(tables[0]) else (tables[0], next(iter(sheets), None))
+    lists = not sheets and is_spectrum(tables[0]) and format_of(tables[0]) is not MATRIX
+    return None if lists else (tables[0], next(iter(sheets), None))
+
+
+def unread_beside(table: Path, sheet: Path | None) -> list[Finding]:
+    """On the other files in the folder of a table."""
+    folder = table.parent
+    read = {path.resolve() for path in (table, sheet or find_sheet(table)) if path}
+    others = spectra_in(folder)[1].items()
+    return passed_over({f: kind for f, kind in others if (folder / f).resolve() not in read})
 
 
 def _shape(path: Path) -> str:
     """A "table" is mostly numbers, and a "sheet" mostly words. Anything else gives ""."""
-    if suffix(path) in _ALWAYS_TABLES or "series_matrix" in path.name:
+    if suffix(path) in TABLE_SUFFIXES or "series_matrix" in path.name or format_of(path) is MATRIX:
         return "table"
     if lists_files(path):
         return "sheet"

@@ -12,6 +12,7 @@ from msclassify.io.h5ad import read_h5ad
 from msclassify.io.rows import WORKBOOKS, Row, read_rows, split_rows, table_delimiter
 from msclassify.io.spectra.mass_lists import peak_list_titles
 from msclassify.io.tables.arff import read_arff
+from msclassify.io.tables.consensus import read_consensus
 from msclassify.io.tables.gct import read_gct
 from msclassify.io.tables.geo import read_series_matrix, read_soft
 from msclassify.io.tables.hints import Hints
@@ -38,6 +39,7 @@ FORMATS = (
     Format(".res", r"Description\tAccession\t[^\t]+\t\t", read_res),
     Format(".arff", r"(%.*\s+)*@relation\s", read_arff),
     Format(".soft", r"\^(DATABASE|DATASET|SERIES) ", read_soft),
+    Format(".consensusxml", r"(<[?!][^>]*>\s*)*<consensusXML\s", read_consensus),
     Format(".series_matrix", r'"?!(Series|Sample)_', read_series_matrix),
 )
 

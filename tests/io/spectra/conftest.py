@@ -101,7 +101,8 @@ def imzml(path, spectra, **options):
 
 
 def numpress(path, mz, intensity, code="pic"):
-    pyopenms = pytest.importorskip("pyopenms")
+    import pyopenms
+
     spectrum, experiment = pyopenms.MSSpectrum(), pyopenms.MSExperiment()
     spectrum.set_peaks((mz, np.asarray(intensity, np.float32)))
     experiment.addSpectrum(spectrum)

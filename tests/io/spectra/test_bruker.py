@@ -12,7 +12,7 @@ def test_linear_calibration_by_hand(tmp_path, write):
     (spectrum,) = read_spectra(tmp_path / "P1")
     np.testing.assert_allclose(spectrum.mz, [100, 121, 144])
     assert spectrum.intensity.tolist() == [5, -6, 7]
-    wanted = {"sample": "P1", "spot": "A1", "acquired": "2020-02-03T23:30:01"}
+    wanted = {"sample": "P1", "spot": "A1", "acquired": "2020-02-03T23:30:01-08:00"}
     assert wanted.items() <= spectrum.metadata.items()
 
 

@@ -90,7 +90,7 @@ def test_a_table_gives_a_spectrum_for_each_column_named_as_typed(tmp_path):
     ("content", "cause"),
     [
         ("", "is empty"),
-        ("mz,intensity\n", "no columns of m/z"),
+        ("mz,intensity\n", "but no peaks"),
         ("mz,intensity\n2000,5,10\n2000,75,12\n", "decimal commas"),
         ("2000\t1,234\n2001\t17\n", "decimals or thousands"),
         ("mz,int,mz,int\n1,2,3,4\n5,6,7,8\n", "unclear"),

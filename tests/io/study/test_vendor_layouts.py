@@ -201,3 +201,10 @@ def test_a_format_that_is_not_read_is_named_with_the_way_to_export_it(tmp_path, 
         for path in (tmp_path / name, tmp_path):
             with pytest.raises(InputError, match=rf"{name} is .* does not read; .*{way}"):
                 read(path)
+
+
+def test_conflicting_driams_results_are_no_class(site):
+    (site / "id/2017/2017_clean.csv").write_text('code,Oxacillin\nc1,"R(1), S(1)"\nc2,R(2)\n')
+    sheet, notes = found(site)
+    assert list(sheet["Oxacillin"]) == ["", "R", ""]
+    assert "count as unknown: Oxacillin (1)" in notes
