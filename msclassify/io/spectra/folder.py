@@ -249,6 +249,8 @@ def _judged(
 
 
 def _judged_text(path: Path, columns: StatedColumns | None) -> tuple[bool | None, str]:
+    if path.name.lower() in SHEET_NAMES:
+        return False, _TABLES
     lines = [line for line in first_lines(path) if line.strip()]
     if not columns and long_table_in(path, lines):  # A study's peaks, made from the spectra.
         return False, _TABLES
@@ -258,7 +260,7 @@ def _judged_text(path: Path, columns: StatedColumns | None) -> tuple[bool | None
         about_samples = any(map(_OF_SAMPLES.fullmatch, layout.header))
         if columns.among(layout.names, layout.width) and not about_samples:
             return True, ""
-    if not lines or not all(line.replace("\t", " ").isprintable() for line in lines):
+    if not lines or not all("".join(line.split()).isprintable() for line in lines):
         return None, "empty or not text"
     if len(lines) > 1 and any(all(d in line for line in lines) for d in ",;\t"):
         kind = _TABLES

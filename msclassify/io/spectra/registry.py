@@ -22,12 +22,12 @@ from msclassify.io.spectra import (
     mass_lists,
     matrix,
     mgf,
-    microbems,
     mmass,
     msp,
     mzml,
     mzxml,
     openms,
+    pkf,
     text,
 )
 from msclassify.io.spectra.columns import StatedColumns
@@ -38,9 +38,9 @@ from msclassify.io.stream import head
 from msclassify.io.text import suffix
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Format:
-    """A file is claimed by its ``xml_roots``, or by a ``mark`` among its first lines.
+    """A file is claimed by its ``xml_roots``, or by a ``mark`` in its lower-cased beginning.
 
     The ``suffixes`` only decide whose damaged file it is. ``single`` cheaply tells that a file
     holds one spectrum, and ``settings`` then gives its polarity and mode. ``companions`` are read
@@ -82,33 +82,13 @@ MATRIX = Format(matrix.NAME, matrix.scans, sheet=matrix.sheet, derived=True)
 WORKBOOK = Format(
     "workbook", mass_lists.scans, (".xlsx", ".xlsm", ".xls"), sheet=long.sheet, derived=True
 )
-HDF5 = Format("HDF5", hdf5.scans, hdf5.SUFFIXES, mark=r"\A.HDF\r\n\x1a\n", sheet=hdf5.sheet)
-MICROBEMS = Format(
-    "MicrobeMS",
-    microbems.scans,
-    (".pkf",),
-    mark=r"\AMATLAB \d\.\d MAT-file",
-    sheet=microbems.sheet,
-    derived=True,
-)
+HDF5 = Format("HDF5", hdf5.scans, hdf5.SUFFIXES, mark=r"\A.hdf\r\n\x1a\n", sheet=hdf5.sheet)
+PKF = Format("MicrobeMS", pkf.scans, (".pkf",), mark=r"\Amatlab \d", sheet=pkf.sheet, derived=True)
+MGF = Format("MGF", mgf.scans, (".mgf",), mark=r"begin ions[ \t]*[\r\n]", derived=True)
+MSP = Format("MSP", msp.scans, (".msp",), mark=r"num ?peaks ?: *\d", derived=True)
 FORMATS = (
-    BRUKER,
-    TEXT,
-    MATRIX,
-    WORKBOOK,
-    HDF5,
-    MICROBEMS,
-    Format(
-        "MGF",
-        mgf.scans,
-        (".mgf",),
-        mark=r"(?i)[\r\n][ \t]*(BEGIN|END) IONS[ \t]*[\r\n]",
-        derived=True,
-    ),
-    Format("MSP", msp.scans, (".msp",), mark=r"(?i)[\r\n]Num ?Peaks ?:", derived=True),
-    Format(
-        "imzML", imzml.scans, (".imzml",), _MZML, "IMS:10000(3[01]|80)", companions=imzml.companions
-    ),
+    *(BRUKER, TEXT, MATRIX, WORKBOOK, HDF5, PKF, MGF, MSP),
+    Format("imzML", imzml.scans, (".imzml",), _MZML, "ims:10000", companions=imzml.companions),
     Format("mzML", mzml.scans, (".mzml",), _MZML, single=mzml.single, settings=mzml.settings),
     Format(
         "mzXML", mzxml.scans, (".mzxml",), ("mzXML",), single=mzxml.single, settings=mzxml.settings
@@ -120,7 +100,7 @@ FORMATS = (
         "sqMass",
         partial(openms.run_scans, "sqMass"),
         (".sqmass",),
-        mark=r"(?s)\ASQLite format 3.*CREATE TABLE SPECTRUM\b",
+        mark=r"(?s)\Asqlite format 3.*create table spectrum\b",
     ),
     Format(
         "featureXML",
@@ -152,21 +132,20 @@ def format_of(path: Path) -> Format | None:
 
 def _by_content(path: Path, named: Format | None) -> Format | None:
     start = beginning(path)
-    root = root_tag(start)
+    root, lowered = root_tag(start), start.lower()
+    if named is not None and root in named.xml_roots and named.mark:
+        return named  # Its mark may lie further on.
     for format in FORMATS:
         fits = root in format.xml_roots if root else format.mark and not format.xml_roots
-        if fits and re.search(format.mark, start):
-            # Other programs' formats are built on these two.
-            foreign = format in (HDF5, MICROBEMS) and other_formats.kind_of(path)
-            by_name = named is not None and root in named.xml_roots and named.mark
-            return None if foreign else named if by_name else format
+        if fits and re.search(format.mark, lowered):
+            # Other programs' formats are built on HDF5 and MATLAB's.
+            return None if format in (HDF5, PKF) and other_formats.kind_of(path) else format
     if root:
         return None if named is TEXT else named
-    if "\x00" in start[:200] and named is not TEXT and not start.startswith("\ufeff"):
-        return named
     if matrix.begins(start):
         return MATRIX
-    if named is TEXT or (named is not None and named.mark and named.derived):
+    # A peak list that has lost its first lines looks like plain text.
+    if named in (TEXT, MGF, MSP) or "\x00" in start:
         return named
     layout = find_layout(first_lines(path))
     return TEXT if layout and (layout.names_mz or like_mz(layout.values(0))) else named

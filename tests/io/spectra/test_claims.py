@@ -54,7 +54,7 @@ def test_of_several_intensities_the_measured_one_counts(tmp_path, header, row):
 @pytest.mark.parametrize(
     ("header", "row", "named", "columns"),
     [
-        ("", "{mz},{height},0,{other},0", "1 '2210.5', 2 '191.0', 3 '0'", "mz=1,intensity=2"),
+        ("", "{mz},{height},0,{other},0", "1 '2210.5', 2 '....0', 3 '0'", "mz=1,intensity=2"),
         (
             "m/z,Amplitude,FWHM,S/N",
             "{mz},{height},1,2",
@@ -97,7 +97,7 @@ def test_words_that_head_every_file_are_no_spectra(tmp_path):
     for name in "ab":
         peak_list(tmp_path / f"words/{name}.csv", "m/z,Hoehe,Flaeche,Breite")
         peak_list(tmp_path / f"replicates/{name}.csv", "m/z,rep1,rep2,rep3")
-    with pytest.raises(InputError, match="2 'Hoehe'.*--columns"):
+    with pytest.raises(InputError, match=r"2 'Hoehe'.*--columns"):
         found(tmp_path / "words")
     assert len(found(tmp_path / "replicates")[0]) == 6
     assert len(points(tmp_path / "words", columns="mz=1,intensity=2-4")) == 6

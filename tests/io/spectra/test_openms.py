@@ -64,7 +64,7 @@ def test_an_experiment_is_judged_as_its_file_would_be():
     assert list(ms.open_dataset(plate, jobs=1).sheet["sample"]) == ["A1", "A1", "A2", "A2"]
     with pytest.raises(ms.InputError, match="LC-MS run"):
         ms.open_dataset(experiment(spectra(retention_time=[1, 2, 3, 4])))
-    with pytest.raises(ms.InputError, match="2 in positive mode .* 2 in negative mode"):
+    with pytest.raises(ms.InputError, match=r"2 in positive mode .* 2 in negative mode"):
         ms.open_dataset(experiment(spectra(polarity=["positive", "negative"] * 2)))
     with pytest.raises(ms.InputError, match="no MS1 spectrum"):
         ms.open_dataset(oms.MSExperiment())
