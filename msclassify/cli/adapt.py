@@ -18,6 +18,7 @@ def adapt(
     input: o.Input,
     out: o.OutFile,
     samples: o.Samples = None,
+    columns: o.Columns = None,
     force: o.Force = False,
     label: Annotated[
         str | None, option("Study", "COLUMN|none", "The column of classes. Default: the model's.")
@@ -35,6 +36,7 @@ def adapt(
             input,
             out,
             samples=samples,
+            columns=columns,
             label=label,
             classes=classes,
             merge=merge,

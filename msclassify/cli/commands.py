@@ -54,6 +54,7 @@ def process(
     input: o.Input,
     out: o.OutFolder,
     samples: o.Samples = None,
+    columns: o.Columns = None,
     config: o.ConfigFile = None,
     peaks_from: Annotated[
         Path | None,
@@ -77,6 +78,7 @@ def predict(
     input: o.Input,
     out: o.OutFile,
     samples: o.Samples = None,
+    columns: o.Columns = None,
     force: o.Force = False,
     report: Annotated[
         bool,
@@ -107,6 +109,7 @@ def evaluate(
     input: o.Input,
     out: o.OutFolder,
     samples: o.Samples = None,
+    columns: o.Columns = None,
     force: o.Force = False,
     label: o.Label = None,
     classes: o.Classes = None,
@@ -135,11 +138,12 @@ def inspect(
     plot: Annotated[
         Path | None, option("Files", "FILE", "Also draw it, as .png, .svg or .pdf.")
     ] = None,
+    columns: o.Columns = None,
     force: o.Force = False,
 ) -> None:
     """Say what a file or folder holds."""
     with running():
-        facts = ms.inspect(path, plot, force=force)
+        facts = ms.inspect(path, plot, columns=columns, force=force)
     show.facts(facts)
 
 

@@ -14,6 +14,7 @@ def explore(
     input: o.Input,
     out: o.OutFolder,
     samples: o.Samples = None,
+    columns: o.Columns = None,
     config: o.ConfigFile = None,
     orientation: o.Orientation = None,
     force: o.Force = False,

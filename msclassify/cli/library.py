@@ -29,6 +29,7 @@ def library(
         ),
     ] = None,
     samples: o.Samples = None,
+    columns: o.Columns = None,
     config: o.ConfigFile = None,
     orientation: o.Orientation = None,
     force: o.Force = False,
@@ -66,6 +67,7 @@ def identify(
     input: o.Input,
     out: o.OutFile,
     samples: o.Samples = None,
+    columns: o.Columns = None,
     orientation: o.Orientation = None,
     force: o.Force = False,
     report: Annotated[

@@ -31,6 +31,10 @@ Samples = Annotated[
         "Files", "SHEET", "A sample sheet. Repeatable. Default: samples.csv in or beside INPUT."
     ),
 ]
+Columns = Annotated[
+    str | None,
+    option("Files", "mz=N,intensity=N", "By number or header, for text files that do not say."),
+]
 ConfigFile = Annotated[
     Path | None, option("Files", "FILE", "Settings in TOML. Options override them.")
 ]

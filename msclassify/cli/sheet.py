@@ -17,6 +17,7 @@ def sheet(
         option("Study", "PATTERN", "Take columns from paths, as in '{class}/{day}/{subject}.*'."),
     ] = None,
     samples: o.Samples = None,
+    columns: o.Columns = None,
     orientation: o.Orientation = None,
     force: o.Force = False,
     jobs: o.Jobs = None,

@@ -217,8 +217,9 @@ def _is_item(value: Any) -> bool:
 
 
 def _hints(request: Request) -> dict[str, Any]:
+    model = request.model
     return {
-        "features": request.model.inputs if request.model else None,
+        "features": model and (() if model.inputs is None else model.inputs),
         "annotations": request.annotations,
         "orientation": request.orientation,
     }

@@ -163,3 +163,15 @@ def test_what_was_made_from_the_matrix_as_a_table_still_takes_it(tmp_path):
 def test_public_matrices(public_data, study, count, points, first):
     spectra = list(ms.read_spectra(public_data / "studies" / study))
     assert (len(spectra), len(spectra[-1]), spectra[0].mz[0]) == (count, points, first)
+
+
+def test_the_sheet_of_one_matrix_is_not_put_on_a_later_one_beside_it(tmp_path):
+    saved(tmp_path / "first.csv", ROWS, index=False)
+    saved(tmp_path / "later.csv", ROWS[1:5], index=False)
+    sheet = pd.DataFrame({"sample": [f"row_{i}" for i in range(1, 13)], "class": CLASSES})
+    saved(tmp_path / "samples.csv", sheet, index=False)
+    quick = {"folds": 3, "repeats": 1, "permutations": 0, "jobs": 1}
+    model = ms.discover(tmp_path / "first.csv", method="roc+lda", **quick).model
+    assert list(model.predict(tmp_path / "later.csv", jobs=1)["prediction"]) == CLASSES[1:5]
+    with pytest.raises(ms.InputError, match="class"):
+        ms.evaluate(model, tmp_path / "later.csv", jobs=1)

@@ -10,7 +10,7 @@ from msclassify.analyses.adapt.steps import adaptation_result
 from msclassify.analyses.predict.command import load_model
 from msclassify.analyses.predict.model import NOT_STORABLE, Model
 from msclassify.config.discovery import is_off
-from msclassify.dataset import Input, Request, open_for
+from msclassify.dataset import Columns, Input, Request, open_for
 from msclassify.design.rules import DesignRules
 from msclassify.errors import InputError
 from msclassify.io.sheet import Samples
@@ -27,6 +27,7 @@ def adapt(
     out: str | os.PathLike[str] | None = None,
     *,
     samples: Samples | None = None,
+    columns: Columns | None = None,
     label: str | None = None,
     classes: str | Iterable[str | int] | None = None,
     merge: str | Iterable[str] | None = None,
@@ -41,7 +42,7 @@ def adapt(
     ----------
     model
         A model, its file, or the output folder that holds it.
-    input, samples, jobs, scheduler
+    input, samples, columns, jobs, scheduler
         The local samples, as for ``open_dataset``.
     out, force
         A file for the adapted model, and whether it may replace another model.
@@ -62,7 +63,13 @@ def adapt(
     if not isinstance(model, Model):
         inputs.append(Path(model) / "model.h5")
     with guarding(out, force, inputs, FORMAT), staging(None, force=False) as stage:
-        request = Request(stage, Workers(jobs, scheduler), model=frozen, annotations=rules.columns)
+        request = Request(
+            stage,
+            Workers(jobs, scheduler),
+            model=frozen,
+            annotations=rules.columns,
+            columns=columns,
+        )
         local = local_samples(open_for(input, samples, request), rules, labelled)
         result = adaptation_result(frozen, local)
         if out is not None:

@@ -12,7 +12,7 @@ from msclassify.analyses.discover.steps import Steps, folder_names
 from msclassify.config.discovery import Discovery, Estimator, Scheme
 from msclassify.config.file import ConfigSource, load_config
 from msclassify.core.catalogue import entries
-from msclassify.dataset import Input
+from msclassify.dataset import Columns, Input
 from msclassify.dataset.own_stores import own_stores
 from msclassify.errors import InputError
 from msclassify.io.candidates import read_candidates
@@ -33,6 +33,7 @@ _NOT_SETTINGS = (
     "candidates",
     "jobs",
     "scheduler",
+    "columns",
     "force",
     "report",
 )
@@ -42,6 +43,7 @@ class _Keywords(TypedDict, total=False):
     """Those of ``discover`` but for ``label``, whose type decides that of the result."""
 
     samples: Samples | None
+    columns: Columns | None
     config: ConfigSource | None
     classes: str | Iterable[str | int] | None
     merge: str | Iterable[str] | None
@@ -97,6 +99,7 @@ def discover(
     out: str | os.PathLike[str] | None = None,
     *,
     samples: Samples | None = None,
+    columns: Columns | None = None,
     config: ConfigSource | None = None,
     label: str | list[str] | tuple[str, ...] | None = None,
     classes: str | Iterable[str | int] | None = None,
@@ -136,7 +139,7 @@ def discover(
 
     Parameters
     ----------
-    input, samples, orientation, jobs, scheduler
+    input, samples, columns, orientation, jobs, scheduler
         As for ``open_dataset``.
     out, force, report
         A folder for the results, whether they may replace earlier ones, and whether to write the
@@ -189,7 +192,7 @@ def discover(
     writes += ["features.h5ad"] * stores
     with staging(folder, force, [*read, samples, config, features, candidates], writes) as stage:
         work = Steps(settings, method, known, workers, stage, folder, report, stores)
-        data = work.open(input, samples, labels)
+        data = work.open(input, samples, labels, columns)
         if not several:
             return work.one(data)
         usual = permutations is None and settings.discover.permutations == Discovery().permutations

@@ -32,7 +32,7 @@ from msclassify.analyses.discover.several_labels import (
 from msclassify.analyses.discover.validated import ValidatedStudy
 from msclassify.arrays import Mask
 from msclassify.config.file import Config
-from msclassify.dataset import Dataset, Input, Request, open_for
+from msclassify.dataset import Columns, Dataset, Input, Request, open_for
 from msclassify.design.classes import check_merged
 from msclassify.design.where import selected, where, where_columns
 from msclassify.errors import InputError, UnusableLabel
@@ -62,7 +62,9 @@ class Steps:
     report: bool
     stores: bool
 
-    def open(self, input: Input, samples: Samples | None, labels: Sequence[str]) -> Dataset:
+    def open(
+        self, input: Input, samples: Samples | None, labels: Sequence[str], columns: Columns | None
+    ) -> Dataset:
         """The rows of ``--where``, processed once for all ``labels``."""
         settings = self.config.discover
         request = Request(
@@ -73,6 +75,7 @@ class Steps:
             self.folder and self.folder / "spectra.h5",
             annotations=[*settings.columns, *labels, *where_columns(settings.where)],
             orientation=settings.orientation,
+            columns=columns,
         )
         data = where(open_for(input, samples, request), settings.where)
         self._screen(data.sheet, labels)  # So that no label fails after hours spent on others.

@@ -11,7 +11,7 @@ from msclassify.analyses.evaluate.steps import evaluation_result
 from msclassify.analyses.predict.command import load_model
 from msclassify.analyses.predict.model import Model
 from msclassify.analyses.scoring.result import SCORED_FILES, write_scored
-from msclassify.dataset import Input, Request, open_for
+from msclassify.dataset import Columns, Input, Request, open_for
 from msclassify.design import where as choosing
 from msclassify.design.rules import DesignRules
 from msclassify.errors import InputError
@@ -27,6 +27,7 @@ def evaluate(
     out: str | os.PathLike[str] | None = None,
     *,
     samples: Samples | None = None,
+    columns: Columns | None = None,
     label: str | None = None,
     classes: str | Iterable[str | int] | None = None,
     merge: str | Iterable[str] | None = None,
@@ -47,7 +48,7 @@ def evaluate(
     ----------
     model
         A model, its file, or the output folder that holds it.
-    input, samples, jobs, scheduler
+    input, samples, columns, jobs, scheduler
         As for ``open_dataset``.
     out, force, report, label, classes, merge, where, group, batch, order, confounders, prevalence
         As for ``discover``. The model's own hold for all but ``where``, unless they turned a check
@@ -84,8 +85,12 @@ def evaluate(
     writes = [*SCORED_FILES, *["report.html"] * report]
     with staging(folder, force, [model, input, samples], writes) as stage:
         workers, conditions = Workers(jobs, scheduler), rules.stated.where
-        columns = [*rules.columns, *choosing.where_columns(conditions)]
-        data = open_for(input, samples, Request(stage, workers, model=frozen, annotations=columns))
+        named = [*rules.columns, *choosing.where_columns(conditions)]
+        data = open_for(
+            input,
+            samples,
+            Request(stage, workers, model=frozen, annotations=named, columns=columns),
+        )
         data = choosing.where(data, conditions)
         result = evaluation_result(frozen, data, rules)
         if folder is not None:

@@ -6,7 +6,7 @@ from pathlib import Path
 from msclassify.analyses.inspect.overview import overview_of
 from msclassify.analyses.library.identify import Library
 from msclassify.analyses.predict.model import Model
-from msclassify.dataset import Input
+from msclassify.dataset import Columns, Input
 from msclassify.store.single import guarding
 
 
@@ -14,6 +14,7 @@ def inspect(
     path: Input | Model | Library,
     plot: str | os.PathLike[str] | None = None,
     *,
+    columns: Columns | None = None,
     force: bool = False,
 ) -> dict[str, str | int | float]:
     """Say what a spectrum file, study, table, store, model, library or output folder holds.
@@ -24,6 +25,8 @@ def inspect(
         Any of those, in a file or in memory.
     plot
         An image file to draw it in, such as ``"study.png"``.
+    columns
+        As for ``open_dataset``.
     force
         Replace an earlier image of that name.
 
@@ -33,7 +36,9 @@ def inspect(
         Facts to print, by their names.
     """
     with guarding(plot, force, [path]):
-        facts, picture = overview_of(path.frozen if isinstance(path, Model | Library) else path)
+        facts, picture = overview_of(
+            path.frozen if isinstance(path, Model | Library) else path, columns
+        )
         if plot is not None:
             from msclassify.analyses.inspect.figures import draw, save_figure
 

@@ -15,7 +15,7 @@ from msclassify.analyses.library.identify import Library
 from msclassify.analyses.library.opening import axis_of, listed, open_for_library
 from msclassify.analyses.library.update import cautions, extended, refuse_one_kind, without
 from msclassify.config.file import ConfigSource, load_config, one_or_more
-from msclassify.dataset import Input, Request, open_for
+from msclassify.dataset import Columns, Input, Request, open_for
 from msclassify.design.classes import refuse_counted_folders
 from msclassify.design.where import where as only
 from msclassify.design.where import where_columns
@@ -35,6 +35,7 @@ def build_library(
     out: str | os.PathLike[str] | None = None,
     *,
     samples: Samples | None = None,
+    columns: Columns | None = None,
     label: str | None = None,
     where: str | Iterable[str] = (),
     add: bool = False,
@@ -49,7 +50,7 @@ def build_library(
 
     Parameters
     ----------
-    input, samples, config, orientation, jobs, scheduler
+    input, samples, columns, config, orientation, jobs, scheduler
         As for ``open_dataset``. A library keeps the settings that it was made with.
     out, force
         The library's file, and whether a new library may replace one that is there.
@@ -93,6 +94,7 @@ def build_library(
                 partial(of_entries, label=label, where=conditions),
                 annotations=[*where_columns(conditions), *filter(None, [label or earlier])],
                 orientation=orientation,
+                columns=columns,
             )
             if old:
                 data = open_for_library(input, samples, request, old.axis, adding=True)

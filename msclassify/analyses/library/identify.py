@@ -13,7 +13,7 @@ from msclassify.analyses.library.frozen import FrozenLibrary
 from msclassify.analyses.library.identification import identification
 from msclassify.analyses.library.opening import listed, open_for_library
 from msclassify.config.file import one_or_more
-from msclassify.dataset import Input, Request
+from msclassify.dataset import Columns, Input, Request
 from msclassify.design.where import where as only
 from msclassify.design.where import where_columns
 from msclassify.errors import InputError
@@ -77,6 +77,7 @@ class Library:
         out: str | os.PathLike[str] | None = None,
         *,
         samples: Samples | None = None,
+        columns: Columns | None = None,
         where: str | Iterable[str] = (),
         min_score: float | None = None,
         orientation: Orientation | None = None,
@@ -89,7 +90,7 @@ class Library:
 
         Parameters
         ----------
-        input, samples, orientation, jobs, scheduler
+        input, samples, columns, orientation, jobs, scheduler
             As for ``open_dataset``.
         out, force
             A CSV file to write the rows to, and whether it may replace an earlier one.
@@ -123,6 +124,7 @@ class Library:
                 Workers(jobs, scheduler),
                 annotations=where_columns(conditions),
                 orientation=orientation,
+                columns=columns,
             )
             data = only(open_for_library(input, samples, request, axis, adding=False), conditions)
             with threadpool_limits(1):
@@ -162,6 +164,7 @@ def identify(
     out: str | os.PathLike[str] | None = None,
     *,
     samples: Samples | None = None,
+    columns: Columns | None = None,
     where: str | Iterable[str] = (),
     min_score: float | None = None,
     orientation: Orientation | None = None,
@@ -176,7 +179,7 @@ def identify(
     ----------
     library
         A ``Library``, or its file.
-    input, out, samples, where, min_score, orientation, jobs, scheduler, force, report
+    input, out, samples, columns, where, min_score, orientation, jobs, scheduler, force, report
         As for ``Library.identify``.
 
     Returns
@@ -188,6 +191,7 @@ def identify(
         input,
         out,
         samples=samples,
+        columns=columns,
         where=where,
         min_score=min_score,
         orientation=orientation,

@@ -7,7 +7,7 @@ from pathlib import Path
 import pandas as pd
 
 from msclassify.analyses.predict.model import Model, holds_predictions
-from msclassify.dataset import Input, Request, open_for
+from msclassify.dataset import Columns, Input, Request, open_for
 from msclassify.errors import InputError
 from msclassify.io.sheet import Samples
 from msclassify.io.spreadsheet import write_csv
@@ -48,6 +48,7 @@ def predict(
     out: str | os.PathLike[str] | None = None,
     *,
     samples: Samples | None = None,
+    columns: Columns | None = None,
     jobs: int | None = None,
     scheduler: str | None = None,
     force: bool = False,
@@ -63,7 +64,7 @@ def predict(
     model
         A ``Model``, a model.h5, or the folder of ``discover``. If that run had several labels, each
         sample has a row for each ``label``, and the verdicts allow for their number.
-    input, samples, jobs, scheduler
+    input, samples, columns, jobs, scheduler
         As for ``open_dataset``.
     out, force
         A CSV file to write the rows to, and whether it may replace earlier predictions.
@@ -80,7 +81,13 @@ def predict(
     labels = _labels_in(Path(model)) if isinstance(model, str | os.PathLike) else []
     if not (labels or report):
         return load_model(model).predict(
-            input, out, samples=samples, jobs=jobs, scheduler=scheduler, force=force
+            input,
+            out,
+            samples=samples,
+            columns=columns,
+            jobs=jobs,
+            scheduler=scheduler,
+            force=force,
         )
     models = [load_model(folder) for folder, _ in labels] or [load_model(model)]
     with ExitStack() as stack:
@@ -90,7 +97,7 @@ def predict(
 
             stack.enter_context(guarding_page(out, force, [input, samples]))
         stage = stack.enter_context(staging(None, force=False))
-        request = Request(stage, Workers(jobs, scheduler), model=models[0].frozen)
+        request = Request(stage, Workers(jobs, scheduler), model=models[0].frozen, columns=columns)
         data = open_for(input, samples, request)
         parts = [each.predict(data, jobs=jobs, scheduler=scheduler) for each in models]
         frame = _by_sample(parts, [each.label for each in models]) if labels else parts[0]

@@ -13,7 +13,7 @@ from threadpoolctl import threadpool_limits
 from msclassify import progress
 from msclassify.arrays import Array, Floats, Ints
 from msclassify.core.forms.rule import INCONCLUSIVE
-from msclassify.dataset import Dataset, Input, Request, open_for
+from msclassify.dataset import Columns, Dataset, Input, Request, open_for
 from msclassify.dataset.overlap import about_overlap
 from msclassify.errors import InputError
 from msclassify.io.sheet import Samples
@@ -100,6 +100,7 @@ class Model:
         out: str | os.PathLike[str] | None = None,
         *,
         samples: Samples | None = None,
+        columns: Columns | None = None,
         jobs: int | None = None,
         scheduler: str | None = None,
         force: bool = False,
@@ -111,7 +112,7 @@ class Model:
 
         Parameters
         ----------
-        input, samples, jobs, scheduler
+        input, samples, columns, jobs, scheduler
             As for ``open_dataset``.
         out, force
             A CSV file to write the rows to, and whether it may replace earlier predictions.
@@ -123,14 +124,18 @@ class Model:
             ``model_verdict``.
         """
         with guarding(out, force, [input, samples], holds_predictions):
-            frame = self._calls(input, samples, Workers(jobs, scheduler))
+            frame = self._calls(input, samples, Workers(jobs, scheduler), columns)
             if out is not None:
                 write_csv(Path(out), frame)
         return frame
 
-    def _calls(self, input: Input, samples: Samples | None, workers: Workers) -> pd.DataFrame:
+    def _calls(
+        self, input: Input, samples: Samples | None, workers: Workers, columns: Columns | None
+    ) -> pd.DataFrame:
         with staging(None, force=False) as stage:
-            data = open_for(input, samples, Request(stage, workers, model=self.frozen))
+            data = open_for(
+                input, samples, Request(stage, workers, model=self.frozen, columns=columns)
+            )
             sample, names = pd.factorize(data.measurements["sample"])
             rows = np.flatnonzero(data.usable)
             probabilities = np.full((len(names), len(self.classes)), np.nan)

@@ -10,7 +10,7 @@ from msclassify import report as reporting
 from msclassify.analyses.predict.model import Model
 from msclassify.analyses.process.page import processing_page, processing_plots
 from msclassify.config.file import ConfigSource, load_config
-from msclassify.dataset import Input, Request, open_for
+from msclassify.dataset import Columns, Input, Request, open_for
 from msclassify.dataset.exports import peaks_in
 from msclassify.dataset.measurements import of_the_study
 from msclassify.dataset.own_stores import own_stores
@@ -29,6 +29,7 @@ def process(
     out: str | os.PathLike[str] | None = None,
     *,
     samples: Samples | None = None,
+    columns: Columns | None = None,
     config: ConfigSource | None = None,
     peaks_from: Input | Model | None = None,
     jobs: int | None = None,
@@ -50,6 +51,8 @@ def process(
         written.
     samples
         A sheet's file or a data frame. By default, a ``samples.csv`` in or beside the input.
+    columns
+        As for ``open_dataset``.
     config
         A TOML file or its tables, for the settings under ``[preprocessing]``.
     peaks_from
@@ -74,7 +77,9 @@ def process(
     writes = ["config.toml", *["report.html"] * report, *["features.h5ad"] * stores]
     with staging(folder, force, [*read, samples, config, peaks_from], writes) as stage:
         workers, earlier = Workers(jobs, scheduler), folder and folder / "spectra.h5"
-        request = Request(stage, workers, settings.preprocessing, of_the_study, earlier, peaks)
+        request = Request(
+            stage, workers, settings.preprocessing, of_the_study, earlier, peaks, columns=columns
+        )
         data = open_for(input, samples, request)
         if not len(rows := np.flatnonzero(of_the_study(data.sheet) & data.usable)):
             raise InputError(

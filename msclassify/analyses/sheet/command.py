@@ -6,7 +6,7 @@ from pathlib import Path
 import pandas as pd
 
 from msclassify.analyses.sheet.draft import draft_of, seen_from
-from msclassify.dataset import Input, Request, open_for
+from msclassify.dataset import Columns, Input, Request, open_for
 from msclassify.io.sheet import Samples
 from msclassify.io.spreadsheet import write_csv, write_xlsx
 from msclassify.io.tables import Orientation
@@ -20,6 +20,7 @@ def draft_sheet(
     out: str | os.PathLike[str] | None = None,
     *,
     samples: Samples | None = None,
+    columns: Columns | None = None,
     pattern: str | None = None,
     orientation: Orientation | None = None,
     jobs: int | None = None,
@@ -31,7 +32,7 @@ def draft_sheet(
 
     Parameters
     ----------
-    input, samples, orientation, jobs
+    input, samples, columns, orientation, jobs
         As for ``open_dataset``.
     out, force
         A ``.csv``, ``.tsv`` or ``.xlsx`` to write, and whether it may replace an unedited draft.
@@ -39,7 +40,7 @@ def draft_sheet(
         Takes columns from the files' paths, as in ``"{class}/{day}/{subject}.*"``.
     """
     with guarding(out, force, [input, samples]), staging(None, force=False) as stage:
-        request = Request(stage, Workers(jobs), orientation=orientation)
+        request = Request(stage, Workers(jobs), orientation=orientation, columns=columns)
         data = open_for(input, samples, request)
         sheet, design = draft_of(data, pattern)
         if out is not None:

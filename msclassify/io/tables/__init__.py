@@ -75,7 +75,7 @@ def read_table(
     table = read_file(path, given.hints(Hints.of(orientation, known, annotations)))
     notes = as_text(_not_empty(table, path).samples)
     if nearby is None or (
-        given.names_any(notes) and not (known and _of_others(given, table, path))
+        given.names_any(notes) and not (features is not None and _of_others(given, table, path))
     ):
         notes = given.put_in(notes, strict=nearby is None or features is None, may_list_more=ours)
     return _finished(table, notes, known, path)
