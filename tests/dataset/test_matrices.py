@@ -143,7 +143,7 @@ def test_a_pair_must_fit():
 def test_what_was_made_from_the_matrix_as_a_table_still_takes_it(tmp_path):
     path = saved(tmp_path / "m.csv", LABELLED)
     quick = {"folds": 3, "repeats": 1, "permutations": 0, "jobs": 1, "report": False}
-    ms.discover(ms.read_table(path), tmp_path / "out", method="roc+lda", max_panel=2, **quick)
+    ms.discover(ms.read_table(path), tmp_path / "out", method="lda", features=["2260.0"], **quick)
     library = ms.build_library(ms.read_table(path), label="sample", jobs=1)
     assert isinstance(ms.open_dataset(tmp_path / "out"), TableDataset)
     assert isinstance(ms.open_dataset(path, jobs=1), SpectraDataset)

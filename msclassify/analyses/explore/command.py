@@ -18,7 +18,7 @@ from msclassify.analyses.explore.steps import Explored, exploration_result
 from msclassify.arrays import Mask
 from msclassify.config.file import ConfigSource, load_config, one_or_more
 from msclassify.core.clustering.partition import ClusterMethod
-from msclassify.dataset import Input, Request, open_for
+from msclassify.dataset import Columns, Input, Request, open_for
 from msclassify.dataset.measurements import of_the_study
 from msclassify.dataset.own_stores import own_stores
 from msclassify.design import where as choosing
@@ -34,6 +34,7 @@ def explore(
     out: str | os.PathLike[str] | None = None,
     *,
     samples: Samples | None = None,
+    columns: Columns | None = None,
     config: ConfigSource | None = None,
     orientation: Orientation | None = None,
     where: str | Iterable[str] | None = None,
@@ -53,7 +54,7 @@ def explore(
 
     Parameters
     ----------
-    input, samples, config, orientation, jobs, scheduler
+    input, samples, columns, config, orientation, jobs, scheduler
         As for ``open_dataset``. No sheet is needed.
     out, force, report
         As for ``discover``.
@@ -94,6 +95,7 @@ def explore(
             folder and folder / "spectra.h5",
             annotations=named,
             orientation=orientation,
+            columns=columns,
         )
         data = choosing.where(open_for(input, samples, request), settings.where)
         study = Explored.of(data, settings, tables)

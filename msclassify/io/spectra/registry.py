@@ -133,7 +133,7 @@ def format_of(path: Path) -> Format | None:
 def _by_content(path: Path, named: Format | None) -> Format | None:
     start = beginning(path)
     root, lowered = root_tag(start), start.lower()
-    if named is not None and root in named.xml_roots and named.mark:
+    if named is not None and root in named.xml_roots and named.mark and "<run" not in start:
         return named  # Its mark may lie further on.
     for format in FORMATS:
         fits = root in format.xml_roots if root else format.mark and not format.xml_roots
