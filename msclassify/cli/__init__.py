@@ -3,6 +3,8 @@
 import atexit
 import gc
 import os
+import sys
+import warnings
 
 _OBJECTS_BETWEEN_SEARCHES = 1_000_000
 
@@ -12,6 +14,10 @@ def main() -> None:
     # Work is parallel by task. Idle BLAS threads would only spin, and slow the imports.
     for variable in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"):
         os.environ.setdefault(variable, "1")
+    # NumPy's warnings name our lines, and nothing that a user can mend. -W still shows them.
+    if not sys.warnoptions:
+        warnings.simplefilter("ignore", RuntimeWarning)
+        os.environ["PYTHONWARNINGS"] = "ignore::RuntimeWarning"  # For the workers.
     spare_the_collector()
     from msclassify.cli.commands import app
     from msclassify.cli.head_start import stop_workers

@@ -104,7 +104,7 @@ def _roundings(
 
 def _chance_of_a_tie(X: Floats) -> float:
     """That two samples agree in all these features, from their ties, steps and correlation."""
-    X = X[:200, X[:200].std(axis=0) > 0]
+    X = X[:200, np.ptp(X[:200], axis=0) > 0]  # A constant's SD may be 1e-16.
     if not X.size:
         return 1.0
     differing = (X[:, None] != X).sum(axis=2)[np.triu_indices(len(X), 1)]
