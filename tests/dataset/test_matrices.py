@@ -48,6 +48,14 @@ WAYS = {
     "rows without a suffix": lambda tmp: (saved(tmp / "m", LABELLED, sep="\t"), None),
     "rows without names": lambda tmp: (saved(tmp / "m.txt", LABELLED, index=False), None),
     "rows from R": lambda tmp: (saved(tmp / "m.csv", ROWS.add_prefix("X")), BY_NAME),
+    "rows with thousands": lambda tmp: (
+        saved(tmp / "m.csv", ROWS.set_axis([f"{mz:,g}" for mz in MZ], axis=1)),
+        BY_NAME,
+    ),
+    "columns and a note": lambda tmp: (
+        saved(tmp / "m.csv", ROWS.T.assign(note="ok"), index_label="mz"),
+        BY_NAME,
+    ),
     "rows in a workbook": lambda tmp: (saved(tmp / "m.xlsx", LABELLED), None),
     "columns": lambda tmp: (saved(tmp / "m.csv", ROWS.T, index_label="m/z"), BY_NAME),
     "columns under classes": lambda tmp: (saved(tmp / "m.csv", LABELLED.T, index_label="mz"), None),

@@ -18,7 +18,7 @@ import pandas as pd
 from msclassify.arrays import Floats
 from msclassify.errors import InputError
 from msclassify.io.mz_axis import LEAST_POINTS, is_axis
-from msclassify.io.numerals import ungrouped
+from msclassify.io.numerals import SEPARATOR, parse_row, thousands_mark
 from msclassify.io.rows import split_line
 from msclassify.io.sheet import as_text
 from msclassify.io.spectra.markup import beginning
@@ -35,7 +35,7 @@ _POINT = re.compile(
     r"(?i)(?:(?:m[/_.]?z|mass|x|m)[\s_:=]*)?([-−]?\d[\d.,' e+-]*?)\s*(?:da)?(#\d+)?"
 )
 _LEAST_CORRELATION = 0.3
-"""Of neighbouring values, in the median row. It is above 0.8 in the public matrices of spectra."""
+"""Of neighbouring values, in the median row. MEASURED"""
 _ROWS_TO_JUDGE = 50
 _TITLE_LINES = 20
 
@@ -66,8 +66,9 @@ def matrix_in(table: FeatureTable, path: Path, mz: Floats | None = None) -> Matr
     """None for a table of features. Without ``mz``, the features' names must give it."""
     stated = mz is not None
     if mz is None:
-        named = "mz" in table.features and table.features["mz"].dtype.kind == "f"
-        mz = table.features["mz"].to_numpy() if named else _positions(table.features.index)
+        mz = _positions(table.features.index)
+        if np.isnan(mz).all() and "mz" in table.features:
+            mz = _positions(table.features["mz"])
     points = ~np.isnan(mz)
     if not stated and not (points.mean() > 0.9 and is_axis(mz[points])):
         return None
@@ -159,18 +160,10 @@ def orientation_of(path: Path) -> "Orientation | None":
 
 def _positions(names: Any) -> Floats:
     """The m/z that each name gives, or NaN."""
-    return np.array([_position(str(name)) for name in names], dtype=float)
-
-
-def _position(name: str) -> float:
-    try:
-        return (
-            float(ungrouped(found[1].replace("−", "-")))
-            if (found := _POINT.fullmatch(name))
-            else np.nan
-        )
-    except ValueError:
-        return np.nan
+    found = [_POINT.fullmatch(str(name)) for name in names]
+    joined = SEPARATOR.join(match[1] if match else "" for match in found)
+    mark = thousands_mark([joined], semicolons=False) or ""
+    return np.array(parse_row(joined.replace(mark, ""))[0][: len(found)])
 
 
 def _neighbours_agree(X: Floats) -> bool:

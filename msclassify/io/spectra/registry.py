@@ -12,7 +12,6 @@ import pandas as pd
 
 from msclassify.errors import InputError
 from msclassify.io import other_formats
-from msclassify.io.mz_axis import like_mz
 from msclassify.io.spectra import (
     bruker,
     ciphergen,
@@ -140,7 +139,7 @@ def _by_content(path: Path, named: Format | None) -> Format | None:
         if fits and re.search(format.mark, lowered):
             # Other programs' formats are built on HDF5 and MATLAB's.
             return None if format in (HDF5, PKF) and other_formats.kind_of(path) else format
-    if root:
+    if root and (named is not TEXT or "<?xml" in start):  # A table's first cell may hold HTML.
         return None if named is TEXT else named
     if matrix.begins(start):
         return MATRIX
@@ -148,7 +147,7 @@ def _by_content(path: Path, named: Format | None) -> Format | None:
     if named in (TEXT, MGF, MSP) or "\x00" in start:
         return named
     layout = find_layout(first_lines(path))
-    return TEXT if layout and (layout.names_mz or like_mz(layout.values(0))) else named
+    return TEXT if layout and layout.shows_spectra else named
 
 
 def reader(path: Path, columns: StatedColumns | None = None) -> Format:

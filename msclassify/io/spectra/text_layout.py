@@ -15,7 +15,7 @@ from msclassify.io.text import decode
 _NUMBER = re.compile(
     r"[-+−]?(\d+|\d{1,3}([.,' \xa0\u202f]\d{3})+|(?=[.,]\d))([.,]\d*)?([eE][-+]?\d+)?"
 )
-_UNIT = r"\s*([(\[].*[)\]])?"
+_UNIT = r"\s*([(\[\uff08].*[)\]\uff09])?"
 MZ_HEADER = re.compile(
     rf"(?i)(m\s*[/._]?\s*[zq]|mass(es)?|mass.to.charge|(centroid|peak).mass|da){_UNIT}"
 )
@@ -116,6 +116,12 @@ class Layout:
         return headed and len(set(values)) > 1 and evenness(values) > 0.7
 
     @property
+    def shows_spectra(self) -> bool:
+        """Whether the content alone tells that these are no other numbers."""
+        headed = self.names_mz or _intensity_column(self.names) is not None
+        return headed or like_mz(self.values(0))
+
+    @property
     def is_one_list(self) -> bool:
         """Whether its rows are the peaks or points of one spectrum, whatever the columns mean."""
         if self.names_mz:
@@ -141,7 +147,8 @@ class Layout:
             return at, {intensity: ""}
         if self._has_many_spectra(mz):
             others = range(at + 1, max(len(header), width))
-            return at, self._named([i for i in others if i < width or header[i]])
+            kept = [i for i in others if (i < width or header[i]) and not self._holds_words(i)]
+            return at, self._named(kept)
         if width == 2:
             return 0, {1: ""}
         cause = f"has {width} columns, and which of them hold m/z and intensity is unclear"
@@ -156,6 +163,13 @@ class Layout:
         if len(mz) > 1 or any(map(_PROPERTY.fullmatch, header)) or not (mz or self.width > 2):
             return False
         return not any(header[: mz[0]]) if mz else not header[0] or self.is_profile(0)
+
+    def _holds_words(self, column: int) -> bool:
+        cells = [cell for row in self.rows for cell in row[column:][:1]]
+        words = [cell for cell in cells if cell.lower() not in MISSING]
+        return bool(words) and not any(
+            _NUMBER.match(cell) or _ERROR_CELL.match(cell) for cell in words
+        )
 
     def _named(self, columns: list[int]) -> dict[int, str]:
         return {i: "".join(self.names[i:][:1]) or f"column {i + 1}" for i in columns}
@@ -225,7 +239,9 @@ def find_layout(lines: list[str], anywhere: bool = False) -> Layout | None:
             under_header = bool(headers) and before[: len(header)] != header
             if _NUMBER.fullmatch(before[0]) or (under_header and _NUMBER.fullmatch(before[-1])):
                 first = content[at - 1][0]  # A faulty first point: parsing it will name the fault.
-        return Layout(first, delimiter, header, points, annotated=above[-1:] not in ([], [header]))
+        label = above[-1][0] if above[-1:] not in ([], [header]) and above[-1] else ""
+        annotated = label.lower() not in MISSING and label.replace(" ", "").isalpha()
+        return Layout(first, delimiter, header, points, annotated)
     return None
 
 

@@ -23,7 +23,7 @@ def peak_list(path, header, row="{mz},{height},{other},7", scale=1):
     path.parent.mkdir(parents=True, exist_ok=True)
     peaks = enumerate(zip(MZ, HEIGHT, strict=True), 1)
     lines = [row.format(i=i, mz=mz, height=h * scale, other=i % 3 + 1) for i, (mz, h) in peaks]
-    path.write_text("\n".join(filter(None, [header, *lines])) + "\n")
+    path.write_text("\n".join(filter(None, [header, *lines])) + "\n", "utf-8")
     return path
 
 
@@ -43,6 +43,7 @@ def found(path):
             "Mass (Da),Intensity (mV),Intensity (%),Area (mV),Area (%),S / N",
             "{mz},{height},1,2,3,4",
         ),
+        ("Mass \uff08Da\uff09,Intensity \uff08mV\uff09,Area", "{mz},{height},1"),
         ("m/z,Intensity (%),Intensity [a.u.]", "{mz},{other},{height}"),
         ("m/z,Area (%),Area (mV),Resolution", "{mz},{other},{height},500"),
     ],
