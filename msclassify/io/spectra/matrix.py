@@ -35,7 +35,7 @@ _POINT = re.compile(
     r"(?i)(?:(?:m[/_.]?z|mass|x|m)[\s_:=]*)?([-−]?\d[\d.,' e+-]*?)\s*(?:da)?(#\d+)?"
 )
 _LEAST_CORRELATION = 0.3
-"""Of neighbouring values, in the median row. MEASURED"""
+"""Of neighbouring values, in the median row. Public spectra give over 0.9, and noise 0."""
 _ROWS_TO_JUDGE = 50
 _TITLE_LINES = 20
 
