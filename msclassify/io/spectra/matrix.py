@@ -17,6 +17,7 @@ import pandas as pd
 
 from msclassify.arrays import Floats
 from msclassify.errors import InputError
+from msclassify.finding import Finding
 from msclassify.io.mz_axis import LEAST_POINTS, is_axis
 from msclassify.io.numerals import SEPARATOR, parse_row, thousands_mark
 from msclassify.io.rows import split_line
@@ -48,6 +49,7 @@ class Matrix:
     X: Floats
     notes: pd.DataFrame
     path: Path
+    findings: list[Finding]
 
     def scans(self) -> Iterator[Scan]:
         """One for each row."""
@@ -76,7 +78,13 @@ def matrix_in(table: FeatureTable, path: Path, mz: Floats | None = None) -> Matr
     if not stated and not _neighbours_agree(X):
         return None
     others = pd.DataFrame(table.X[:, ~points], table.samples.index, table.features.index[~points])
-    return Matrix(mz[points], X, as_text(pd.concat([table.samples, others], axis=1)), path)
+    return Matrix(
+        mz[points],
+        X,
+        as_text(pd.concat([table.samples, others], axis=1)),
+        path,
+        list(table.findings),
+    )
 
 
 def split_axis(value: Any) -> tuple[Floats, Any] | None:

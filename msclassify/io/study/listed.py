@@ -75,7 +75,9 @@ def matrix_study(matrix: Matrix, scratch: Path | None = None) -> StudyFiles:
     )
     sheet = notes.assign(**first, **{ORIGINS: ""}).reset_index(drop=True).astype(object)
     with scratch_folder(scratch) as folder:
-        return StudyFiles(sheet[list(dict.fromkeys([*first, *sheet]))], sources, [], None, folder)
+        return StudyFiles(
+            sheet[list(dict.fromkeys([*first, *sheet]))], sources, matrix.findings, None, folder
+        )
 
 
 def _of_spectra(spectra: Sequence[Spectrum]) -> tuple[list[Source], pd.DataFrame, list[int]]:

@@ -15,6 +15,7 @@ from msclassify.io.spectra.mass_lists import peak_list_titles
 from msclassify.io.spectra.registry import MATRIX, SUFFIXES, TEXT, WORKBOOK, format_of
 from msclassify.io.spectra.text import NoPeaks, without_points
 from msclassify.io.spectra.text_layout import find_layout, first_lines
+from msclassify.io.tables.software.recognition import is_of_software
 from msclassify.io.text import suffix
 
 _FILE_HEADER = re.compile(r"""(?im)(^|[,;\t|])[ "]*file[ "]*($|[,;\t|])""")
@@ -36,6 +37,8 @@ def holds_spectra(
         return True
     if format not in (TEXT, WORKBOOK):
         return format is not None or (suffix(input) in SUFFIXES and not _is_consensus(input))
+    if is_of_software(input):
+        return False
     try:
         if format is TEXT:
             return _text_holds_spectra(input, samples)

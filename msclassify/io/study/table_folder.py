@@ -12,10 +12,11 @@ from msclassify.io.sheet import SHEET_NAMES, find_sheet
 from msclassify.io.spectra.folder import candidates, is_spectrum, passed_over, spectra_in
 from msclassify.io.spectra.registry import MATRIX, TABLE_SUFFIXES, format_of
 from msclassify.io.study.recognition import holds_spectra, lists_files
+from msclassify.io.tables.software.recognition import is_of_software
 from msclassify.io.text import suffix
 from msclassify.phrases import listing
 
-_DELIMITED = (".csv", ".tsv", ".txt", ".tab", *WORKBOOKS)
+_DELIMITED = (".csv", ".tsv", ".txt", ".tab", ".mztab", *WORKBOOKS)
 _MOST_FILES = 12
 _ROWS_TO_JUDGE = 30
 
@@ -77,6 +78,8 @@ def _shape(path: Path) -> str:
         return "table"
     if lists_files(path):
         return "sheet"
+    if is_of_software(path):
+        return "table"
     try:
         rows = [cells for _, cells in islice(read_rows(path), _ROWS_TO_JUDGE)]
     except InputError:
