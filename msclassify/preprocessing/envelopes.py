@@ -33,7 +33,7 @@ class Envelopes(Record, kind="envelopes"):
     @property
     def joins_peaks(self) -> bool:
         """Or else it only leaves out chemical noise."""
-        return len(self.peak) > self.feature[-1] + 1
+        return bool(len(self.peak) > self.feature[-1] + 1)
 
     def apply(self, values: Floats) -> Floats:
         """From rows of the common peaks to rows of the features."""

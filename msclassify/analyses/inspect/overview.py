@@ -29,6 +29,7 @@ from msclassify.io.origins import ORIGINS
 from msclassify.io.sheet import find_sheet
 from msclassify.io.spectra import matrix, read_spectra
 from msclassify.io.spectra.columns import Columns, StatedColumns
+from msclassify.io.spectra.modes import modes_in
 from msclassify.io.study import StudyFiles, find_study, holds_spectra, matrix_study
 from msclassify.io.study.modes import split_modes
 from msclassify.io.study.recognition import lists_files
@@ -130,9 +131,10 @@ def _output_folder(path: Path) -> Overview:
 
 def _file(path: Path, columns: Columns | None) -> Overview:
     shown: list[Spectrum] = []
-    count = 0
+    count, modes = 0, Counter[str]()
     for count, spectrum in enumerate(read_spectra(path, columns=columns), 1):
         shown += [spectrum] if count <= _SHOWN else []
+        modes.update(sorted(modes_in(spectrum.metadata) - {"ms1"}))
     facts: Facts = {"holds": "raw spectra", "spectra": count}
     if shown:
         facts |= {
@@ -140,6 +142,8 @@ def _file(path: Path, columns: Columns | None) -> Overview:
             + " ..." * (count > _SHOWN)
         }
         facts |= _about_raw(shown, count)
+    if modes:
+        facts["modes"] = listing(f"{mode} ({n:,})" for mode, n in modes.items())
     named = [(f"{i}. {s.metadata['name']}", s) for i, s in enumerate(shown, 1)]
     return facts, lambda: Traces(dict(named))
 

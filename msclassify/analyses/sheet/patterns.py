@@ -7,7 +7,7 @@ import pandas as pd
 
 from msclassify.errors import InputError
 from msclassify.io.sheet import column, header_names, is_unknown
-from msclassify.io.spectra.bruker import split_path
+from msclassify.io.spectra.bruker_paths import split_path
 from msclassify.phrases import listing
 
 _FIELD = r"\{([^{}]+)\}"

@@ -38,7 +38,7 @@ from msclassify.io.study import driams, joining, nearby_sheet
 from msclassify.io.study.modes import in_modes, of_one_mode, split_modes
 from msclassify.io.study.naming import name_sources
 from msclassify.io.study.recognition import lists_files
-from msclassify.io.study.sources import Source, sources_among, unpacked
+from msclassify.io.study.sources import Listing, Source, unpacked
 from msclassify.phrases import listing
 
 
@@ -348,8 +348,10 @@ class _Search:
         return spectra
 
     def _sources(self, files: list[str], named: Container[str] = ()) -> list[Source]:
-        paths = {file: self.root / file for file in files}
-        sources, findings = sources_among(paths, self.scratch, named, self.columns)
+        found = Listing(self.scratch, self.columns, named)
+        for file in files:
+            found.add(file, self.root / file)
+        sources, findings = found.finished()
         if not sources:
             raise no_spectra(self.input, self.root)
         self.findings += [finding for finding in findings if finding not in self.findings]

@@ -14,7 +14,7 @@ from msclassify.finding import Finding
 from msclassify.io.origins import ORIGINS, marked
 from msclassify.io.sheet import IN_MEMORY, Samples, as_frame, by_position, load_sheet, path_of
 from msclassify.io.spectra.columns import StatedColumns
-from msclassify.io.spectra.folder import no_spectra, passed_over, spectra_in
+from msclassify.io.spectra.folder import no_spectra, spectra_in
 from msclassify.io.spectra.matrix import Matrix
 from msclassify.io.spectra.modes import modes_in
 from msclassify.io.spectra.openms import experiment_scans
@@ -23,7 +23,7 @@ from msclassify.io.study.file_index import FileIndex
 from msclassify.io.study.finding import StudyFiles, scratch_folder
 from msclassify.io.study.modes import of_one_mode
 from msclassify.io.study.naming import name_sources
-from msclassify.io.study.sources import Source, sources_among, sources_of
+from msclassify.io.study.sources import Listing, Source, sources_of
 from msclassify.phrases import listing, unique_names
 from msclassify.spectrum import Spectrum, is_openms
 
@@ -123,17 +123,22 @@ def _of_paths(
     paths = [Path(os.path.abspath(path)) for path in given]  # noqa: PTH100 (links keep their names)
     if lost := [path for path in paths if not path.exists()]:
         raise InputError(f"no such file or folder: {listing(lost)}")
-    root, sources, item = Path(os.path.commonpath([path.parent for path in paths])), [], []
-    for number, path in enumerate(paths):
-        inside, others = spectra_in(path, columns) if path.is_dir() else ([""], {})
-        files = [path / file for file in inside]
-        if not files:
-            raise no_spectra(path)
-        named = {file.relative_to(root).as_posix(): file for file in files}
-        found, notes = sources_among(named, Path(scratch.name), columns=columns)
-        sources += found
-        item += [number] * len(found)
-        findings += notes + passed_over({f"{path.name}/{f}": kind for f, kind in others.items()})
+    root, item = Path(os.path.commonpath([path.parent for path in paths])), list[int]()
+    names = [path.relative_to(root).as_posix() for path in paths]
+    found = Listing(Path(scratch.name), columns, set(names))
+    for number, (name, path) in enumerate(zip(names, paths, strict=True)):
+        if path.is_dir():
+            files, others = spectra_in(path, columns)
+            found.others |= {f"{name}/{file}": kind for file, kind in others.items()}
+            for file in files:
+                found.add(f"{name}/{file}", path / file)
+        else:
+            found.add(name, path)
+        if len(found.sources) == len(item):
+            raise found.runs[-1] if found.runs else no_spectra(path)
+        item += [number] * (len(found.sources) - len(item))
+    sources, notes = found.finished()
+    findings += notes
     return sources, name_sources(sources, root.parts, join_files=False), item
 
 

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Container, Iterable, Mapping
+from collections.abc import Container, Iterable
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from tempfile import mkdtemp
@@ -88,20 +88,12 @@ def _not_profiling(cause: str) -> NotProfiling:
     )
 
 
-def sources_among(
-    files: Mapping[str, Path],
-    scratch: Path,
-    required: Container[str] = (),
-    columns: StatedColumns | None = None,
-) -> tuple[list[Source], list[Finding]]:
-    """The spectra of a study's files, and what a reader should know of how they were chosen."""
-    found = _Listing(scratch, columns, required)
-    for file, path in files.items():
-        found.add(file, path)
-    return found.finished()
+class Listing:
+    """The spectra of a study's files. A stray LC-MS run is passed over, unless it is ``required``.
 
+    Some files can be judged only beside the others, so the result comes from ``finished``.
+    """
 
-class _Listing:
     def __init__(
         self, scratch: Path, columns: StatedColumns | None, required: Container[str]
     ) -> None:
@@ -113,6 +105,7 @@ class _Listing:
         self.others: dict[str, str] = {}
 
     def add(self, file: str, path: Path) -> None:
+        """List one file or archive, which the study calls ``file``."""
         found: list[Source] = []
         try:
             found = (
@@ -160,6 +153,7 @@ class _Listing:
         return []
 
     def finished(self) -> tuple[list[Source], list[Finding]]:
+        """The spectra, and what a reader should know of how they were chosen."""
         if len(self.runs) > len(self.sources):
             raise self.runs[0]
         self._refuse_recurring_headers()

@@ -100,6 +100,8 @@ def test_words_that_head_every_file_are_no_spectra(tmp_path):
         peak_list(tmp_path / f"replicates/{name}.csv", "m/z,rep1,rep2,rep3")
     with pytest.raises(InputError, match=r"2 'Hoehe'.*--columns"):
         found(tmp_path / "words")
+    with pytest.raises(InputError, match="--columns"):
+        ms.open_dataset(sorted(tmp_path.glob("words/*")))
     assert len(found(tmp_path / "replicates")[0]) == 6
     assert len(points(tmp_path / "words", columns="mz=1,intensity=2-4")) == 6
 

@@ -77,6 +77,7 @@ def test_the_polarities_of_one_file_are_named_and_chosen(tmp_path, write):
         ms.open_dataset(path)
     with pytest.raises(InputError, match="two kinds"):
         ms.open_dataset(read_spectra(path))
+    assert ms.inspect(path)["modes"] == "positive (2), negative (2)"
     data = ms.open_dataset(path / "negative", pd.Series({"A1": "x", "A2": "y"}), jobs=1)
     alone = ms.open_dataset([ms.Spectrum(MZ, intensity(i)) for i in (1, 3)], jobs=1)
     assert list(data.content) == list(alone.content) and list(data.sheet["class"]) == ["x", "y"]
