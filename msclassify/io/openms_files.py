@@ -1,6 +1,5 @@
 """Files that OpenMS reads for us. pyopenms takes long to import, so that waits until one is met."""
 
-import sqlite3
 from contextlib import closing
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -63,6 +62,8 @@ def _check_xml(path: Path, format: str) -> None:
 
 
 def _check_database(copy: Path, path: Path) -> None:
+    import sqlite3  # No other input needs it.
+
     try:
         with closing(sqlite3.connect(copy)) as database:
             database.execute("SELECT 1 FROM SPECTRUM, DATA, RUN LIMIT 1")

@@ -17,6 +17,7 @@ HEAVY = {
     "jinja2",
     "joblib",
     "pyopenms",
+    "sqlite3",
     "scipy.io",
     "scipy.stats",
     "scipy.special",
