@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from msclassify.arrays import Ints, means_by
+from msclassify.arrays import Floats, Ints, means_by
 from msclassify.design.evidence import FEWEST_JUDGED, MANY, Evidence, Joining
 from msclassify.design.groupings import Grouping, name_order, stretches, without_catch_all
 from msclassify.design.inference import Inference
@@ -23,6 +23,8 @@ from msclassify.validation.drift import runs_p
 # subjects they were below 0.19, or 0.3 where animals shared experiments. Hidden replicates gave
 # 0.21 to 0.6.
 _DISTINCT, _DISTINCT_BEYOND_REPLICATES = 0.2, 0.35
+# Large groups within a class join nothing, so they need less. Public studies stayed below 0.16.
+_DISTINCT_SITES = 0.17
 _WITH_CLASS_P = 0.01
 
 
@@ -67,15 +69,21 @@ def find_look_alikes(evidence: Evidence, subject: Ints) -> LookAlikes:
     return LookAlikes(together, broad.joined, inferred)
 
 
-def _clustered(evidence: Evidence, subject: Ints) -> Iterator[list[Grouping]]:
+def _clustered(evidence: Evidence, subject: Ints) -> tuple[list[Grouping], list[Grouping]]:
     unit = evidence.within_classes(subject)
     first, R = np.unique(unit, return_index=True)[1], means_by(evidence.residuals, unit)
     least = _DISTINCT_BEYOND_REPLICATES if len(first) < 0.75 * len(evidence.sheet) else _DISTINCT
     y = evidence.y[first]
-    # A subject is of one class, but a site may have them all.
-    for profiles, stratum in ((flattened(R), y), (R, np.zeros_like(y))):
+
+    def found(profiles: Floats, stratum: Ints, needed: float) -> list[Grouping]:
         group, width = clusters(profiles, y, stratum)
-        yield [Grouping("the likeness of their measurements", group[unit])] * (width >= least)
+        return [Grouping("the likeness of their measurements", group[unit])] * (width >= needed)
+
+    # A subject is of one class. A site may have them all or, if no batch names it, just one.
+    large = found(R, np.zeros_like(y), least)
+    if not (large or evidence.batch.any()):
+        large = found(R, y, _DISTINCT_SITES)
+    return found(flattened(R), y, least), large
 
 
 def _suggested(evidence: Evidence) -> Iterator[Grouping]:

@@ -49,7 +49,8 @@ def check_look_alikes(
     """
     by_group = replace(design, batch=group)
     if by_group.counts.max(axis=1).sum() > (1 - _MIXED) * by_group.counts.sum():
-        estimates = headline(unseen, replace(design, subject=group))
+        # Counting groups is cautious enough, so the allowances for cross-validation are left out.
+        estimates = headline(replace(unseen, growth=1.0), replace(design, subject=group))
         return BeyondLookAlikes(estimates, beats_guessing(estimates, design.k))
     estimates = headline(unseen, by_group)
     within = headline(usual, by_group) if by_group.stratified else estimates
