@@ -11,6 +11,8 @@ from msclassify.version import __version__
 if TYPE_CHECKING:
     from msclassify.analyses.adapt.command import adapt
     from msclassify.analyses.adapt.result import AdaptationResult
+    from msclassify.analyses.compare.command import compare
+    from msclassify.analyses.compare.result import ComparisonResult
     from msclassify.analyses.discover.command import discover
     from msclassify.analyses.discover.estimate_error import estimate_error
     from msclassify.analyses.discover.result import DiscoveryResult
@@ -40,6 +42,7 @@ if TYPE_CHECKING:
 
 _HOMES = {
     "AdaptationResult": "analyses.adapt.result",
+    "ComparisonResult": "analyses.compare.result",
     "Dataset": "dataset",
     "DiscoveryResult": "analyses.discover.result",
     "EvaluationResult": "analyses.evaluate.result",
@@ -53,6 +56,7 @@ _HOMES = {
     "Spectrum": "spectrum",
     "adapt": "analyses.adapt.command",
     "build_library": "analyses.library.build",
+    "compare": "analyses.compare.command",
     "discover": "analyses.discover.command",
     "draft_sheet": "analyses.sheet.command",
     "estimate_error": "analyses.discover.estimate_error",
@@ -75,6 +79,7 @@ _HOMES = {
 }
 __all__ = [
     "AdaptationResult",
+    "ComparisonResult",
     "Dataset",
     "DiscoveryResult",
     "EvaluationResult",
@@ -89,6 +94,7 @@ __all__ = [
     "__version__",
     "adapt",
     "build_library",
+    "compare",
     "discover",
     "draft_sheet",
     "estimate_error",

@@ -58,6 +58,8 @@ def _headline(summary: dict[str, Any]) -> tuple[str, str, str]:
         verdict, tone = _STRUCTURES[summary["structure"]]
         weak = tone == "supported" and (summary["silhouette"] or 1) < 0.25
         return "explore", verdict.replace("clusters", "weak clusters") if weak else verdict, tone
+    if summary["kind"] == "compare":
+        return "compare", summary["headline"], "confounded" * summary["confounded"]
     if summary["kind"] == "labels":
         good = sum(row["panel"]["verdict"] == "supported" for row in summary["labels"])
         return "labels", f"{good} of {len(summary['labels'])} labels supported", ""

@@ -12,6 +12,7 @@ from msclassify.cli import options as o
 from msclassify.cli import show
 from msclassify.cli.adapt import adapt
 from msclassify.cli.app import browser_app
+from msclassify.cli.compare import compare
 from msclassify.cli.discover import discover
 from msclassify.cli.explore import explore
 from msclassify.cli.head_start import start_workers
@@ -44,7 +45,7 @@ def _root(
     pass
 
 
-for _command in (discover, explore, library, identify, adapt, sheet):
+for _command in (discover, compare, explore, library, identify, adapt, sheet):
     app.command()(_command)
 app.command("app")(browser_app)
 

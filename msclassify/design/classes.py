@@ -155,7 +155,8 @@ def check_sizes(
         raise UnusableLabel(
             f"too few subjects: each class needs {least} usable ones for these folds, but "
             f"{listing(small, 20)}",
-            f"{' or '.join(advice) or 'more subjects are needed'}{note}",
+            f"{' or '.join(advice) or 'more subjects are needed'}. To see which peaks differ, "
+            f"without a model, `msclassify compare` needs only two subjects a class{note}",
         )
 
 
@@ -217,16 +218,18 @@ def per_sample(sheet: pd.DataFrame, name: str, named: Sequence[str] = ()) -> Arr
     return np.array([known.get(sample, "") for sample in sheet["sample"]], dtype=object)
 
 
+def control_among(names: Sequence[str]) -> str | None:
+    """The one class whose name says that the others are set against it, if there is one."""
+    for pattern in _NEGATIVE:
+        if found := [n for n in names if re.search(pattern, n.lower().replace("_", " "))]:
+            return found[0] if len(found) == 1 else None
+    return None
+
+
 def _positive(names: list[str]) -> str | None:
     if len(names) != 2:
         return None
     if pair := resistant_and_susceptible(names):
         return names[pair[0]]
-    words = [name.lower().replace("_", " ") for name in names]
-    if all(re.search(_NEGATIVE[0], word) for word in words):
-        return None
-    for pattern in _NEGATIVE:
-        others = [n for n, w in zip(names, words, strict=True) if not re.search(pattern, w)]
-        if len(others) == 1:
-            return others[0]
-    return None
+    control = control_among(names)
+    return names[1 - names.index(control)] if control else None

@@ -11,6 +11,7 @@ from msclassify import progress
 from msclassify.parallel import Workers
 
 if TYPE_CHECKING:
+    from msclassify.report.style import Drawings
     from msclassify.results.plots import Plots
 
 # matplotlib takes half a second to import, so it waits until something is to be drawn.
@@ -52,6 +53,19 @@ def write(folder: Path, page: Page, plots: "Plots | None", workers: Workers | No
     """
     with writing(folder, page, plots, workers):
         pass
+
+
+def write_own(
+    folder: Path, package: str, template: str, facts: Mapping[str, Any], drawings: "Drawings"
+) -> None:
+    """As ``write``, for a job that has its own ``drawings``, and its methods in ``steps``."""
+    from msclassify.report.methods_text import input_sentences, methods_text
+    from msclassify.report.page import write_report
+    from msclassify.report.pictures import pictures_of
+
+    progress.note("Writing the report")
+    page = Page(package, template, facts, methods_text([input_sentences(facts)], facts))
+    write_report(folder, page, pictures_of(drawings))
 
 
 @contextmanager

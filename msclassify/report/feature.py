@@ -13,6 +13,7 @@ from msclassify.report.style import (
     GREY,
     HALF,
     INK,
+    PALE,
     RED,
     WIDE,
     canvas,
@@ -33,10 +34,12 @@ def feature_figure(
     unit: str,
     compared: int,
     peak: tuple[Profiles, float, float] | None = None,
+    subject: Ints | None = None,
 ) -> Figure:
     """``peak`` adds a zoom: the spectra, and the m/z and width in Da of the feature's window.
 
-    Where there are more classes than colours, only the class ``compared`` gets one.
+    Where there are more classes than colours, only the class ``compared`` gets one. Lines join the
+    values of one ``subject``.
     """
     names, k = labels(classes), len(classes)
     colours = (
@@ -50,11 +53,14 @@ def feature_figure(
     else:
         figure, (axes,) = canvas(HALF, height, margins=(room, 0.45, 0.15, 0.08))
     # Golden-ratio steps spread the points evenly, the same way every time.
-    present = np.unique(y)
+    present, row = np.unique(y), y.astype(float)
     for r in present:
-        own = values[y == r]
-        spread = 0.6 * ((0.5 + 0.618034 * np.arange(len(own))) % 1 - 0.5)
-        dots(axes, own, r + spread, len(values), color=colours[r])
+        row[y == r] += 0.6 * ((0.5 + 0.618034 * np.arange((y == r).sum())) % 1 - 0.5)
+        dots(axes, values[y == r], row[y == r], len(values), color=colours[r])
+    if subject is not None:
+        turn = np.lexsort((y, subject))
+        ends = np.column_stack([turn[:-1], turn[1:]])[np.diff(subject[turn]) == 0]
+        axes.plot(values[ends].T, row[ends].T, color=PALE, linewidth=0.5, zorder=1)
     medians = [np.median(values[y == r]) for r in present]
     axes.vlines(medians, present - 0.4, present + 0.4, color=INK, linewidth=1.3, zorder=3)
     axes.set_yticks(range(k), names)

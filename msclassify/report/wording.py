@@ -16,7 +16,7 @@ def number(value: float | None, form: str = ".3f") -> str:
     return "−" + text[1:] if text.startswith("-") else text
 
 
-def interval(figure: Mapping[str, float] | None, form: str = ".3f", gap: str = " ") -> str:
+def interval(figure: Mapping[str, Any] | None, form: str = ".3f", gap: str = " ") -> str:
     """An estimate with its limits."""
     if not figure:
         return _UNKNOWN

@@ -5,7 +5,8 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import asdict
 from pathlib import Path
-from typing import Any
+from types import GenericAlias
+from typing import Any, TypeVar
 
 import pandas as pd
 from pydantic import ConfigDict, TypeAdapter
@@ -16,6 +17,7 @@ from msclassify.io.hdf5 import check_stamp, open_hdf5, stamp
 from msclassify.io.hdf5_writing import create_hdf5
 from msclassify.results.plots import Plots
 
+P = TypeVar("P")
 FORMAT, VERSION = "msclassify-results", 1
 #: Before 0.3.0, results.json had no ``kind``. Each had one of these keys, or else is evaluate's.
 _KIND_BY_KEY = {"verdict": "discover", "labels": "labels", "structure": "explore"}
@@ -33,7 +35,7 @@ def saved_summary(folder: Path) -> Iterator[dict[str, Any]]:
     if not (path := folder / "results.json").is_file():
         raise InputError(
             f"{folder} holds no results.json",
-            "give the output of discover, evaluate or explore",
+            "give the output of discover, evaluate, explore or compare",
             file=folder,
         )
     try:
@@ -58,14 +60,21 @@ def save_plots(folder: Path, plots: Plots, held_out: pd.DataFrame | None) -> Non
             write_element(file, "held_out", held_out)
 
 
+def as_plots(kind: type[P], fields: Mapping[str, Any]) -> P:
+    """A dataclass of arrays and frames, from the dictionary that results.h5 holds."""
+    # pydantic takes no settings for a bare dataclass, but it does for a tuple of one.
+    wrapped: Any = GenericAlias(tuple, (kind,))
+    reader = TypeAdapter[tuple[P]](wrapped, config=ConfigDict(arbitrary_types_allowed=True))
+    return reader.validate_python([fields])[0]
+
+
 def saved_plots(folder: Path) -> tuple[Plots, pd.DataFrame | None]:
     """The inverse of ``save_plots``. A folder of 0.1.0 has no such file."""
     if not (path := folder / "results.h5").exists():
         return Plots(), None
     with open_hdf5(path) as file:
         check_stamp(file, FORMAT, VERSION)
-        reader = TypeAdapter(tuple[Plots], config=ConfigDict(arbitrary_types_allowed=True))
-        (plots,) = reader.validate_python([read_element(file["plots"])])
+        plots = as_plots(Plots, read_element(file["plots"]))
         held_out = (
             read_element(file["held_out"]).reset_index(drop=True) if "held_out" in file else None
         )

@@ -8,6 +8,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from msclassify import progress
+from msclassify.errors import InputError
 from msclassify.store import ownership
 from msclassify.store.lock import sole_use
 from msclassify.store.ownership import Inputs, mark, read_listing, unchanged, write_listing
@@ -18,6 +19,14 @@ _PUBLISHING = ".publishing"
 # Where the run's settings go if the folder's own were its input.
 _SECOND_NAMES = {"config.toml": "config_used.toml"}
 _LISTING = "msclassify_files.json"
+
+
+def refuse_model_in(folder: Path | None) -> None:
+    """For a job that makes no model: its files would replace those that describe one."""
+    if folder and (folder / "model.h5").exists():
+        raise InputError(
+            f"{folder} holds a model", "choose another output folder", file=folder, option="out"
+        )
 
 
 @contextmanager

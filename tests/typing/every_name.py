@@ -48,13 +48,22 @@ if result.performance and (auc := result.performance["auc"]):
     assert_type(auc["estimate"], float)
 assert_type(
     ms.load_result("out"),
-    ms.DiscoveryResult | ms.EvaluationResult | ms.ExplorationResult | ms.LabelsResult,
+    ms.ComparisonResult
+    | ms.DiscoveryResult
+    | ms.EvaluationResult
+    | ms.ExplorationResult
+    | ms.LabelsResult,
 )
 
 explored = ms.explore("study", where=["site=A"], clusters=3, method="k-means", identical=0.9)
 assert_type(explored.structure, Literal["clusters", "batches", "none"])
 assert_type(explored.similarity, pd.DataFrame)
 assert_type(explored.summary["clusters"][0]["markers"][0]["auc"], float)
+
+compared = ms.compare("study", trend="dose", batch="plate")
+assert_type(compared, ms.ComparisonResult)
+assert_type(compared.statistics, pd.DataFrame)
+assert_type(compared.summary["top"][0]["q"], float)
 
 drugs = ms.discover(table, label=["oxacillin", "cefoxitin"], merge="I=R", where="site=A")
 assert_type(drugs, ms.LabelsResult)

@@ -9,12 +9,11 @@ from typing import Literal
 import numpy as np
 import pandas as pd
 
-from msclassify.analyses.explore.columns import asked_orders
 from msclassify.analyses.explore.files import EXPLORATION_FILES, write_exploration
-from msclassify.analyses.explore.page import write_exploration_report
 from msclassify.analyses.explore.result import ExplorationResult
 from msclassify.analyses.explore.settings import Exploration
 from msclassify.analyses.explore.steps import Explored, exploration_result
+from msclassify.analyses.trends.order import asked_orders
 from msclassify.arrays import Mask
 from msclassify.config.file import ConfigSource, load_config, one_or_more
 from msclassify.core.clustering.partition import ClusterMethod
@@ -22,11 +21,11 @@ from msclassify.dataset import Input, Request, open_for
 from msclassify.dataset.measurements import of_the_study
 from msclassify.dataset.own_stores import own_stores
 from msclassify.design import where as choosing
-from msclassify.errors import InputError
 from msclassify.io.sheet import Samples
 from msclassify.io.tables import Orientation
 from msclassify.parallel import Workers
-from msclassify.store.folder import staging
+from msclassify.report import write_own
+from msclassify.store.folder import refuse_model_in, staging
 
 
 def explore(
@@ -78,10 +77,7 @@ def explore(
         clusters, method, one_or_more(where), batch, one_or_more(trend), identical, seed, group
     )
     tables, folder = load_config(config), None if out is None else Path(out)
-    if folder and (folder / "model.h5").exists():
-        raise InputError(
-            f"{folder} holds a model", "choose another output folder", file=folder, option="out"
-        )
+    refuse_model_in(folder)
     named = [*choosing.where_columns(settings.where), *settings.columns]
     read, stores = own_stores(input, folder)
     writes = [*EXPLORATION_FILES, *["report.html"] * report, *["features.h5ad"] * stores]
@@ -101,7 +97,7 @@ def explore(
         if folder is not None:
             write_exploration(stage, result)
             if report:
-                write_exploration_report(stage, result)
+                write_own(stage, __package__, "explore.html", result.summary, result._drawings())
             if stores:
                 data.write(stage, study.store)
     return result

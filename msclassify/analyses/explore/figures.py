@@ -13,7 +13,9 @@ from scipy.cluster.hierarchy import leaves_list
 
 from msclassify.analyses.explore.dendrogram import dendrogram_figure
 from msclassify.analyses.explore.result import ExplorationResult
-from msclassify.analyses.explore.summary import CountScore, Trend
+from msclassify.analyses.explore.summary import CountScore
+from msclassify.analyses.trends.figure import trend_figure
+from msclassify.analyses.trends.order import Order
 from msclassify.arrays import Floats, Ints
 from msclassify.report.style import (
     BLUE,
@@ -25,7 +27,6 @@ from msclassify.report.style import (
     Drawings,
     canvas,
     colour,
-    dots,
     labels,
     legend,
     room_for,
@@ -68,9 +69,12 @@ def cluster_drawings(result: ExplorationResult) -> Drawings:
         drawings["markers"] = partial(markers_figure, scores, samples.iloc[shown])
     for number, trend in enumerate(summary["trends"][:_MOST_TRENDS], 1):
         if trend["n_significant"] or trend["steps"]:
-            along = plots.orders[trend["column"]].to_numpy()
+            along = Order(
+                plots.orders[trend["column"]].to_numpy(), trend["steps"], trend["in_days"]
+            )
+            notes = {f["feature"]: f"rho = {f['correlation']:.2f}" for f in trend["strongest"]}
             drawings[f"trend-{number}"] = partial(
-                trend_figure, trend, along, plots.values, summary["unit"]
+                trend_figure, trend["column"], along, plots.values, notes, summary["unit"]
             )
     return drawings
 
@@ -190,32 +194,4 @@ def silhouette_figure(samples: pd.DataFrame) -> Figure:
     axes.set_yticks(list(ticks), list(ticks.values()), size=7)
     lowest = min(samples["silhouette"].min(), 0) - 0.05
     axes.set(xlabel="Silhouette", ylabel="Cluster", xlim=(lowest, 1), ylim=(start, -0.01 * start))
-    return figure
-
-
-@styled()
-def trend_figure(trend: Trend, along: Floats, values: pd.DataFrame, unit: str) -> Figure:
-    """The features that follow a column most closely, with a line through their medians."""
-    known, strongest = ~np.isnan(along), trend["strongest"]
-    x, rows = along[known], -(-len(strongest) // 3)
-    few = len(np.unique(x)) <= 10
-    stretch = x if few else pd.qcut(x, 6, labels=False, duplicates="drop")
-    figure, panels = canvas(WIDE, 0.3 + 1.9 * rows, rows, 3)
-    titles = labels(each["feature"] for each in strongest)
-    for axes, each, title in zip(panels, strongest, titles, strict=False):
-        y = values[each["feature"]].to_numpy()[known]
-        dots(axes, x, y, len(x), ms=3)
-        middle = pd.DataFrame({"x": x, "y": y}).groupby(stretch).median()
-        axes.plot(middle["x"], middle["y"], color=RED)
-        axes.set_title(f"{title}, rho = {each['correlation']:.2f}", size=8)
-        axes.locator_params(nbins=4)
-        if steps := labels(trend["steps"]):
-            crowded = len(steps) * room_for(steps) > 2.2
-            axes.set_xticks(range(len(steps)), steps, rotation=90 * crowded)
-    for axes in panels[len(strongest) :]:
-        axes.set_visible(False)
-    figure.supxlabel(
-        labels([trend["column"]])[0] + " (days from the first)" * trend["in_days"], size=9
-    )
-    figure.supylabel(unit, size=9)
     return figure

@@ -5,7 +5,6 @@ import io
 from pathlib import Path
 
 import numpy as np
-from pydantic import ConfigDict, TypeAdapter
 
 from msclassify import progress
 from msclassify.analyses.explore.result import (
@@ -19,7 +18,7 @@ from msclassify.io.elements import read_element, write_element
 from msclassify.io.hdf5 import check_stamp, open_hdf5, stamp
 from msclassify.io.hdf5_writing import create_hdf5
 from msclassify.io.spreadsheet import guard, read_csv, write_csv
-from msclassify.results.files import save_summary, saved_summary
+from msclassify.results.files import as_plots, save_summary, saved_summary
 
 FORMAT, VERSION = "msclassify-exploration", 1
 _TABLES = ("clusters", "markers", "trends")
@@ -71,8 +70,7 @@ def read_exploration(folder: Path) -> ExplorationResult:
     clusters, markers, trends = (read_csv(folder / f"{n}.csv", _TEXT_COLUMNS) for n in _TABLES)
     with open_hdf5(folder / "results.h5") as file:
         check_stamp(file, FORMAT, VERSION)
-        reader = TypeAdapter(tuple[ClusterPlots], config=ConfigDict(arbitrary_types_allowed=True))
-        (plots,) = reader.validate_python([read_element(file["plots"])])
+        plots = as_plots(ClusterPlots, read_element(file["plots"]))
         names = list(read_element(file["samples"]))
     # Someone may have sorted the file in a spreadsheet, and the tree counts on the order.
     if sorted(clusters.get("sample", ())) != sorted(names):

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from numbers import Integral, Real
 from typing import Literal
 
+from msclassify.analyses.trends.order import trend_column
 from msclassify.config.discovery import Discovery
 from msclassify.errors import InputError
 
@@ -52,4 +53,4 @@ class Exploration:
     def columns(self) -> list[str]:
         """Those that ``group``, ``batch`` and ``trend`` name."""
         named = Discovery(label="", group=self.group or "", batch=self.batch).columns
-        return [*named, *(option.partition("=")[0].strip() for option in self.trend)]
+        return [*named, *map(trend_column, self.trend)]

@@ -10,7 +10,7 @@ import pandas as pd
 from scipy.stats import false_discovery_control
 
 from msclassify.analyses.explore import wording
-from msclassify.analyses.explore.columns import Order, groupings, orders
+from msclassify.analyses.explore.columns import groupings, orders
 from msclassify.analyses.explore.result import (
     ClusterPlots,
     ExplorationResult,
@@ -19,6 +19,7 @@ from msclassify.analyses.explore.settings import Exploration
 from msclassify.analyses.explore.summary import as_summary
 from msclassify.analyses.quality.measures import unit_of
 from msclassify.analyses.quality.views import principal_view
+from msclassify.analyses.trends.order import Order
 from msclassify.arrays import Array, Floats, Ints, means_by
 from msclassify.config.discovery import Discovery
 from msclassify.config.file import Config

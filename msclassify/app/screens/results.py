@@ -15,6 +15,7 @@ KINDS = {
     "discover": "Panel",
     "labels": "Panels",
     "explore": "Clusters",
+    "compare": "Comparison",
     "evaluate": "Test of a model",
 }
 

@@ -31,6 +31,7 @@ _OURS = (
     "results.h5",
     "markers.csv",
     "trends.csv",
+    "contrasts.csv",
     "similarity.csv",
 )
 _CLUTTER = (".", "~$", "__MACOSX", "$RECYCLE.BIN", "System Volume Information")

@@ -1,0 +1,1 @@
+"""``compare``: which features differ between classes, or follow a column."""

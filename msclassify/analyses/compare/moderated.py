@@ -1,0 +1,105 @@
+"""Moderated t and F (Smyth 2004): each feature's variance borrows from those of all the others."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import stats
+from scipy.linalg import orth
+from scipy.optimize import brentq
+from scipy.special import digamma, polygamma
+
+from msclassify.arrays import Floats
+
+_ROUNDING = 1e-9
+"""A residual of this share of the values' size is what arithmetic leaves of an exact fit."""
+
+
+def without(nuisance: Floats, values: Floats) -> Floats:
+    """What the columns of ``nuisance`` leave unexplained of each column of ``values``."""
+    basis = orth(nuisance, rcond=_ROUNDING)
+    return np.asarray(values - basis @ (basis.T @ values))
+
+
+def rank(*blocks: Floats) -> int:
+    """The number of independent columns in the blocks, side by side."""
+    return int(orth(np.column_stack(blocks), rcond=_ROUNDING).shape[1])
+
+
+@dataclass(frozen=True, eq=False)
+class ModeratedFit:
+    """``effects`` are tested columns by features, and ``unscaled`` is their covariance over that of
+    one value. ``variance`` is each feature's, after the prior has had its say.
+
+    The residuals have ``residual_df`` degrees of freedom, and the prior is worth ``prior_df`` more.
+    """
+
+    effects: Floats
+    unscaled: Floats
+    variance: Floats
+    residual_df: int
+    prior_df: float
+    prior_variance: float
+
+    @classmethod
+    def of(cls, X: Floats, tested: Floats, nuisance: Floats) -> "ModeratedFit":
+        """``X`` is subjects by features. ``nuisance`` has the intercept, and may repeat itself."""
+        df = len(X) - rank(tested, nuisance)
+        tested, values = without(nuisance, tested), without(nuisance, X)
+        unscaled = np.linalg.inv(tested.T @ tested)
+        effects = unscaled @ tested.T @ values
+        own = ((values - tested @ effects) ** 2).sum(axis=0) / df
+        exact = _ROUNDING * np.abs(X).max(axis=0)
+        effects[np.abs(effects) <= exact] = 0
+        # A feature without any scatter is constant or filled in, and says nothing of the others.
+        prior_df, prior = _prior(own[own > exact**2], df)
+        if np.isinf(prior_df):
+            variance = np.full(len(own), prior)
+        else:
+            variance = (prior_df * prior + df * own) / (prior_df + df)
+        # Where nothing scatters, nothing tells how large an effect chance would give.
+        variance[variance <= exact**2] = np.inf
+        return cls(effects, unscaled, variance, df, prior_df, prior)
+
+    @property
+    def errors(self) -> Floats:
+        """The standard errors of the ``effects``."""
+        return np.asarray(np.sqrt(np.outer(np.diag(self.unscaled), self.variance)))
+
+    @property
+    def t_df(self) -> float:
+        """No more than all features have together."""
+        return min(self.residual_df + self.prior_df, self.residual_df * len(self.variance))
+
+    def t_test(self) -> tuple[Floats, Floats]:
+        """Each effect's t and two-sided P."""
+        t = self.effects / self.errors
+        return t, 2 * stats.t.sf(np.abs(t), self.t_df)
+
+    def intervals(self) -> tuple[Floats, Floats]:
+        """Each effect's 95% limits."""
+        reach = stats.t.ppf(0.975, self.t_df) * self.errors
+        return self.effects - reach, self.effects + reach
+
+    def f_test(self) -> tuple[Floats, Floats]:
+        """Each feature's F and P, for all its effects being zero."""
+        tested = len(self.effects)
+        squares = (self.effects * np.linalg.solve(self.unscaled, self.effects)).sum(axis=0)
+        f = squares / tested / self.variance
+        if np.isinf(self.prior_df):
+            return f, stats.chi2.sf(tested * f, tested)
+        return f, stats.f.sf(f, tested, self.residual_df + self.prior_df)
+
+
+def _prior(variances: Floats, df: int) -> tuple[float, float]:
+    """The degrees of freedom and scale of the variances' prior, from the moments of their logs.
+
+    Section 6.2 of the paper. If they differ no more than sampling explains, they are all one.
+    """
+    if len(variances) < 2:
+        return 0.0, 0.0
+    logs = np.log(variances) - digamma(df / 2) + np.log(df / 2)
+    if (excess := logs.var(ddof=1) - polygamma(1, df / 2)) <= 0:
+        return np.inf, float(variances.mean())
+    # The trigamma function lies between 1/x and 1/x + 1/x², which brackets its inverse.
+    half = brentq(lambda x: polygamma(1, x) - excess, 0.5 / excess, 2 + 2 / excess, rtol=1e-14)
+    return 2 * half, float(np.exp(logs.mean() + digamma(half) - np.log(half)))

@@ -1,0 +1,51 @@
+"""What a difference of feature values means in intensities."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from msclassify.arrays import Floats
+from msclassify.dataset import Dataset, FeatureStore
+from msclassify.errors import InputError
+
+_FLOOR = 0.1
+"""As a share of the offset, about what noise alone leaves in a peak's window. An absent peak counts
+as that, which keeps its fold change finite."""
+
+
+@dataclass(frozen=True, eq=False)
+class Scale:
+    """The values are logarithms of intensities plus ``offsets``, to the ``log_base``.
+
+    That is 0 if they are linear, and NaN if it is not known.
+    """
+
+    log_base: float
+    offsets: Floats
+
+    @classmethod
+    def of(cls, data: Dataset, store: FeatureStore, stated: float | None) -> "Scale":
+        """``stated`` is the base of a table that came as logarithms."""
+        base, features = (data.table_peaks or store.preprocessor).log_base, store.table.features
+        if stated and not np.isnan(base):
+            raise InputError(
+                "--log-base is for a table that holds logarithms, and this input has intensities",
+                "leave it out",
+                option="log_base",
+            )
+        own = "offset" in features and (data.table_peaks or data.quality is not None)
+        offsets = features["offset"].to_numpy(dtype=float) if own else np.zeros(len(features))
+        return cls(float(stated or base), offsets)
+
+    def fold_change(self, middle: Floats, difference: Floats) -> Floats:
+        """The ratio of two levels that lie ``difference`` apart around ``middle``, or NaN."""
+        if np.isnan(self.log_base):
+            return np.full(np.shape(difference), np.nan)
+        above, below = middle + difference / 2, middle - difference / 2
+        with np.errstate(all="ignore"):
+            if self.log_base:
+                above, below = (
+                    np.maximum(self.log_base**level - self.offsets, _FLOOR * self.offsets)
+                    for level in (above, below)
+                )
+            return np.where((above > 0) & (below > 0), above / below, np.nan)

@@ -1,0 +1,140 @@
+"""A study's features, tested one by one in a linear model."""
+
+from dataclasses import asdict, dataclass, fields
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+from scipy.stats import false_discovery_control
+
+from msclassify import progress
+from msclassify.analyses.compare.dose_response import Curve, DoseSeries
+from msclassify.analyses.compare.linear_model import LinearModel, linear_model
+from msclassify.analyses.compare.moderated import ModeratedFit
+from msclassify.analyses.compare.question import Question
+from msclassify.analyses.compare.scale import Scale
+from msclassify.analyses.compare.summary import LEVEL
+from msclassify.analyses.compare.units import Units, find_units
+from msclassify.arrays import Floats
+from msclassify.config.file import Config
+from msclassify.core.clustering.association import rank_correlations
+from msclassify.dataset import Dataset, FeatureStore
+from msclassify.dataset.restatements import without_restatements
+from msclassify.design.design import Design
+from msclassify.design.rules import DesignRules
+
+MOST_CURVES = 500
+"""Curves are tried for this many features at most, the clearest first."""
+
+
+@dataclass(frozen=True, eq=False)
+class Compared:
+    """``subjects`` is the design that says who they are, even where the ``units`` are spots."""
+
+    data: Dataset
+    question: Question
+    config: Config
+    units: Units
+    subjects: Design
+    store: FeatureStore
+    scale: Scale
+
+    @classmethod
+    def of(cls, data: Dataset, question: Question, config: Config) -> "Compared":
+        """Measure the samples that take part. No class has a say in the features."""
+        if not question.trend:
+            labels = DesignRules(question.stated).labels(data.sheet)
+            data = without_restatements(data, labels.label, labels.discovery & data.usable)
+        units, subjects = find_units(data, question, config.microarray)
+        config = data.settled(config)
+        store = data.measure(data.preprocessor(units.design.rows, config), config)
+        return cls(
+            data, question, config, units, subjects, store, Scale.of(data, store, question.log_base)
+        )
+
+    @cached_property
+    def X(self) -> Floats:
+        """Units by features."""
+        return self.units.means(self.store.values)
+
+    @cached_property
+    def control(self) -> int | None:
+        """The class that the others are set against. A trend has none."""
+        return None if self.units.along else self.question.control_of(self.units.design.labels)
+
+    @cached_property
+    def model(self) -> LinearModel:
+        """What is tested, and what is allowed for."""
+        return linear_model(self.units, self.control, self.question, self.data.sheet)
+
+    @cached_property
+    def fit(self) -> ModeratedFit:
+        """Of all features."""
+        return ModeratedFit.of(self.X, self.model.tested, self.model.nuisance)
+
+    @cached_property
+    def compared(self) -> list[str]:
+        """The classes of the tested columns."""
+        classes = self.units.design.labels.classes
+        return [] if self.control is None else list(np.delete(classes, self.control))
+
+    @cached_property
+    def contrasts(self) -> list[pd.DataFrame]:
+        """For each tested column, a row a feature."""
+        fit, features, tables = self.fit, self.store.table.features, []
+        baseline = self.X.mean(axis=0) - self.model.tested.mean(axis=0) @ fit.effects
+        parts = zip(fit.effects, *fit.intervals(), *fit.t_test(), strict=True)
+        for number, (effect, low, high, t, p) in enumerate(parts):
+            folds = self.scale.fold_change(baseline + effect / 2, np.array([effect, low, high]))
+            table = {
+                "feature": features.index.to_numpy(dtype=object),
+                "mz": features["mz"].to_numpy(dtype=float) if "mz" in features else np.nan,
+                **({"compared": self.compared[number]} if self.compared else {}),
+                **dict(zip(("fold_change", "fold_low", "fold_high"), folds, strict=True)),
+                **{"difference": effect, "difference_low": low, "difference_high": high},
+                **{"t": t, "p": p, "q": false_discovery_control(p)},
+            }
+            tables.append(pd.DataFrame(table))
+        return tables
+
+    @cached_property
+    def statistics(self) -> pd.DataFrame:
+        """A row a feature, the smallest P first. The index is the feature's column in ``X``."""
+        table = self.contrasts[0].copy() if len(self.contrasts) == 1 else self._of_several()
+        if self.units.along:
+            table["correlation"] = rank_correlations(self.X, self.units.places)[0]
+            curves = {column: asdict(curve) for column, curve in self.curves.items()}
+            names = [field.name for field in fields(Curve)]
+            table[names] = pd.DataFrame(curves.values(), list(curves), names, dtype=float)
+        features = self.store.table.features
+        for name in features.columns.intersection(["family", "replicate_cv", "qc_cv", "in_blank"]):
+            table[name] = features[name].to_numpy()
+        return table.sort_values("p", kind="stable")
+
+    def _of_several(self) -> pd.DataFrame:
+        """The F test, with the fold change of the positive class, or else of the furthest."""
+        labels, columns = self.units.design.labels, np.arange(self.X.shape[1])
+        shown = np.abs(self.fit.effects).argmax(axis=0)
+        if labels.positive is not None:
+            shown[:] = self.compared.index(labels.classes[labels.positive])
+        table = pd.concat(self.contrasts).iloc[shown * len(columns) + columns]
+        f, p = self.fit.f_test()
+        return table.rename(columns={"t": "f"}).assign(f=f, p=p, q=false_discovery_control(p))
+
+    @cached_property
+    def series(self) -> DoseSeries | None:
+        """The trend as doses, if it can be."""
+        if not (along := self.units.along) or along.steps or along.in_days:
+            return None
+        series = DoseSeries(self.units.places, self.model.nuisance, self.scale.log_base)
+        return series if series.possible else None
+
+    @cached_property
+    def curves(self) -> dict[int, Curve]:
+        """By column of ``X``, for the features that follow the dose and support one."""
+        if self.series is None:
+            return {}
+        tried = self.contrasts[0].query(f"q <= {LEVEL}").nsmallest(MOST_CURVES, "p").index
+        tried = progress.track(tried, "Fitting curves", len(tried))
+        found = {column: self.series.curve(self.X[:, column]) for column in tried}
+        return {column: curve for column, curve in found.items() if curve}

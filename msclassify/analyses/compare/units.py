@@ -1,0 +1,134 @@
+"""Who is compared with whom: subjects, or failing those the spots of single preparations."""
+
+from copy import copy
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from msclassify.analyses.compare.question import Question, check_repeated
+from msclassify.analyses.trends.order import Order
+from msclassify.arrays import Array, Floats, Ints, means_by
+from msclassify.config.microarray import Microarray
+from msclassify.dataset import Dataset
+from msclassify.design.classes import per_sample
+from msclassify.design.design import Design
+from msclassify.design.rules import DesignRules
+from msclassify.errors import InputError
+from msclassify.io.sheet import column
+from msclassify.validation.design import codes
+
+_LEAST_FOR_A_LINE = 3
+
+
+@dataclass(frozen=True, eq=False)
+class Units:
+    """A unit is a subject's samples of one class, or at one place of a trend.
+
+    ``column`` has the classes or the trend. ``along`` has the place of each of the design's
+    samples. If the units ``are_spots``, each is a sample and a subject of the ``design``.
+    """
+
+    design: Design
+    column: str
+    along: Order | None
+    are_spots: bool = False
+
+    @cached_property
+    def unit(self) -> Ints:
+        """Each sample's."""
+        return codes(self.design.codes.subject * len(self._level) + self._level)
+
+    @cached_property
+    def first(self) -> Ints:
+        """The first sample of each unit."""
+        return np.unique(self.unit, return_index=True)[1]
+
+    @property
+    def level(self) -> Ints:
+        """Each unit's class, or its step of the trend, from 0 up."""
+        return self._level[self.first]
+
+    @property
+    def subject(self) -> Ints:
+        """Each unit's."""
+        return self.design.codes.subject[self.first]
+
+    @property
+    def places(self) -> Floats:
+        """Each unit's place along the trend."""
+        assert self.along
+        return self.along.places[self.first]
+
+    @property
+    def _level(self) -> Ints:
+        return self.design.codes.y if self.along is None else codes(self.along.places)
+
+    def __len__(self) -> int:
+        return len(self.first)
+
+    def means(self, values: Floats) -> Floats:
+        """A row a unit, from a row for each measurement of the dataset. Samples weigh the same."""
+        return means_by(means_by(values[self.design.rows], self.design.sample), self.unit)
+
+
+def find_units(data: Dataset, question: Question, microarray: Microarray) -> tuple[Units, Design]:
+    """The units, and the design that says who the subjects are."""
+    if question.trend:
+        name, order = question.along(data.sheet)
+        label = _as_classes(order.places, data.sheet["sample"])
+    else:
+        labels, order = DesignRules(question.stated).labels(data.sheet), None
+        check_repeated(labels, labels.discovery & data.usable)
+        name, label = column(data.sheet, question.stated.label, "--label"), None
+    stated = question.about(name)
+
+    def units_of(study: Dataset, group: str, are_spots: bool) -> Units:
+        design = DesignRules(replace(stated, group=group)).apply(study, microarray)
+        rows = design.rows[np.unique(design.sample, return_index=True)[1]]
+        return Units(design, name, order and replace(order, places=order.places[rows]), are_spots)
+
+    study = data if label is None else _with(data, {name: label})
+    subjects = units = units_of(study, stated.group, are_spots=False)
+    if _too_few(subjects):
+        sheet = study.sheet
+        named = [*stated.classes, *stated.merged]
+        # The acquisitions of one spot stay together.
+        spot = sheet["sample"] + " " + sheet["spot"].where(sheet["spot"] != "", sheet["spectrum"])
+        apart = _with(study, {name: per_sample(sheet, name, named), "sample": spot.to_numpy()})
+        if _too_few(units := units_of(apart, "none", are_spots=True)):
+            raise InputError(
+                f"too few subjects: {len(units)} usable ones, one for each value of {name!r}, show "
+                "nothing of how much they vary",
+                f"more subjects or spots are needed{subjects.design.about_counting}",
+            )
+    return units, subjects.design
+
+
+def _too_few(units: Units) -> bool:
+    """Whether nothing is left over to show the scatter."""
+    levels = len(np.unique(units.level))
+    if levels < 2:
+        raise InputError(f"the usable samples all have the same value of {units.column!r}")
+    return len(units) == levels if units.along is None else len(units) < _LEAST_FOR_A_LINE
+
+
+def _as_classes(places: Floats, sample: pd.Series) -> Array:
+    """The design is told the trend, so that it takes no likeness of doses for one of subjects.
+
+    Values that recur are classes. Others, such as ages, are cut into thirds.
+    """
+    known = ~np.isnan(places)
+    distinct, step = np.unique(places[known], return_inverse=True)
+    if len(distinct) > max(sample[known].nunique() / 2, 3):
+        step = 3 * step // len(distinct)
+    label = np.full(len(places), "", object)
+    label[known] = [f"step {number:04}" for number in step]
+    return label
+
+
+def _with(data: Dataset, columns: dict[str, Array]) -> Dataset:
+    changed = copy(data)
+    changed.measurements = data.measurements.assign(**columns).astype(object)
+    return changed

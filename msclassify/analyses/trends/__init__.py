@@ -1,0 +1,1 @@
+"""Features along a dose, time or grade, for ``explore`` and ``compare``."""
