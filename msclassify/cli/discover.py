@@ -51,6 +51,12 @@ def discover(
     candidates: Annotated[
         Path | None, option("Panel", "FILE", "Match the panel against these masses or proteins.")
     ] = None,
+    digest: Annotated[
+        str | None,
+        option(
+            "Panel", "ENZYME", "Match the candidates' peptides, as from trypsin, and rank them."
+        ),
+    ] = None,
     sensitivity: Annotated[
         float | None, option("Panel", "SHARE", "Set the threshold for this sensitivity.")
     ] = None,

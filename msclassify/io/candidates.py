@@ -1,4 +1,4 @@
-"""Known molecules to match peaks against: a list of masses, or the proteins of a FASTA file."""
+"""Known molecules to match peaks against: a list of masses, FASTA, or a UniProt download."""
 
 import re
 from dataclasses import dataclass
@@ -10,6 +10,7 @@ from msclassify.errors import InputError
 from msclassify.io.numerals import MISSING, numbers
 from msclassify.io.rows import WORKBOOKS, Row, clean, read_rows
 from msclassify.io.text import read_text, suffix
+from msclassify.io.uniprot import Entry, entries_of_rows, entries_of_text
 
 _LEAST_DA = 50
 _GROUPED = r"(?:\d{1,3}(?:[.,'\u2019\u00a0\u202f]\d{3})+|\d\d? \d{3})"
@@ -37,22 +38,35 @@ class Candidate:
     """A ``sequence`` of residues, or else a ``value`` in Da.
 
     ``is_mz`` says whether that is the m/z of [M+H]+ or the neutral mass; None if the file does not.
+    A ``mature`` chain begins where it is known to. Its ``disulfides`` may join it to a ``partner``.
     """
 
     name: str
     value: float = np.nan
     is_mz: bool | None = False
     sequence: str = ""
+    partner: str = ""
+    disulfides: int = 0
+    mature: bool = False
+
+    @property
+    def starts(self) -> dict[str, str]:
+        """The sequence as it may begin, by the words that its name then gains."""
+        # Cells cut the first methionine from about half of their proteins.
+        cut = self.sequence[0] == "M" and len(self.sequence) > 1 and not self.mature
+        return {"": self.sequence} | ({", less its first Met": self.sequence[1:]} if cut else {})
 
 
 def read_candidates(path: Path) -> list[Candidate]:
-    """From FASTA, a spreadsheet, or text with a mass on each line."""
+    """From FASTA, UniProt, a spreadsheet, or text with a mass on each line."""
     if not path.is_file():
         raise InputError(f"--candidates: there is no file {path}", option="candidates")
     if suffix(path) in WORKBOOKS:
         found = _of_rows(list(read_rows(path)), path)
+    elif (entries := entries_of_text(text := read_text(path), path)) is not None:
+        found = _of_entries(entries, path)
     else:
-        numbered = enumerate(read_text(path).splitlines(), 1)
+        numbered = enumerate(text.splitlines(), 1)
         lines = [(number, line.strip()) for number, line in numbered if line.strip()]
         fasta = any(line.startswith(">") for _, line in lines)
         found = _of_fasta(lines, path) if fasta else _of_rows(_split(lines, path), path)
@@ -61,6 +75,20 @@ def read_candidates(path: Path) -> list[Candidate]:
             f"{path} lists no masses", "give one on each line, or a FASTA file", file=path
         )
     return list(dict.fromkeys(found))
+
+
+def _of_entries(entries: list[Entry], path: Path) -> list[Candidate]:
+    for entry in entries:
+        if not re.fullmatch("[A-Z]*", entry.sequence):
+            raise InputError(
+                f"{path}: the sequence of {entry.accession} is not in one-letter code", file=path
+            )
+    return [
+        Candidate(name, sequence=chain, partner="".join(partner), disulfides=bonds, mature=mature)
+        for entry in entries
+        for name, (chain, *partner), bonds, mature in entry.molecules()
+        if chain
+    ]
 
 
 def _of_fasta(lines: list[tuple[int, str]], path: Path) -> list[Candidate]:
@@ -109,6 +137,8 @@ def _name_and_mass(line: str) -> list[str]:
 
 
 def _of_rows(rows: list[Row], path: Path) -> list[Candidate]:
+    if (entries := entries_of_rows(rows)) is not None:
+        return _of_entries(entries, path)
     rows = [(number, list(map(clean, cells))) for number, cells in rows]
     rows = [(number, cells) for number, cells in rows if not "".join(cells).startswith("#")]
     if not (valued := [i for i, (_, cells) in enumerate(rows) if any(map(_MASS.fullmatch, cells))]):

@@ -39,3 +39,14 @@ def test_the_strains_of_acinetobacter_by_names_and_by_bare_numbers(public_data, 
     name = data.sheet["file"].str.extract(r"/([RS])\.(\d+)\.")
     sheet = data.sheet[["file", "sample"]].assign(**{"class": name[0], "strain": name[1]})
     assert DesignRules().apply(data.with_samples(sheet)).n_subjects == 53
+
+
+def test_saha_dose_gives_curves_and_was_acquired_in_order(public_data, tmp_path):
+    result = ms.compare(public_data / "studies" / "saha_dose", tmp_path / "out", trend="dose_uM", jobs=1)
+    assert result.confounded
+    assert "acquired in order" in result.reason
+    assert "preparations" in [each["kind"] for each in result.findings]
+    curves = result.statistics.dropna(subset="ec50")
+    assert len(curves) >= 20
+    assert ((curves["ec50_low"] < curves["ec50"]) & (curves["ec50"] < curves["ec50_high"])).all()
+    assert (tmp_path / "out" / "report_figures" / "curves.svg").exists()

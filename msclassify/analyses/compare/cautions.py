@@ -6,10 +6,11 @@ import numpy as np
 from scipy.stats import spearmanr
 
 from msclassify.analyses.compare.steps import Compared
+from msclassify.analyses.scoring.controls import WHAT
 from msclassify.arrays import means_by
 from msclassify.design.classes import per_sample
 from msclassify.finding import Finding
-from msclassify.phrases import joined, listing
+from msclassify.phrases import counted, joined, listing
 from msclassify.results.findings import finding
 from msclassify.validation.drift import blocked_run, check_run_order, contrast_scores
 
@@ -34,12 +35,14 @@ def confounding(study: Compared) -> Iterator[Finding]:
     message, accounts = _run_order(study)
     if accounts:
         yield finding("run_order", message)
+    if study.controls.flaw:
+        yield finding("negative_control", study.controls.flaw)
 
 
 def cautions(study: Compared) -> Iterator[Finding]:
     """What limits the result, short of that."""
     yield from _about_replicates(study)
-    design = study.units.design
+    design, controls = study.units.design, study.controls
     message, accounts = _run_order(study)
     if message and not accounts:
         yield finding("run_order", message)
@@ -69,6 +72,21 @@ def cautions(study: Compared) -> Iterator[Finding]:
             "for that, name it in --confounders.",
         )
     yield from _about_look_alikes(study)
+    for control in controls.each:
+        if control.differs and WHAT[control.name] not in controls.flaw:
+            yield finding(
+                "negative_control",
+                f"The {WHAT[control.name]} goes with {study.units.column} (P = {control.p:.1g}), "
+                "though it carries no biology. Part of the differences may come from the run.",
+            )
+    if len(names := study.held_back):
+        yield finding(
+            "sporadic",
+            f"Present in one class and absent in another: {listing(names, 10)}. Since "
+            f"{counted(len(study.sporadic.rates), 'other comes and goes', 'others come and go')} "
+            "within the classes, that could be chance, and P allows for it. More subjects would "
+            "settle it.",
+        )
     if np.isnan(study.scale.log_base):
         yield finding(
             "scale",

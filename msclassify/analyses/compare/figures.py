@@ -16,6 +16,7 @@ from msclassify.report.feature import feature_figure
 from msclassify.report.spectra import outline
 from msclassify.report.style import (
     BLUE,
+    COLOURS,
     GREY,
     INK,
     PALE,
@@ -23,6 +24,7 @@ from msclassify.report.style import (
     WIDE,
     Drawings,
     canvas,
+    colour,
     dots,
     labels,
     styled,
@@ -119,7 +121,9 @@ def mirror_figure(profiles: Profiles, other: int, marked_mz: Sequence[float]) ->
     figure.subplots_adjust(hspace=0.1)
     roots = np.sqrt(np.maximum(profiles.mean[[other, 0]], 0))
     roots /= roots.max() or 1
-    for root, sign, shade, group in zip(roots, (1, -1), (RED, BLUE), (other, 0), strict=True):
+    # As in the plots of single peaks.
+    shades = (colour(other) if len(names) <= len(COLOURS) else RED, BLUE)
+    for root, sign, shade, group in zip(roots, (1, -1), shades, (other, 0), strict=True):
         mirror.plot(*outline(mz, sign * root), color=shade, linewidth=0.6)
         mirror.text(
             0.995,

@@ -52,10 +52,7 @@ class ModeratedFit:
         effects[np.abs(effects) <= exact] = 0
         # A feature without any scatter is constant or filled in, and says nothing of the others.
         prior_df, prior = _prior(own[own > exact**2], df)
-        if np.isinf(prior_df):
-            variance = np.full(len(own), prior)
-        else:
-            variance = (prior_df * prior + df * own) / (prior_df + df)
+        variance = _moderated(own, df, prior_df, prior)
         # Where nothing scatters, nothing tells how large an effect chance would give.
         variance[variance <= exact**2] = np.inf
         return cls(effects, unscaled, variance, df, prior_df, prior)
@@ -88,6 +85,17 @@ class ModeratedFit:
         if np.isinf(self.prior_df):
             return f, stats.chi2.sf(tested * f, tested)
         return f, stats.f.sf(f, tested, self.residual_df + self.prior_df)
+
+    def p_of_squares(self, explained: Floats, left: Floats, df: int) -> Floats:
+        """P for another effect, from the sums of squares that it explains and leaves."""
+        variance = _moderated(left / df, df, self.prior_df, self.prior_variance)
+        return np.asarray(
+            2 * stats.t.sf(np.sqrt(explained / np.maximum(variance, 1e-300)), df + self.prior_df)
+        )
+
+
+def _moderated(own: Floats, df: int, prior_df: float, prior: float) -> Floats:
+    return prior + (own - prior) * df / (df + prior_df)
 
 
 def _prior(variances: Floats, df: int) -> tuple[float, float]:

@@ -4,13 +4,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from msclassify.arrays import Floats
+from msclassify.arrays import Floats, Mask
 from msclassify.dataset import Dataset, FeatureStore
 from msclassify.errors import InputError
 
 _FLOOR = 0.1
-"""As a share of the offset, about what noise alone leaves in a peak's window. An absent peak counts
-as that, which keeps its fold change finite."""
+"""A peak counts as at least this share of its offset, so that a fold change stays finite."""
+_CLEAR = 2
+"""A peak is there from this many offsets on, which is four times the noise."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,6 +37,14 @@ class Scale:
         own = "offset" in features and (data.table_peaks or data.quality is not None)
         offsets = features["offset"].to_numpy(dtype=float) if own else np.zeros(len(features))
         return cls(float(stated or base), offsets)
+
+    def absent(self, X: Floats) -> Mask:
+        """Where a peak is lost in the noise, or a table has its value for "not detected"."""
+        lowest = X.min(axis=0) == X
+        absent = lowest & (lowest.sum(axis=0) > 1)
+        if self.offsets.any():
+            absent |= self.log_base**X - self.offsets < _CLEAR * self.offsets
+        return np.asarray(absent)
 
     def fold_change(self, middle: Floats, difference: Floats) -> Floats:
         """The ratio of two levels that lie ``difference`` apart around ``middle``, or NaN."""

@@ -13,8 +13,10 @@ from msclassify.analyses.compare.linear_model import LinearModel, linear_model
 from msclassify.analyses.compare.moderated import ModeratedFit
 from msclassify.analyses.compare.question import Question
 from msclassify.analyses.compare.scale import Scale
+from msclassify.analyses.compare.sporadic import Sporadic
 from msclassify.analyses.compare.summary import LEVEL
 from msclassify.analyses.compare.units import Units, find_units
+from msclassify.analyses.scoring.controls import Controls
 from msclassify.arrays import Floats
 from msclassify.config.file import Config
 from msclassify.core.clustering.association import rank_correlations
@@ -63,6 +65,11 @@ class Compared:
         return None if self.units.along else self.question.control_of(self.units.design.labels)
 
     @cached_property
+    def controls(self) -> Controls:
+        """What carries no biology, and so must not go with the classes."""
+        return Controls.of(self.store.marks, self.units.design)
+
+    @cached_property
     def model(self) -> LinearModel:
         """What is tested, and what is allowed for."""
         return linear_model(self.units, self.control, self.question, self.data.sheet)
@@ -71,6 +78,12 @@ class Compared:
     def fit(self) -> ModeratedFit:
         """Of all features."""
         return ModeratedFit.of(self.X, self.model.tested, self.model.nuisance)
+
+    @cached_property
+    def sporadic(self) -> Sporadic:
+        """The peaks that come and go. It is for classes: no trend rests on one step."""
+        absent = self.scale.absent(self.X)
+        return Sporadic.of(self.X, absent, self.units.level, self.model.nuisance, self.fit)
 
     @cached_property
     def compared(self) -> list[str]:
@@ -85,6 +98,9 @@ class Compared:
         baseline = self.X.mean(axis=0) - self.model.tested.mean(axis=0) @ fit.effects
         parts = zip(fit.effects, *fit.intervals(), *fit.t_test(), strict=True)
         for number, (effect, low, high, t, p) in enumerate(parts):
+            if self.control is not None:
+                both = np.array([self.control, number + (number >= self.control)])
+                p = np.maximum(p, self.sporadic.least_p(both))
             folds = self.scale.fold_change(baseline + effect / 2, np.array([effect, low, high]))
             table = {
                 "feature": features.index.to_numpy(dtype=object),
@@ -119,7 +135,14 @@ class Compared:
             shown[:] = self.compared.index(labels.classes[labels.positive])
         table = pd.concat(self.contrasts).iloc[shown * len(columns) + columns]
         f, p = self.fit.f_test()
+        p = np.maximum(p, self.sporadic.least_p(np.arange(len(labels.classes))))
         return table.rename(columns={"t": "f"}).assign(f=f, p=p, q=false_discovery_control(p))
+
+    @property
+    def held_back(self) -> pd.Index:
+        """The features whose P was raised, as sporadic peaks might have given the same."""
+        plain = self.fit.t_test()[1][0] if len(self.contrasts) == 1 else self.fit.f_test()[1]
+        return self.store.table.features.index[self.statistics["p"].sort_index() > plain]
 
     @cached_property
     def series(self) -> DoseSeries | None:

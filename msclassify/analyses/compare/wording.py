@@ -70,6 +70,11 @@ def steps(study: Compared) -> Iterator[str]:
         f"residual and {prior} prior degrees of freedom. P-values were adjusted for the false "
         "discovery rate (Benjamini and Hochberg 1995)."
     )
+    if len(study.held_back):
+        yield (
+            "For features that were absent from whole classes, P was no less than the chance of "
+            "that pattern, as estimated from the features that came and went within classes."
+        )
     if study.scale.offsets.any():
         yield "The offset that was added before the logarithm was taken out of the fold changes."
     if study.series:

@@ -1,13 +1,13 @@
 """The result of ``discover``: every number of its report, and its model."""
 
 import json
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from dataclasses import asdict
 from typing import Any
 
 import numpy as np
 
-from msclassify.analyses.discover.candidates import match_candidates
+from msclassify.analyses.discover.candidates import Search
 from msclassify.analyses.discover.confirmation import ConfirmingStudy, confirming_study
 from msclassify.analyses.discover.panel_notes import panel_notes
 from msclassify.analyses.discover.plots import discovery_plots
@@ -24,7 +24,6 @@ from msclassify.arrays import Array
 from msclassify.dataset.overlap import training_hashes
 from msclassify.design.design import Design
 from msclassify.finding import Finding
-from msclassify.io.candidates import Candidate
 from msclassify.model import FrozenModel
 from msclassify.model.privacy import holds_rows
 from msclassify.phrases import counted, listing
@@ -45,11 +44,10 @@ _KEPT_IN_MODEL = ("reason", "permutation_p", "n_samples", "performance", "preval
 
 
 def discovery_result(
-    study: ValidatedStudy, candidates: Sequence[Candidate] | None, n_labels: int
+    study: ValidatedStudy, search: Search | None, n_labels: int
 ) -> DiscoveryResult:
     """All that the run found, as one of ``n_labels``. It needs none of the run's files."""
-    peaks = study.store.table.features.loc[list(study.panel["feature"])]
-    matches = None if candidates is None else match_candidates(peaks, candidates)
+    matches = search and search.match(study.store.table.features, list(study.panel["feature"]))
     summary = checked(DiscoverySummary, _summary(study, n_labels) | {"candidates": matches})
     profile = None
     if study.outcome.profile is not None and summary["profile"] is not None:

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any, Literal, TypedDict, Unpack, overload
 
+from msclassify.analyses.discover.candidates import Search
 from msclassify.analyses.discover.files import DISCOVERY_FILES
 from msclassify.analyses.discover.result import DiscoveryResult
 from msclassify.analyses.discover.several_labels import SUMMARY_FILES, LabelsResult
@@ -15,7 +16,6 @@ from msclassify.core.catalogue import entries
 from msclassify.dataset import Input
 from msclassify.dataset.own_stores import own_stores
 from msclassify.errors import InputError
-from msclassify.io.candidates import read_candidates
 from msclassify.io.feature_list import listed_features
 from msclassify.io.sheet import Samples
 from msclassify.io.tables import Orientation
@@ -31,6 +31,7 @@ _NOT_SETTINGS = (
     "label",
     "method",
     "candidates",
+    "digest",
     "jobs",
     "scheduler",
     "force",
@@ -58,6 +59,7 @@ class _Keywords(TypedDict, total=False):
     max_panel: int | None
     features: str | os.PathLike[str] | Iterable[str | float] | None
     candidates: str | os.PathLike[str] | None
+    digest: str | None
     sensitivity: float | None
     specificity: float | None
     test: str | None
@@ -114,6 +116,7 @@ def discover(
     max_panel: int | None = None,
     features: str | os.PathLike[str] | Iterable[str | float] | None = None,
     candidates: str | os.PathLike[str] | None = None,
+    digest: str | None = None,
     sensitivity: float | None = None,
     specificity: float | None = None,
     test: str | None = None,
@@ -157,8 +160,9 @@ def discover(
         A chain such as ``"roc+cart"``, any scikit-learn classifier or pipeline, or several.
     max_panel, features
         The largest panel (20), or a fixed one: names, m/z values or a file of them.
-    candidates
-        A list of masses or a FASTA file, to match the panel against.
+    candidates, digest
+        A list of masses, a FASTA file or a UniProt download, to match the panel against; and for a
+        peptide fingerprint the enzyme, such as ``"trypsin"``.
     sensitivity, specificity
         Set the threshold for one of these. With both, samples between the two are inconclusive.
     test
@@ -175,7 +179,7 @@ def discover(
     labels = _distinct(label) if isinstance(label, list | tuple) else [settings.discover.label]
     for name in settings.methods:
         entries(name)
-    known = None if candidates is None else read_candidates(Path(candidates))
+    known = Search.of(candidates, digest)
     folder, workers = None if out is None else Path(out), Workers(jobs, scheduler)
     read, stores = own_stores(input, folder)
     writes = [*DISCOVERY_FILES, *["report.html"] * report]

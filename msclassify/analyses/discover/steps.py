@@ -12,7 +12,7 @@ import pandas as pd
 from msclassify import progress
 from msclassify import report as reporting
 from msclassify.analyses.discover.assembly import discovery_result
-from msclassify.analyses.discover.candidates import NO_MASSES
+from msclassify.analyses.discover.candidates import NO_MASSES, Search
 from msclassify.analyses.discover.demotion import demoted, is_demoted
 from msclassify.analyses.discover.files import write_discovery
 from msclassify.analyses.discover.page import discovery_page, labels_page
@@ -36,7 +36,6 @@ from msclassify.dataset import Dataset, Input, Request, open_for
 from msclassify.design.classes import check_merged
 from msclassify.design.where import selected, where, where_columns
 from msclassify.errors import InputError, UnusableLabel
-from msclassify.io.candidates import Candidate
 from msclassify.io.h5ad import write_h5ad
 from msclassify.io.sheet import Samples, column
 from msclassify.parallel import Workers
@@ -55,7 +54,7 @@ class Steps:
 
     config: Config
     method: Method | None
-    candidates: Sequence[Candidate] | None
+    candidates: Search | None
     workers: Workers
     stage: Path
     folder: Path | None
