@@ -88,6 +88,7 @@ def design_of(
     stated: Discovery,
     inherited: Mapping[str, list[str]],
     microarray: Microarray,
+    from_two: bool,
 ) -> Design:
     """Of the usable ones among the ``chosen`` rows. No other row has a say."""
     if len(rows := np.flatnonzero(chosen & data.usable)) == 0:
@@ -118,7 +119,9 @@ def design_of(
     evidence = Evidence(sheet, sample, y, batch, order, features, [*taken, *known["confounders"]])
     # Samples that share a spectrum are one subject, so that no split can part the copies.
     copies = linked(everyone, sample, codes(data.content[rows]))
-    subject, about_subjects = find_subjects(evidence, copies, stated.group, known["subjects"])
+    subject, about_subjects = find_subjects(
+        evidence, copies, stated.group, known["subjects"], from_two
+    )
     alike = LookAlikes(subject) if stated.group else find_look_alikes(evidence, subject)
     design = StudyDesign(y, labels.classes, alike.together, np.zeros_like(y))
     batches = batching(factors, design, stated.batch)

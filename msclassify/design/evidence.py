@@ -143,6 +143,14 @@ class Joining:
         plain = self.per_class.min() >= MANY and most and not self.crosses
         return plain or self.likeness.excess >= _TIGHT
 
+    @property
+    def as_cultures(self) -> bool:
+        """Whether every class is a few small and tight groups, as cultures with their spots are."""
+        whole = self.sizes.sum() == len(self.first) and 1 < self.per_class.min() < MANY
+        if not whole or self.usual_size > SMALL:
+            return False
+        return self.likeness.clear and self.likeness.excess >= _TIGHT
+
     def across_classes(self) -> "Joining":
         """The last step of this one: from its groups within each class, to the whole groups."""
         within = self.evidence.within_classes(self.group)

@@ -26,13 +26,15 @@ class DesignRules:
     """``stated`` has the options. Without ``needs_classes``, samples may lack a class.
 
     The rules of a model have its ``classes``, and in ``inherited`` the columns that gave each part
-    of its own design. Those count in a later sheet as if they had the usual headers.
+    of its own design. Those count in a later sheet as if they had the usual headers. For a job
+    that works ``from_two`` subjects a class, so few groups may be subjects, and not kinds.
     """
 
     stated: Discovery = field(default_factory=Discovery)
     needs_classes: bool = True
     classes: tuple[str, ...] | None = None
     inherited: Mapping[str, list[str]] = field(default_factory=dict)
+    from_two: bool = False
 
     @classmethod
     def of_model(cls, model: FrozenModel, **options: Any) -> "DesignRules":
@@ -74,7 +76,13 @@ class DesignRules:
 
         def of(rows: Mask) -> Design:
             return design_of(
-                data, labels, rows, self.stated, self.inherited, microarray or Microarray()
+                data,
+                labels,
+                rows,
+                self.stated,
+                self.inherited,
+                microarray or Microarray(),
+                self.from_two,
             )
 
         if not self.stated.test:

@@ -28,7 +28,7 @@ _PAIRED_Z = 2.5
 
 
 def find_subjects(
-    evidence: Evidence, copies: Ints, option: str, inherited: Sequence[str]
+    evidence: Evidence, copies: Ints, option: str, inherited: Sequence[str], from_two: bool
 ) -> tuple[Ints, Inference]:
     """Each sample's subject. ``copies`` has the samples joined that share a measurement."""
     subject, used, readings = copies, list[Grouping](), list[str]()
@@ -40,7 +40,10 @@ def find_subjects(
     guessed: list[Grouping] = []
     judged = not option and len(evidence.y) >= FEWEST_JUDGED
     for one in map(without_catch_all, evidence.groupings) if judged else ():
-        if _makes_subjects(joining := Joining(evidence, subject, one.group).as_read()):
+        joining = Joining(evidence, subject, one.group).as_read()
+        if few := from_two and not _makes_subjects(joining):
+            joining = Joining(evidence, subject, evidence.within_classes(one.group))
+        if joining.as_cultures if few else _makes_subjects(joining):
             subject, rows = joining.joined, np.arange(len(subject))
             # Only a grouping that this one does not account for still needs naming.
             finer = [g for g in guessed if linked(one.group, rows, g.group).max() < one.group.max()]

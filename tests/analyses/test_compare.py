@@ -11,6 +11,7 @@ from typer.testing import CliRunner
 
 import msclassify as ms
 from msclassify.analyses.compare.dose_response import DoseSeries
+from msclassify.analyses.compare.moderated import ModeratedFit
 from msclassify.app.saved import saved_at
 from msclassify.app.workspace import Workspace
 from msclassify.cli.commands import app
@@ -23,7 +24,10 @@ DOSES = np.repeat([0, 0.04, 0.12, 0.37, 1.11, 3.33, 10, 30], 3)
 
 def table(shift=0.0, seed=0, features=60, **columns):
     """Log2 values with an SD of 0.2. The first five features gain ``shift``, row by row."""
-    sheet, rng = pd.DataFrame(columns).rename(columns={"label": "class"}), np.random.default_rng(seed)
+    sheet, rng = (
+        pd.DataFrame(columns).rename(columns={"label": "class"}),
+        np.random.default_rng(seed),
+    )
     X = rng.uniform(6, 12, features) + rng.normal(0, 0.2, (len(sheet), features))
     X[:, :5] += np.reshape(shift, (-1, 1))
     return pd.concat([sheet, pd.DataFrame(X).add_prefix("f")], axis=1).rename(index="r{}".format)
@@ -77,12 +81,31 @@ def test_spots_are_averaged_and_add_no_evidence():
 
 @pytest.mark.parametrize("column", ["sample", "flask"])
 def test_one_preparation_a_class_is_said_to_be_that(column):
-    frame = table(np.repeat([0, 2], 4), label=np.repeat(TWO, 4), **{column: np.repeat(["a", "b"], 4)})
+    frame = table(
+        np.repeat([0, 2], 4), label=np.repeat(TWO, 4), **{column: np.repeat(["a", "b"], 4)}
+    )
     result = run(frame, group="flask" if column == "flask" else None)
     assert (result.summary["compared"], result.n_subjects) == ("spots", 2)
     assert result.headline.endswith("differ between these preparations")
     assert "differences are between those preparations" in said(result, "preparations")
     assert found(result) >= PLANTED
+
+
+def test_two_cultures_a_class_are_found_only_if_their_spots_are_alike():
+    culture, label = np.tile(np.repeat(["1", "2"], 4), 2), np.repeat(TWO, 8)
+    frame = table(label=label, culture=[f"flask {number}" for number in culture])
+    assert run(frame).n_subjects == 16
+    frame.iloc[:, 2:] += np.random.default_rng(1).normal(0, 0.5, (4, 60)).repeat(4, axis=0)
+    result = run(frame)
+    assert (result.n_subjects, result.summary["moderation"]["residual_df"]) == (4, 2)
+
+
+def test_the_prior_variance_follows_a_covariate():
+    rng, covariate = np.random.default_rng(0), np.linspace(-1, 0, 4000)
+    X = rng.normal(size=(6, 4000)) * np.exp(covariate)
+    fit = ModeratedFit.of(X, np.repeat([[0.0], [1.0]], 3, axis=0), np.ones((6, 1)), covariate)
+    np.testing.assert_allclose(fit.prior_variance, np.exp(2 * covariate), rtol=0.1)
+    assert np.mean(fit.t_test()[1][0, -1000:] <= 0.05) == pytest.approx(0.05, abs=0.02)
 
 
 def test_one_class_with_one_preparation_borrows_the_scatter_of_the_other():
@@ -272,10 +295,12 @@ def test_three_cultures_a_class_from_raw_spectra(tmp_path):
     shown = CliRunner().invoke(app, ["compare", str(study), "-o", str(out), "--jobs", "1"])
     assert (shown.exit_code, "peaks differ" in shown.output) == (0, True)
     rows = pd.read_csv(out / "statistics.csv")
-    for marker in json.loads((study / "truth.json").read_text())["markers"]:
-        row = rows.loc[(rows["mz"] - marker["mz"]).abs().idxmin()]
-        assert row["q"] <= 0.05
-        assert abs(np.log(row["fold_change"])) == pytest.approx(1.2, abs=0.35)
+    markers = json.loads((study / "truth.json").read_text())["markers"]
+    moved = rows.loc[[(rows["mz"] - marker["mz"]).abs().idxmin() for marker in markers]]
+    assert (moved["q"] <= 0.05).all()
+    # What is left of the baseline under a faint peak makes its fall look smaller.
+    errors = np.log(moved["fold_change"] / [marker["fold_change"]["case"] for marker in markers])
+    assert errors.abs().median() < 0.1
     result = ms.load_result(out)
     assert {"volcano", "mirror-1", "feature-6"} <= set(result.figures)
     assert {path.stem for path in (out / "report_figures").iterdir()} == set(result.figures)

@@ -33,6 +33,18 @@ def test_masses_of_calibrants():
     assert protein_mass("WAGGDASGE")[1] == pytest.approx(848.3301, abs=1e-4)
 
 
+def test_an_acetylated_start():
+    beta4 = Candidate("Tb4", sequence="MSDKPDMAEIEKFDKSKLKKTETQEKNPLPSKETIEQEKQAGES")
+    found = match_candidates(peaks([4964.5], 2), [beta4])
+    assert best(found) == [[("Tb4, less its first Met, acetylated", "[M+H]+")]]
+
+
+def test_insulin_is_two_chains_and_three_disulfides():
+    chains = {"sequence": "FVNQHLCGSHLVEALYLVCGERGFFYTPKT", "partner": "GIVEQCCTSICSLYQLENYCN"}
+    found = match_candidates(peaks([5804.645], 0.02), [Candidate("INS", **chains, disulfides=3)])
+    assert best(found) == [[("INS", "[M+H]+")]]
+
+
 def test_charges_adducts_and_a_lost_methionine():
     known = [Candidate("Ub", sequence=UBIQUITIN), Candidate("odd", sequence="GXG")]
     found = match_candidates(peaks([8566.5, 4283.4, 8587.7, 8434.6, 7000], 4), known)

@@ -42,7 +42,9 @@ def test_the_strains_of_acinetobacter_by_names_and_by_bare_numbers(public_data, 
 
 
 def test_saha_dose_gives_curves_and_was_acquired_in_order(public_data, tmp_path):
-    result = ms.compare(public_data / "studies" / "saha_dose", tmp_path / "out", trend="dose_uM", jobs=1)
+    result = ms.compare(
+        public_data / "studies" / "saha_dose", tmp_path / "out", trend="dose_uM", jobs=1
+    )
     assert result.confounded
     assert "acquired in order" in result.reason
     assert "preparations" in [each["kind"] for each in result.findings]

@@ -12,10 +12,11 @@ from msclassify.analyses.compare.question import by_number
 from msclassify.analyses.compare.result import MOST_DRAWN, ComparisonPlots, ComparisonResult
 from msclassify.analyses.compare.steps import Compared
 from msclassify.analyses.compare.summary import LEVEL, ComparisonSummary
+from msclassify.analyses.compare.units import typed_places
 from msclassify.analyses.quality.findings import about_measurements
 from msclassify.analyses.quality.measures import unit_of
 from msclassify.analyses.scoring.findings import about_samples
-from msclassify.arrays import Ints
+from msclassify.arrays import Ints, means_by
 from msclassify.dataset.profiles import Profiles
 from msclassify.design.classes import per_sample
 from msclassify.provenance import made_now
@@ -55,7 +56,9 @@ def comparison_result(study: Compared) -> ComparisonResult:
         "test": "t" if len(fit.effects) == 1 else "F",
         "terms": study.model.terms,
         "moderation": {
-            name: getattr(fit, name) for name in ("residual_df", "prior_df", "prior_variance")
+            "residual_df": fit.residual_df,
+            "prior_df": fit.prior_df,
+            "prior_variance": np.median(fit.prior_variance),
         },
         "top": [_listed(row) for row in statistics.head(_LISTED).to_dict("records")],
         "unit": unit_of(study.store),
@@ -78,28 +81,16 @@ def comparison_result(study: Compared) -> ComparisonResult:
 
 
 def _groups(study: Compared) -> tuple[list[str], Ints]:
-    """The classes as they are shown, the control first, and each sample's.
-
-    For a trend, those of the design are named by the values that they hold.
-    """
+    """The classes as they are shown, the control or the lowest step first, and each sample's."""
     design, along = study.units.design, study.units.along
     present, y = np.unique(design.codes.y, return_inverse=True)
-    if along is None:
-        names = design.labels.classes
-        order = by_number(list(names))
+    names = design.labels.classes[present]
+    if along:
+        order = np.argsort(means_by(along.places[:, None], y)[:, 0])
+    else:
+        order = np.array(by_number(list(names)))
         order = order[np.argsort(order != study.control, kind="stable")]
-        return list(names[order]), np.argsort(order)[y]
-    typed = _as_typed(study)
-    spans = (typed[np.unique(along.places[y == n])[[0, -1]]] for n in range(len(present)))
-    return [" to ".join(dict.fromkeys(span)) for span in spans], y
-
-
-def _as_typed(study: Compared) -> pd.Series:
-    """The sheet's text for each place of the trend, in ascending order."""
-    units, sheet = study.units, study.data.sheet
-    assert units.along
-    text = per_sample(sheet, units.column, units.along.steps)[units.design.rows]
-    return pd.Series(text).groupby(units.along.places[units.design.sample]).first()
+    return list(names[order]), np.argsort(order)[y]
 
 
 def _limits(row: dict[str, Any], name: str, stem: str) -> dict[str, float]:
@@ -114,8 +105,10 @@ def _listed(row: dict[str, Any]) -> dict[str, Any]:
 
 
 def _trend(study: Compared) -> dict[str, Any]:
-    along, typed = study.units.along, _as_typed(study)
+    along, design = study.units.along, study.units.design
     assert along
+    text = per_sample(study.data.sheet, study.units.column, along.steps)[design.rows]
+    typed = typed_places(along.places[design.sample], text)
     curves = [
         {name: row[name] for name in ("feature", "hill", "explained")}
         | {"ec50": _limits(row, "ec50", "ec50"), "rises": row["top"] > row["bottom"]}

@@ -65,7 +65,10 @@ def cautions(study: Compared) -> Iterator[Finding]:
                 "left_out",
                 "Some classes share no subject with the others, so pairs are not in the model.",
             )
-    if others := [name for name in study.subjects.traits.others if not _restates(study, name)]:
+    tried = [term["source"] for term in study.model.terms]
+    if others := [
+        n for n in study.subjects.traits.others if n not in tried and not _restates(study, n)
+    ]:
         yield finding(
             "associated",
             f"The column {study.units.column!r} also goes with {listing(others, 10)}. To allow "

@@ -8,10 +8,11 @@ from scipy.linalg import orth
 from scipy.optimize import brentq
 from scipy.special import digamma, polygamma
 
-from msclassify.arrays import Floats
+from msclassify.arrays import Floats, Mask
 
 _ROUNDING = 1e-9
 """A residual of this share of the values' size is what arithmetic leaves of an exact fit."""
+_LEAST_FOR_A_LINE = 10
 
 
 def without(nuisance: Floats, values: Floats) -> Floats:
@@ -38,11 +39,14 @@ class ModeratedFit:
     variance: Floats
     residual_df: int
     prior_df: float
-    prior_variance: float
+    prior_variance: Floats
 
     @classmethod
-    def of(cls, X: Floats, tested: Floats, nuisance: Floats) -> "ModeratedFit":
-        """``X`` is subjects by features. ``nuisance`` has the intercept, and may repeat itself."""
+    def of(cls, X: Floats, tested: Floats, nuisance: Floats, covariate: Floats) -> "ModeratedFit":
+        """``X`` is subjects by features. ``nuisance`` has the intercept, and may repeat itself.
+
+        The prior variance follows each feature's ``covariate``, unless that is the same for all.
+        """
         df = len(X) - rank(tested, nuisance)
         tested, values = without(nuisance, tested), without(nuisance, X)
         unscaled = np.linalg.inv(tested.T @ tested)
@@ -51,7 +55,7 @@ class ModeratedFit:
         exact = _ROUNDING * np.abs(X).max(axis=0)
         effects[np.abs(effects) <= exact] = 0
         # A feature without any scatter is constant or filled in, and says nothing of the others.
-        prior_df, prior = _prior(own[own > exact**2], df)
+        prior_df, prior = _prior(own, own > exact**2, df, covariate)
         variance = _moderated(own, df, prior_df, prior)
         # Where nothing scatters, nothing tells how large an effect chance would give.
         variance[variance <= exact**2] = np.inf
@@ -86,28 +90,32 @@ class ModeratedFit:
             return f, stats.chi2.sf(tested * f, tested)
         return f, stats.f.sf(f, tested, self.residual_df + self.prior_df)
 
-    def p_of_squares(self, explained: Floats, left: Floats, df: int) -> Floats:
-        """P for another effect, from the sums of squares that it explains and leaves."""
-        variance = _moderated(left / df, df, self.prior_df, self.prior_variance)
-        return np.asarray(
-            2 * stats.t.sf(np.sqrt(explained / np.maximum(variance, 1e-300)), df + self.prior_df)
-        )
+    def p_of_squares(self, features: Mask, explained: Floats, left: Floats, df: int) -> Floats:
+        """P for another effect on these, from the sums of squares that it explains and leaves."""
+        variance = _moderated(left / df, df, self.prior_df, self.prior_variance[features])
+        t = np.sqrt(explained / np.maximum(variance, 1e-300))
+        return np.asarray(2 * stats.t.sf(t, df + self.prior_df))
 
 
-def _moderated(own: Floats, df: int, prior_df: float, prior: float) -> Floats:
+def _moderated(own: Floats, df: int, prior_df: float, prior: Floats) -> Floats:
     return prior + (own - prior) * df / (df + prior_df)
 
 
-def _prior(variances: Floats, df: int) -> tuple[float, float]:
-    """The degrees of freedom and scale of the variances' prior, from the moments of their logs.
+def _prior(variances: Floats, used: Mask, df: int, covariate: Floats) -> tuple[float, Floats]:
+    """The degrees of freedom and scales of the variances' prior, from the moments of their logs.
 
-    Section 6.2 of the paper. If they differ no more than sampling explains, they are all one.
+    Section 6.2 of the paper, with a line in the ``covariate`` for the mean of the logs. If the
+    variances differ from that no more than sampling explains, the prior is all that counts.
     """
-    if len(variances) < 2:
-        return 0.0, 0.0
-    logs = np.log(variances) - digamma(df / 2) + np.log(df / 2)
-    if (excess := logs.var(ddof=1) - polygamma(1, df / 2)) <= 0:
-        return np.inf, float(variances.mean())
+    if used.sum() < 2:
+        return 0.0, np.zeros(len(used))
+    line = np.column_stack([np.ones(len(used)), covariate * (used.sum() >= _LEAST_FOR_A_LINE)])
+    logs = np.log(variances[used]) - digamma(df / 2) + np.log(df / 2)
+    coefficients, _, fitted, _ = np.linalg.lstsq(line[used], logs, rcond=None)
+    expected = line @ coefficients
+    excess = ((logs - expected[used]) ** 2).sum() / (len(logs) - fitted) - polygamma(1, df / 2)
+    if excess <= 0:
+        return np.inf, np.exp(expected) * np.mean(variances[used] / np.exp(expected[used]))
     # The trigamma function lies between 1/x and 1/x + 1/x², which brackets its inverse.
     half = brentq(lambda x: polygamma(1, x) - excess, 0.5 / excess, 2 + 2 / excess, rtol=1e-14)
-    return 2 * half, float(np.exp(logs.mean() + digamma(half) - np.log(half)))
+    return 2 * half, np.exp(expected + digamma(half) - np.log(half))

@@ -1,7 +1,7 @@
 """What ``compare`` is asked, and what that needs of a sheet."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from numbers import Real
 
 import numpy as np
@@ -99,10 +99,6 @@ class Question:
         check_repeated(labels, labels.discovery)
         chosen[chosen] = labels.discovery
         return chosen
-
-    def about(self, name: str) -> Discovery:
-        """The options, with the classes in the column ``name`` as they stand."""
-        return replace(self.stated, label=name)
 
 
 def by_number(names: Sequence[str]) -> Ints:

@@ -38,6 +38,17 @@ class Scale:
         offsets = features["offset"].to_numpy(dtype=float) if own else np.zeros(len(features))
         return cls(float(stated or base), offsets)
 
+    def compression(self, X: Floats) -> Floats:
+        """The log of the share of each feature's level that is signal, and not offset.
+
+        The offset shrinks the scatter of faint peaks. With one prior for all, strong peaks would
+        borrow a variance that is too small for them.
+        """
+        if not self.offsets.any():
+            return np.zeros(X.shape[1])
+        share = 1 - self.offsets / self.log_base ** X.mean(axis=0)
+        return np.asarray(np.log(np.maximum(share, _FLOOR)))
+
     def absent(self, X: Floats) -> Mask:
         """Where a peak is lost in the noise, or a table has its value for "not detected"."""
         lowest = X.min(axis=0) == X

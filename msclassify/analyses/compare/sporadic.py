@@ -9,10 +9,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from msclassify.analyses.compare.moderated import ModeratedFit, without
+from msclassify.analyses.compare.summary import LEVEL
 from msclassify.arrays import Floats, Ints, Mask
-
-_TWO_STATES_P = 0.01
-"""Those who have a sporadic peak differ this clearly from the rest. A faint one does not."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,8 +33,10 @@ class Sporadic:
         state, values = without(nuisance, absent[:, mixed] * 1.0), without(nuisance, X[:, mixed])
         between = (state * values).sum(axis=0) ** 2 / np.maximum((state**2).sum(axis=0), 1e-9)
         df = fit.residual_df + len(fit.effects) - 1
-        p = fit.p_of_squares(between, np.maximum((values**2).sum(axis=0) - between, 0), df)
-        return cls(absent, y, absent[:, mixed][:, p <= _TWO_STATES_P].mean(axis=0))
+        p = fit.p_of_squares(mixed, between, np.maximum((values**2).sum(axis=0) - between, 0), df)
+        # It counts if it would be listed, even alone, had it followed the classes. A faint peak
+        # that only hovers about the noise would not.
+        return cls(absent, y, absent[:, mixed][:, p <= LEVEL / X.shape[1]].mean(axis=0))
 
     def least_p(self, classes: Ints) -> Floats:
         """For each feature that just some of these ``classes`` lack, the chance that any one

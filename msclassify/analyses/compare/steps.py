@@ -77,7 +77,8 @@ class Compared:
     @cached_property
     def fit(self) -> ModeratedFit:
         """Of all features."""
-        return ModeratedFit.of(self.X, self.model.tested, self.model.nuisance)
+        model = self.model
+        return ModeratedFit.of(self.X, model.tested, model.nuisance, self.scale.compression(self.X))
 
     @cached_property
     def sporadic(self) -> Sporadic:
@@ -125,7 +126,8 @@ class Compared:
         features = self.store.table.features
         for name in features.columns.intersection(["family", "replicate_cv", "qc_cv", "in_blank"]):
             table[name] = features[name].to_numpy()
-        return table.sort_values("p", kind="stable")
+        strength = table["t" if "t" in table else "f"].abs()
+        return table.iloc[np.lexsort((-strength, table["p"]))]
 
     def _of_several(self) -> pd.DataFrame:
         """The F test, with the fold change of the positive class, or else of the furthest."""

@@ -54,7 +54,7 @@ class TrendSummary(TypedDict):
 
 
 class Moderation(TypedDict):
-    """``prior_df`` is None if it is infinite: all features then share one variance."""
+    """``prior_df`` is None if it is infinite. ``prior_variance`` is the median over features."""
 
     residual_df: int
     prior_df: float | None

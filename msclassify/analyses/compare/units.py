@@ -77,15 +77,17 @@ def find_units(data: Dataset, question: Question, microarray: Microarray) -> tup
     """The units, and the design that says who the subjects are."""
     if question.trend:
         name, order = question.along(data.sheet)
-        label = _as_classes(order.places, data.sheet["sample"])
+        label = _as_classes(order, data.sheet, name)
     else:
         labels, order = DesignRules(question.stated).labels(data.sheet), None
         check_repeated(labels, labels.discovery & data.usable)
         name, label = column(data.sheet, question.stated.label, "--label"), None
-    stated = question.about(name)
+    stated = replace(question.stated, label=name)
+    if label is not None:  # Or a step called "none" would be taken for a gap.
+        stated = replace(stated, classes=tuple(sorted(set(label) - {""})))
 
     def units_of(study: Dataset, group: str, are_spots: bool) -> Units:
-        design = DesignRules(replace(stated, group=group)).apply(study, microarray)
+        design = DesignRules(replace(stated, group=group), from_two=True).apply(study, microarray)
         rows = design.rows[np.unique(design.sample, return_index=True)[1]]
         return Units(design, name, order and replace(order, places=order.places[rows]), are_spots)
 
@@ -114,18 +116,22 @@ def _too_few(units: Units) -> bool:
     return len(units) == levels if units.along is None else len(units) < _LEAST_FOR_A_LINE
 
 
-def _as_classes(places: Floats, sample: pd.Series) -> Array:
+def _as_classes(order: Order, sheet: pd.DataFrame, name: str) -> Array:
     """The design is told the trend, so that it takes no likeness of doses for one of subjects.
 
     Values that recur are classes. Others, such as ages, are cut into thirds.
     """
-    known = ~np.isnan(places)
-    distinct, step = np.unique(places[known], return_inverse=True)
-    if len(distinct) > max(sample[known].nunique() / 2, 3):
-        step = 3 * step // len(distinct)
-    label = np.full(len(places), "", object)
-    label[known] = [f"step {number:04}" for number in step]
-    return label
+    typed = typed_places(order.places, per_sample(sheet, name, order.steps))
+    if len(typed) > max(sheet["sample"][~np.isnan(order.places)].nunique() / 2, 3):
+        thirds = typed.groupby(3 * np.arange(len(typed)) // len(typed))
+        first, last = thirds.transform("first"), thirds.transform("last")
+        typed = first.where(first == last, first + " to " + last)
+    return np.asarray(typed.reindex(order.places, fill_value=""), dtype=object)
+
+
+def typed_places(places: Floats, text: Array) -> pd.Series:
+    """The sheet's text for each distinct place, in ascending order."""
+    return pd.Series(text).groupby(places).first()
 
 
 def _with(data: Dataset, columns: dict[str, Array]) -> Dataset:

@@ -76,7 +76,10 @@ def steps(study: Compared) -> Iterator[str]:
             "that pattern, as estimated from the features that came and went within classes."
         )
     if study.scale.offsets.any():
-        yield "The offset that was added before the logarithm was taken out of the fold changes."
+        yield (
+            "The offset that was added before the logarithm was taken out of the fold changes, and "
+            "the prior variance followed each peak's level above it."
+        )
     if study.series:
         most = f" (the first {MOST_CURVES})" * (
             int((study.statistics["q"] <= LEVEL).sum()) > MOST_CURVES
