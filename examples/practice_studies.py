@@ -78,9 +78,20 @@ def tables():
     table.samples[["sample", "class"]].to_csv(FOLDER / "expression" / "samples.csv", index=False)
 
 
+def doses():
+    """A peak table of eight doses with three cultures each. Four peaks respond."""
+    rng, dose = np.random.default_rng(0), np.repeat([0, 0.04, 0.12, 0.37, 1.1, 3.3, 10, 30], 3)
+    X = rng.uniform(200, 2000, 40) * rng.lognormal(0, 0.1, (len(dose), 40))
+    X[:, :4] *= 1 + [3, -0.7, 2, -0.8] * (dose[:, None] / (dose[:, None] + [0.5, 1, 2, 0.8]))
+    names = pd.Index([f"culture{n + 1}" for n in range(len(dose))], name="sample")
+    table = pd.DataFrame(X, names, [f"mz_{mz:.1f}" for mz in np.linspace(2100, 9000, 40)])
+    table.round(1).assign(dose_uM=dose).to_csv(FOLDER / "doses.csv")
+
+
 if __name__ == "__main__":
     strains()
     resistance()
     two_sites()
     tables()
+    doses()
     print(f"Wrote {FOLDER}")

@@ -18,7 +18,8 @@ LEAST_DOSES, MOST_DOSES = 5, 30
 """Four parameters need a fifth dose to be tested. With many more, the column is no series."""
 LEAST_EXPLAINED = 0.8
 """The share of the variation between doses that a curve must account for."""
-_HILLS = np.geomspace(0.3, 8, 36)
+_HILLS = np.geomspace(0.1, 10, 48)
+"""Wider than real slopes, so that an interval closes for the data and not for the grid."""
 _EC50S = 300
 _NEWTON_STEPS = 5
 _MOST_LOG_RATIO = 15.0
