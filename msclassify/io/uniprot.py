@@ -108,17 +108,16 @@ def entries_of_text(text: str, path: Path) -> list[Entry] | None:
 
 def entries_of_rows(rows: list[Row]) -> list[Entry] | None:
     """None unless the table has UniProt's columns Entry and Sequence."""
-    headers = (
-        i for i, (_, cells) in enumerate(rows) if {"Entry", "Sequence"} <= set(map(clean, cells))
-    )
-    if (start := next(headers, None)) is None:
+    headers = enumerate([clean(cell).lower() for cell in cells] for _, cells in rows)
+    start, header = next((h for h in headers if {"entry", "sequence"} <= set(h[1])), (0, []))
+    if not header:
         return None
-    header, entries = list(map(clean, rows[start][1])), []
+    entries = []
     for _, cells in rows[start + 1 :]:
         row = dict.fromkeys(header, "") | dict(zip(header, map(clean, cells), strict=False))
         # Other names follow in brackets.
-        name = re.split(r" [(\[]", row.get("Protein names", ""))[0]
-        entries.append(Entry(row["Entry"], name, row["Sequence"], _features(" ".join(cells))))
+        name = re.split(r" [(\[]", row.get("protein names", ""))[0]
+        entries.append(Entry(row["entry"], name, row["sequence"], _features(" ".join(cells))))
     return entries
 
 
@@ -136,7 +135,7 @@ def _known(features: Iterable[tuple[str, object, object, str]]) -> list[Feature]
 
 
 def _of_flat_file(text: str) -> Iterator[Entry]:
-    *records, rest = re.split(r"^//", text, flags=re.MULTILINE)
+    *records, rest = re.split(r"[\r\n]//", text)
     if rest.strip():
         raise ValueError("its last entry does not end")
     for record in records:

@@ -89,7 +89,9 @@ def test_mature_chains_and_their_disulfides(tmp_path, text):
 
 def test_as_a_spreadsheet_saves_it(tmp_path):
     frame().to_excel(tmp_path / "k.xlsx", index=False)
-    frame().to_csv(tmp_path / "k.csv", index=False, sep=";", encoding="utf-8-sig")
+    frame().rename(columns=str.upper).to_csv(
+        tmp_path / "k.csv", index=False, sep=";", encoding="utf-8-sig"
+    )
     assert read(tmp_path / "k.xlsx") == read(tmp_path / "k.csv") == EXPECTED
 
 
