@@ -12,8 +12,10 @@ from msclassify.errors import InputError
 from msclassify.microarray import fit_adapter
 from msclassify.model import PeakPreprocessor, TablePreprocessor
 from msclassify.preprocessing.cohort import fit_and_measure
+from msclassify.preprocessing.families import with_families
 from msclassify.preprocessing.instrument import Instrument
 from msclassify.store.spectra import SpectraStore
+from msclassify.table import VALUE_KIND
 from msclassify.validation.features import Features, Replication
 
 _MOST_REPLICATED = 200
@@ -66,17 +68,17 @@ class SpectraSource:
         merged = cohort.merge(each, sample)
         cohort = replace(cohort, usual=np.array([merged.mean(axis=0), merged.std(axis=0)]))
         fitted, X = PeakPreprocessor(self.instrument, cohort), merged[place]
-        replication = None
+        columns, replication = with_families(fitted.columns(), merged), None
         if self.instrument.settings.max_distance is None:  # A limit that is set is the only one.
             each = cohort.merge(each, np.arange(len(rows)))
             replication = self.replicates.replication(each, sample, test, strangers=True)
         if len(test) == 0:
-            return Features(fitted, fitted.columns(), X, X[:0], [], replication=replication)
+            return Features(fitted, columns, X, X[:0], [], replication=replication)
         rows, sample, place = self.replicates.of(test)
         held, no_call_reasons = fitted.apply(self.store, rows, sample)
         return Features(
             fitted,
-            fitted.columns(),
+            columns,
             X,
             held[place],
             [no_call_reasons[i] for i in place],
@@ -98,7 +100,9 @@ class TableSource:
     def features(self, train: Ints, test: Ints) -> Features:
         rows, sample, place = self.replicates.of(train)
         X = self.X[rows]
-        adapter = fit_adapter(X, self.settings, peaks="mz" in self.columns, finished=self.finished)
+        peaks, kinds = "mz" in self.columns, set(self.columns.get(VALUE_KIND, ()))
+        kind = kinds.pop() if len(kinds) == 1 else ""
+        adapter = fit_adapter(X, self.settings, peaks=peaks, finished=self.finished, kind=kind)
         chosen = np.arange(len(adapter.kept))
         if self.fixed is not None:
             chosen = chosen[np.isin(adapter.kept, self.fixed)]
@@ -109,7 +113,8 @@ class TableSource:
         fitted = TablePreprocessor.of(adapter, self.columns.index.to_numpy(dtype=object), chosen, X)
         replication = self.replicates.replication(X, sample, test, strangers=False, columns=chosen)
         X = means_by(X, sample)
-        X, columns = fitted.of_chosen(X)[place], self.columns.iloc[adapter.kept[chosen]]
+        X = fitted.of_chosen(X)[place]
+        columns = with_families(self.columns.iloc[adapter.kept[chosen]], X)
         if len(test) == 0:
             return Features(fitted, columns, X, X[:0], [], replication=replication)
         rows, sample, place = self.replicates.of(test)

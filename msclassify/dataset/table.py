@@ -67,7 +67,9 @@ class TableDataset(Dataset):
         sheet = as_text(table.samples)
         sheet["spectrum"] = sheet.index
         X = np.ascontiguousarray(table.X)
-        return cls(X, features, _of_rows(sheet.reset_index(drop=True), X), made_by)
+        lineage = _of_rows(sheet.reset_index(drop=True), X)
+        lineage = replace(lineage, findings=[*table.findings, *lineage.findings])
+        return cls(X, features, lineage, made_by)
 
     def with_samples(self, samples: Samples) -> "TableDataset":
         samples = as_one_sheet(samples)
@@ -133,7 +135,7 @@ class TableDataset(Dataset):
     def measure(self, preprocessor: Preprocessor, config: Config) -> FeatureStore:
         assert isinstance(preprocessor, TablePreprocessor)
         rows, kept = np.flatnonzero(self.usable), preprocessor.adapter.kept[preprocessor.chosen]
-        sheet, features = self.sheet.iloc[rows], self.features.iloc[kept]
+        sheet, features = self.sheet.iloc[rows], self.features.take(kept)
         sample = pd.factorize(sheet["sample"])[0]
         each = preprocessor.of_chosen(preprocessor.adapter.apply(self.X[rows]))
         values, peaks = spread(each, self.usable), self.table_peaks

@@ -39,6 +39,7 @@ class BlindScores(Scores):
 
 class PanelFeature(TypedDict):
     feature: str
+    gene: NotRequired[str | None]
     mz: NotRequired[float | None]
     frequency: float
     compared: str
@@ -52,6 +53,7 @@ class PanelFeature(TypedDict):
     replicate_cv: NotRequired[float | None]
     qc_cv: NotRequired[float | None]
     in_blank: NotRequired[bool]
+    family: NotRequired[str]
 
 
 class ProjectionNote(TypedDict):
@@ -141,6 +143,12 @@ Suspect = TypedDict(
 )
 
 
+class ListedPeak(TypedDict):
+    feature: str
+    mz: float
+    family: str
+
+
 class QualitySummary(TypedDict):
     n_spectra: int
     n_qc: int
@@ -148,6 +156,7 @@ class QualitySummary(TypedDict):
     n_unaligned: int
     medians: dict[str, float]
     in_blank: list[str]
+    peaks: NotRequired[list[ListedPeak]]
 
 
 class Validated(Scores):
