@@ -16,6 +16,7 @@ def compare(
     input: o.Input,
     out: o.OutFolder,
     samples: o.Samples = None,
+    columns: o.Columns = None,
     config: o.ConfigFile = None,
     orientation: o.Orientation = None,
     log_base: Annotated[

@@ -33,6 +33,7 @@ def sheet(
         ),
     ] = False,
     samples: o.Samples = None,
+    columns: o.Columns = None,
     orientation: o.Orientation = None,
     force: o.Force = False,
     jobs: o.Jobs = None,

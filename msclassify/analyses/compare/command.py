@@ -12,7 +12,7 @@ from msclassify.analyses.compare.result import ComparisonResult
 from msclassify.analyses.compare.steps import Compared
 from msclassify.config.discovery import Discovery
 from msclassify.config.file import ConfigSource, load_config
-from msclassify.dataset import Input, Request, open_for
+from msclassify.dataset import Columns, Input, Request, open_for
 from msclassify.dataset.own_stores import own_stores
 from msclassify.design import where as choosing
 from msclassify.io.sheet import Samples
@@ -27,6 +27,7 @@ def compare(
     out: str | os.PathLike[str] | None = None,
     *,
     samples: Samples | None = None,
+    columns: Columns | None = None,
     config: ConfigSource | None = None,
     label: str | None = None,
     trend: str | None = None,
@@ -50,7 +51,7 @@ def compare(
 
     Parameters
     ----------
-    input, samples, orientation, jobs, scheduler
+    input, samples, columns, orientation, jobs, scheduler
         As for ``open_dataset``.
     out, force, report, config, label, classes, merge, where, group, batch, order
         As for ``discover``.
@@ -82,6 +83,7 @@ def compare(
             folder and folder / "spectra.h5",
             annotations=question.columns,
             orientation=stated.orientation,
+            columns=columns,
         )
         data = choosing.where(open_for(input, samples, request), stated.where)
         question.screen(data.sheet)  # An input that was processed already has not been screened.

@@ -17,7 +17,7 @@ from msclassify.analyses.trends.order import asked_orders
 from msclassify.arrays import Mask
 from msclassify.config.file import ConfigSource, load_config, one_or_more
 from msclassify.core.clustering.partition import ClusterMethod
-from msclassify.dataset import Input, Request, open_for
+from msclassify.dataset import Columns, Input, Request, open_for
 from msclassify.dataset.measurements import of_the_study
 from msclassify.dataset.own_stores import own_stores
 from msclassify.design import where as choosing
@@ -33,6 +33,7 @@ def explore(
     out: str | os.PathLike[str] | None = None,
     *,
     samples: Samples | None = None,
+    columns: Columns | None = None,
     config: ConfigSource | None = None,
     orientation: Orientation | None = None,
     where: str | Iterable[str] | None = None,
@@ -52,7 +53,7 @@ def explore(
 
     Parameters
     ----------
-    input, samples, config, orientation, jobs, scheduler
+    input, samples, columns, config, orientation, jobs, scheduler
         As for ``open_dataset``. No sheet is needed.
     out, force, report
         As for ``discover``.
@@ -90,6 +91,7 @@ def explore(
             folder and folder / "spectra.h5",
             annotations=named,
             orientation=orientation,
+            columns=columns,
         )
         data = choosing.where(open_for(input, samples, request), settings.where)
         study = Explored.of(data, settings, tables)
