@@ -39,6 +39,7 @@ _OURS = (
     "results.h5",
     "markers.csv",
     "trends.csv",
+    "contrasts.csv",
     "similarity.csv",
 )
 _CLUTTER = (
