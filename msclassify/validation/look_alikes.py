@@ -14,6 +14,8 @@ from msclassify.validation.splits import Split, default_repeats, trainable
 _MOST_REPEATS = 3
 _MIXED = 0.1
 """With this share of the samples outside their group's main class, groups are like batches."""
+_STILL_HIGH = 0.85
+"""With few groups, any interval includes guessing. But such an AUC has not fallen to that."""
 
 
 @dataclass(frozen=True)
@@ -51,7 +53,8 @@ def check_look_alikes(
     if by_group.counts.max(axis=1).sum() > (1 - _MIXED) * by_group.counts.sum():
         # Counting groups is cautious enough, so the allowances for cross-validation are left out.
         estimates = headline(replace(unseen, growth=1.0), replace(design, subject=group))
-        return BeyondLookAlikes(estimates, beats_guessing(estimates, design.k))
+        high = bool((area := estimates["auc"]) and area["estimate"] >= _STILL_HIGH)
+        return BeyondLookAlikes(estimates, high or beats_guessing(estimates, design.k))
     estimates = headline(unseen, by_group)
     within = headline(usual, by_group) if by_group.stratified else estimates
     return BeyondLookAlikes(
