@@ -12,6 +12,7 @@ from msclassify.cli import options as o
 from msclassify.cli import show
 from msclassify.cli.adapt import adapt
 from msclassify.cli.app import browser_app
+from msclassify.cli.compare import compare
 from msclassify.cli.discover import discover
 from msclassify.cli.explore import explore
 from msclassify.cli.head_start import start_workers
@@ -44,7 +45,7 @@ def _root(
     pass
 
 
-for _command in (discover, explore, library, identify, adapt, sheet):
+for _command in (discover, compare, explore, library, identify, adapt, sheet):
     app.command()(_command)
 app.command("app")(browser_app)
 
@@ -54,6 +55,7 @@ def process(
     input: o.Input,
     out: o.OutFolder,
     samples: o.Samples = None,
+    columns: o.Columns = None,
     config: o.ConfigFile = None,
     peaks_from: Annotated[
         Path | None,
@@ -77,6 +79,7 @@ def predict(
     input: o.Input,
     out: o.OutFile,
     samples: o.Samples = None,
+    columns: o.Columns = None,
     force: o.Force = False,
     report: Annotated[
         bool,
@@ -107,6 +110,7 @@ def evaluate(
     input: o.Input,
     out: o.OutFolder,
     samples: o.Samples = None,
+    columns: o.Columns = None,
     force: o.Force = False,
     label: o.Label = None,
     classes: o.Classes = None,
@@ -135,11 +139,12 @@ def inspect(
     plot: Annotated[
         Path | None, option("Files", "FILE", "Also draw it, as .png, .svg or .pdf.")
     ] = None,
+    columns: o.Columns = None,
     force: o.Force = False,
 ) -> None:
     """Say what a file or folder holds."""
     with running():
-        facts = ms.inspect(path, plot, force=force)
+        facts = ms.inspect(path, plot, columns=columns, force=force)
     show.facts(facts)
 
 

@@ -17,6 +17,7 @@ def discover(
     input: o.Input,
     out: o.OutFolder,
     samples: o.Samples = None,
+    columns: o.Columns = None,
     config: o.ConfigFile = None,
     orientation: o.Orientation = None,
     force: o.Force = False,
@@ -50,6 +51,12 @@ def discover(
     ] = None,
     candidates: Annotated[
         Path | None, option("Panel", "FILE", "Match the panel against these masses or proteins.")
+    ] = None,
+    digest: Annotated[
+        str | None,
+        option(
+            "Panel", "ENZYME", "Match the candidates' peptides, as from trypsin, and rank them."
+        ),
     ] = None,
     sensitivity: Annotated[
         float | None, option("Panel", "SHARE", "Set the threshold for this sensitivity.")

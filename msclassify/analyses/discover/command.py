@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any, Literal, TypedDict, Unpack, overload
 
+from msclassify.analyses.discover.candidates import Search
 from msclassify.analyses.discover.files import DISCOVERY_FILES
 from msclassify.analyses.discover.result import DiscoveryResult
 from msclassify.analyses.discover.several_labels import SUMMARY_FILES, LabelsResult
@@ -12,10 +13,9 @@ from msclassify.analyses.discover.steps import Steps, folder_names
 from msclassify.config.discovery import Discovery, Estimator, Scheme
 from msclassify.config.file import ConfigSource, load_config
 from msclassify.core.catalogue import entries
-from msclassify.dataset import Input
+from msclassify.dataset import Columns, Input
 from msclassify.dataset.own_stores import own_stores
 from msclassify.errors import InputError
-from msclassify.io.candidates import read_candidates
 from msclassify.io.feature_list import listed_features
 from msclassify.io.sheet import Samples
 from msclassify.io.tables import Orientation
@@ -31,8 +31,10 @@ _NOT_SETTINGS = (
     "label",
     "method",
     "candidates",
+    "digest",
     "jobs",
     "scheduler",
+    "columns",
     "force",
     "report",
 )
@@ -42,6 +44,7 @@ class _Keywords(TypedDict, total=False):
     """Those of ``discover`` but for ``label``, whose type decides that of the result."""
 
     samples: Samples | None
+    columns: Columns | None
     config: ConfigSource | None
     classes: str | Iterable[str | int] | None
     merge: str | Iterable[str] | None
@@ -58,6 +61,7 @@ class _Keywords(TypedDict, total=False):
     max_panel: int | None
     features: str | os.PathLike[str] | Iterable[str | float] | None
     candidates: str | os.PathLike[str] | None
+    digest: str | None
     sensitivity: float | None
     specificity: float | None
     test: str | None
@@ -97,6 +101,7 @@ def discover(
     out: str | os.PathLike[str] | None = None,
     *,
     samples: Samples | None = None,
+    columns: Columns | None = None,
     config: ConfigSource | None = None,
     label: str | list[str] | tuple[str, ...] | None = None,
     classes: str | Iterable[str | int] | None = None,
@@ -114,6 +119,7 @@ def discover(
     max_panel: int | None = None,
     features: str | os.PathLike[str] | Iterable[str | float] | None = None,
     candidates: str | os.PathLike[str] | None = None,
+    digest: str | None = None,
     sensitivity: float | None = None,
     specificity: float | None = None,
     test: str | None = None,
@@ -136,7 +142,7 @@ def discover(
 
     Parameters
     ----------
-    input, samples, orientation, jobs, scheduler
+    input, samples, columns, orientation, jobs, scheduler
         As for ``open_dataset``.
     out, force, report
         A folder for the results, whether they may replace earlier ones, and whether to write the
@@ -157,8 +163,9 @@ def discover(
         A chain such as ``"roc+cart"``, any scikit-learn classifier or pipeline, or several.
     max_panel, features
         The largest panel (20), or a fixed one: names, m/z values or a file of them.
-    candidates
-        A list of masses or a FASTA file, to match the panel against.
+    candidates, digest
+        A list of masses, a FASTA file or a UniProt download, to match the panel against; and for a
+        peptide fingerprint the enzyme, such as ``"trypsin"``.
     sensitivity, specificity
         Set the threshold for one of these. With both, samples between the two are inconclusive.
     test
@@ -175,7 +182,7 @@ def discover(
     labels = _distinct(label) if isinstance(label, list | tuple) else [settings.discover.label]
     for name in settings.methods:
         entries(name)
-    known = None if candidates is None else read_candidates(Path(candidates))
+    known = Search.of(candidates, digest)
     folder, workers = None if out is None else Path(out), Workers(jobs, scheduler)
     read, stores = own_stores(input, folder)
     writes = [*DISCOVERY_FILES, *["report.html"] * report]
@@ -189,7 +196,7 @@ def discover(
     writes += ["features.h5ad"] * stores
     with staging(folder, force, [*read, samples, config, features, candidates], writes) as stage:
         work = Steps(settings, method, known, workers, stage, folder, report, stores)
-        data = work.open(input, samples, labels)
+        data = work.open(input, samples, labels, columns)
         if not several:
             return work.one(data)
         usual = permutations is None and settings.discover.permutations == Discovery().permutations

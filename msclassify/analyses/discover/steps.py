@@ -12,7 +12,7 @@ import pandas as pd
 from msclassify import progress
 from msclassify import report as reporting
 from msclassify.analyses.discover.assembly import discovery_result
-from msclassify.analyses.discover.candidates import NO_MASSES
+from msclassify.analyses.discover.candidates import NO_MASSES, Search
 from msclassify.analyses.discover.demotion import demoted, is_demoted
 from msclassify.analyses.discover.files import write_discovery
 from msclassify.analyses.discover.page import discovery_page, labels_page
@@ -32,11 +32,10 @@ from msclassify.analyses.discover.several_labels import (
 from msclassify.analyses.discover.validated import ValidatedStudy
 from msclassify.arrays import Mask
 from msclassify.config.file import Config
-from msclassify.dataset import Dataset, Input, Request, open_for
+from msclassify.dataset import Columns, Dataset, Input, Request, open_for
 from msclassify.design.classes import check_merged
 from msclassify.design.where import selected, where, where_columns
 from msclassify.errors import InputError, UnusableLabel
-from msclassify.io.candidates import Candidate
 from msclassify.io.h5ad import write_h5ad
 from msclassify.io.sheet import Samples, column
 from msclassify.parallel import Workers
@@ -55,14 +54,16 @@ class Steps:
 
     config: Config
     method: Method | None
-    candidates: Sequence[Candidate] | None
+    candidates: Search | None
     workers: Workers
     stage: Path
     folder: Path | None
     report: bool
     stores: bool
 
-    def open(self, input: Input, samples: Samples | None, labels: Sequence[str]) -> Dataset:
+    def open(
+        self, input: Input, samples: Samples | None, labels: Sequence[str], columns: Columns | None
+    ) -> Dataset:
         """The rows of ``--where``, processed once for all ``labels``."""
         settings = self.config.discover
         request = Request(
@@ -73,6 +74,7 @@ class Steps:
             self.folder and self.folder / "spectra.h5",
             annotations=[*settings.columns, *labels, *where_columns(settings.where)],
             orientation=settings.orientation,
+            columns=columns,
         )
         data = where(open_for(input, samples, request), settings.where)
         self._screen(data.sheet, labels)  # So that no label fails after hours spent on others.

@@ -9,24 +9,23 @@ from typing import Literal
 import numpy as np
 import pandas as pd
 
-from msclassify.analyses.explore.columns import asked_orders
 from msclassify.analyses.explore.files import EXPLORATION_FILES, write_exploration
-from msclassify.analyses.explore.page import write_exploration_report
 from msclassify.analyses.explore.result import ExplorationResult
 from msclassify.analyses.explore.settings import Exploration
 from msclassify.analyses.explore.steps import Explored, exploration_result
+from msclassify.analyses.trends.order import asked_orders
 from msclassify.arrays import Mask
 from msclassify.config.file import ConfigSource, load_config, one_or_more
 from msclassify.core.clustering.partition import ClusterMethod
-from msclassify.dataset import Input, Request, open_for
+from msclassify.dataset import Columns, Input, Request, open_for
 from msclassify.dataset.measurements import of_the_study
 from msclassify.dataset.own_stores import own_stores
 from msclassify.design import where as choosing
-from msclassify.errors import InputError
 from msclassify.io.sheet import Samples
 from msclassify.io.tables import Orientation
 from msclassify.parallel import Workers
-from msclassify.store.folder import staging
+from msclassify.report import write_own
+from msclassify.store.folder import refuse_model_in, staging
 
 
 def explore(
@@ -34,6 +33,7 @@ def explore(
     out: str | os.PathLike[str] | None = None,
     *,
     samples: Samples | None = None,
+    columns: Columns | None = None,
     config: ConfigSource | None = None,
     orientation: Orientation | None = None,
     where: str | Iterable[str] | None = None,
@@ -53,7 +53,7 @@ def explore(
 
     Parameters
     ----------
-    input, samples, config, orientation, jobs, scheduler
+    input, samples, columns, config, orientation, jobs, scheduler
         As for ``open_dataset``. No sheet is needed.
     out, force, report
         As for ``discover``.
@@ -78,10 +78,7 @@ def explore(
         clusters, method, one_or_more(where), batch, one_or_more(trend), identical, seed, group
     )
     tables, folder = load_config(config), None if out is None else Path(out)
-    if folder and (folder / "model.h5").exists():
-        raise InputError(
-            f"{folder} holds a model", "choose another output folder", file=folder, option="out"
-        )
+    refuse_model_in(folder)
     named = [*choosing.where_columns(settings.where), *settings.columns]
     read, stores = own_stores(input, folder)
     writes = [*EXPLORATION_FILES, *["report.html"] * report, *["features.h5ad"] * stores]
@@ -94,6 +91,7 @@ def explore(
             folder and folder / "spectra.h5",
             annotations=named,
             orientation=orientation,
+            columns=columns,
         )
         data = choosing.where(open_for(input, samples, request), settings.where)
         study = Explored.of(data, settings, tables)
@@ -101,7 +99,7 @@ def explore(
         if folder is not None:
             write_exploration(stage, result)
             if report:
-                write_exploration_report(stage, result)
+                write_own(stage, __package__, "explore.html", result.summary, result._drawings())
             if stores:
                 data.write(stage, study.store)
     return result

@@ -24,7 +24,7 @@ from msclassify.analyses.library.update import (
     without,
 )
 from msclassify.config.file import ConfigSource, load_config, one_or_more
-from msclassify.dataset import Input, Request, open_for
+from msclassify.dataset import Columns, Input, Request, open_for
 from msclassify.design.classes import refuse_counted_folders
 from msclassify.design.where import where as only
 from msclassify.design.where import where_columns
@@ -44,6 +44,7 @@ def build_library(
     out: str | os.PathLike[str] | None = None,
     *,
     samples: Samples | None = None,
+    columns: Columns | None = None,
     label: str | None = None,
     rank: str | Iterable[str] = (),
     where: str | Iterable[str] = (),
@@ -59,7 +60,7 @@ def build_library(
 
     Parameters
     ----------
-    input, samples, config, orientation, jobs, scheduler
+    input, samples, columns, config, orientation, jobs, scheduler
         As for ``open_dataset``. A library keeps the settings that it was made with.
     out, force
         The library's file, and whether a new library may replace one that is there.
@@ -116,6 +117,7 @@ def build_library(
                     *groups,
                 ],
                 orientation=orientation,
+                columns=columns,
             )
             if old:
                 data = open_for_library(input, samples, request, old.axis, adding=True)

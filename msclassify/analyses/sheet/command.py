@@ -14,7 +14,7 @@ from msclassify.analyses.sheet.joining import Draft
 from msclassify.analyses.sheet.labs import kept_apart
 from msclassify.analyses.sheet.patterns import fields, split_parts, with_pattern, with_split
 from msclassify.analyses.sheet.sources import sheets_in
-from msclassify.dataset import Dataset, Input, Request, open_for
+from msclassify.dataset import Columns, Dataset, Input, Request, open_for
 from msclassify.errors import InputError
 from msclassify.io.sheet import NO_SHEET, JoinedSheet, Samples, column
 from msclassify.io.spreadsheet import write_csv, write_xlsx
@@ -37,6 +37,7 @@ def draft_sheet(
     out: str | os.PathLike[str] | None = None,
     *,
     samples: Samples | None = None,
+    columns: Columns | None = None,
     pattern: str | None = None,
     split: str | Sequence[str] = (),
     by_position: bool = False,
@@ -51,7 +52,7 @@ def draft_sheet(
 
     Parameters
     ----------
-    input, samples, orientation, jobs
+    input, samples, columns, orientation, jobs
         As for ``open_dataset``. Every worksheet of a workbook counts, and names may differ from the
         input's by a prefix, a suffix or leading zeros.
     out, force
@@ -73,7 +74,7 @@ def draft_sheet(
     splits = [split] if isinstance(split, str) else list(split)
     input = list(input) if isinstance(input, Iterator) else input  # It may be opened twice.
     with guarding(out, force, [input, samples]), staging(None, force=False) as stage:
-        request = Request(stage, Workers(jobs), orientation=orientation)
+        request = Request(stage, Workers(jobs), orientation=orientation, columns=columns)
         data, sheets = _opened(input, samples, request, by_position)
         root = Path(input).absolute() if isinstance(input, str | os.PathLike) else None
         draft = _filled(Draft(data.sheet, root), sheets, pattern, splits, by_position)
