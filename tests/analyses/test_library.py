@@ -328,8 +328,10 @@ def test_close_relatives_make_no_pure_culture_a_mixture(count):
 
 def test_replicates_show_a_mixture_of_close_relatives():
     new = blend(relatives("AB", 1, 1), ("A1-0", 1), ("B1-0", 1))
-    call = build_library(relatives("ABCD", 4, 0)).identify(new).iloc[0]
-    assert set(call["components"].split(" + ")) == {"A", "B"}
+    library = build_library(relatives("ABCD", 4, 0))
+    for min_score in (None, 0.5):  # Also where either alone would pass.
+        call = library.identify(new, min_score=min_score).iloc[0]
+        assert set(call["components"].split(" + ")) == {"A", "B"}
 
 
 def test_an_entry_with_something_unknown_is_not_ok():

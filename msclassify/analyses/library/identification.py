@@ -103,7 +103,7 @@ def _call(
     entry, score, names = found.entry[i], found.score[i], library.names
     least = found.min_score[i] if min_score is None else np.full(len(entry), min_score)
     fits, sample = score >= least, unit(drawn(profile, library.axis))[0]
-    blend = explained(library, sample, entry[0], None if fits[0] else least[0])
+    blend = explained(library, sample, entry[0], least[0])
     order, tied = np.argsort(-blend.weights, kind="stable"), entry[fits & found.tied[i]]
     matches = (cell for pair in zip(names[entry], score, strict=True) for cell in pair)
     cells: dict[str, object] = dict(zip(_MATCHES, matches, strict=False))

@@ -102,10 +102,10 @@ class Blend:
             )
 
 
-def explained(library: FrozenLibrary, sample: Floats, best: int, needed: float | None) -> Blend:
+def explained(library: FrozenLibrary, sample: Floats, best: int, needed: float) -> Blend:
     """The ``best`` match, and any entries that are mixed with it.
 
-    ``needed`` is the score that the best match fell short of, if it did.
+    ``needed`` is the score that the best match needs.
     """
     limit = library.mixing
     blend = alone = Blend.of(library.axis, sample, best, entry_of(library, best))
@@ -116,8 +116,8 @@ def explained(library: FrozenLibrary, sample: Floats, best: int, needed: float |
         blend = more
     if blend.unexplained > _MOST_UNEXPLAINED:
         return alone
-    if blend is alone and needed is not None and limit.close < 1:
-        # Close relatives have few peaks of their own. Together they must do what neither does.
+    if blend is alone and limit.close < 1:
+        # Close relatives have few peaks of their own. Together they must fit, and far better.
         for pair in candidates(library, alone, LEAST_GAIN)[:1]:
             score, closer = as_pairs(library, [pair])
             if score[0] >= needed and closer[0] >= limit.close:
