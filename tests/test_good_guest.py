@@ -53,7 +53,9 @@ def test_sigterm_leaves_no_spectra_in_the_temporary_folder(tmp_path):
         "calls.csv",
     ]
     with subprocess.Popen(command, cwd=tmp_path, env=os.environ | {"TMPDIR": str(scratch)}) as run:
-        while run.poll() is None and not any(files for *_, files in os.walk(scratch)):
+        while run.poll() is None and not any(
+            "intensity" in files for *_, files in os.walk(scratch)
+        ):
             time.sleep(0.002)
         run.terminate()
     assert run.returncode == 143

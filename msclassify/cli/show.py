@@ -140,7 +140,7 @@ def _scores(scores: Mapping[str, Any], positive: str | None) -> dict[str, str]:
     for key, estimate in (scores["resistance"] or {}).items() if scores["performance"] else ():
         if estimate:
             rows[f"{key.replace('_', ' ').capitalize()} errors"] = _interval(estimate, scores)
-    for key, estimate in scores.get("two_thresholds", {}).items() if scores["performance"] else ():
+    for key, estimate in (scores["two_thresholds"] or {}).items() if scores["performance"] else ():
         if estimate:
             rows[key.replace("_", " ").capitalize()] = _interval(estimate, scores)
     if declined := [

@@ -5,6 +5,7 @@ import signal
 import sys
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, nullcontext
+from threading import Timer
 from typing import TypeVar
 
 import typer
@@ -91,7 +92,15 @@ def end_cleanly_on_sigterm() -> None:
         signal.signal(signal.SIGTERM, signal.SIG_IGN)  # A second one would cut the clearing short.
         raise Terminated
 
+    def again(lost: "sys.UnraisableHookArgs") -> None:
+        """Python drops an exception that is raised while a finalizer runs."""
+        if lost.exc_type is not Terminated:
+            return sys.__unraisablehook__(lost)
+        signal.signal(signal.SIGTERM, interrupt)
+        return Timer(0.01, signal.raise_signal, [signal.SIGTERM]).start()
+
     signal.signal(signal.SIGTERM, interrupt)
+    sys.unraisablehook = again
 
 
 def _message(error: Exception) -> str:

@@ -107,7 +107,7 @@ class Scores(TypedDict):
     calibration: CalibrationBins
     within_batches: bool
     no_calls: dict[str, float]
-    two_thresholds: NotRequired[TwoThresholds]
+    two_thresholds: NotRequired[TwoThresholds | None]
     resistance: ResistanceErrors | None
     by_batch: list[BatchScores]
     design: list[Inference]
@@ -136,6 +136,8 @@ def with_later_keys(scores: dict[str, Any]) -> dict[str, Any]:
         "by_batch": [],
         "design": [],
         "confounders": None,
+        "controls": [],
+        "two_thresholds": None,
         "reason": "",
     }
     if "provenance" in scores:

@@ -14,8 +14,8 @@ from msclassify.validation.splits import Split, default_repeats, trainable
 _MOST_REPEATS = 3
 _MIXED = 0.1
 """With this share of the samples outside their group's main class, groups are like batches."""
-_STILL_HIGH = 0.85
-"""With few groups, any interval includes guessing. But such an AUC has not fallen to that."""
+_FEW, _STILL_HIGH = 3, 0.85
+"""With so few groups in a class, intervals include guessing. But such an AUC is far from it."""
 
 
 @dataclass(frozen=True)
@@ -51,9 +51,9 @@ def check_look_alikes(
     """
     by_group = replace(design, batch=group)
     if by_group.counts.max(axis=1).sum() > (1 - _MIXED) * by_group.counts.sum():
-        # Counting groups is cautious enough, so the allowances for cross-validation are left out.
-        estimates = headline(replace(unseen, growth=1.0), replace(design, subject=group))
-        high = bool((area := estimates["auc"]) and area["estimate"] >= _STILL_HIGH)
+        grouped = replace(design, subject=group)
+        estimates, few = headline(unseen, grouped), grouped.counts.sum(axis=0).min() <= _FEW
+        high = bool(few and (area := estimates["auc"]) and area["estimate"] >= _STILL_HIGH)
         return BeyondLookAlikes(estimates, high or beats_guessing(estimates, design.k))
     estimates = headline(unseen, by_group)
     within = headline(usual, by_group) if by_group.stratified else estimates

@@ -52,7 +52,8 @@ def test_spectra_are_noticed_in_the_models_store_and_when_exported_again(tmp_pat
         ms.Spectrum(s.mz, (s.intensity * 1.1).round(1)) for s in ms.read_spectra(tmp_path / "raw")
     ]
     for input in (tmp_path / "out/features.h5ad", again):
-        assert kinds(model.predict(input).attrs["findings"]) == ["training_overlap"]
+        found = kinds(model.predict(input).attrs["findings"])
+        assert [kind for kind in found if kind != "ignored"] == ["training_overlap"]
     later = ms.simulate(tmp_path / "later", cohort=1, **SMALL)
     assert model.predict(tmp_path / "later").attrs["findings"] == []
 

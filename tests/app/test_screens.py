@@ -142,7 +142,7 @@ def test_from_raw_spectra_to_a_printed_call(page, serving, workspace, simulated,
         user.sees("To compare classes, fill in the column class")
         expect(user.tile("Spectra")).to_have_text("33")
         expect(user.tile("Excluded")).to_have_text("1")
-        user.sees(re.compile("Not taken for spectra: .*notes.txt"))
+        user.sees(re.compile("Passed over as notes.*: notes.txt"))
         expect(page.get_by_role("row", name="S99_1.csv")).to_contain_text("unreadable")
         user.sees("Subjects:")
 

@@ -29,6 +29,7 @@ _TEXT_COLUMNS = (
     "set",
     "feature",
     "gene",
+    "family",
     "compared",
 )
 
@@ -60,6 +61,8 @@ class ScoredResult(Result):
     by_batch: list[keys.BatchScores]
     design: list[Inference]
     confounders: keys.ConfounderCheck | None
+    controls: list[keys.NegativeControl]
+    two_thresholds: keys.TwoThresholds | None
     reason: str
     run_order: keys.RunOrderCheck | None
     excluded: list[Exclusion]

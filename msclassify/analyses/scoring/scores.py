@@ -45,9 +45,8 @@ def scores(
     estimates = assessed.pop("performance")
     declined, rates = ~np.isin(status, ["ok", INCONCLUSIVE]), None
     if both_rates and positive is not None:
-        rates = {"two_thresholds": two_threshold_rates(held, design, positive)}
+        rates = two_threshold_rates(held, design, positive)
     return {
-        **(rates or {}),
         "classes": list(design.classes),
         "n_samples": len(design),
         "n_subjects": samples.n_subjects,
@@ -56,6 +55,7 @@ def scores(
         "confounded_performance": estimates if confounded else None,
         **assessed,
         "no_calls": {design.classes[r]: np.mean(declined[y == r]) for r in np.unique(y)},
+        "two_thresholds": rates,
         "resistance": resistance_errors(held, design),
         "by_batch": _by_batch(held, samples),
         "design": samples.inferred,
