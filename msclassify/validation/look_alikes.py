@@ -14,8 +14,10 @@ from msclassify.validation.splits import Split, default_repeats, trainable
 _MOST_REPEATS = 3
 _MIXED = 0.1
 """With this share of the samples outside their group's main class, groups are like batches."""
-_FEW, _STILL_HIGH = 3, 0.85
-"""With so few groups in a class, intervals include guessing. But such an AUC is far from it."""
+_NEARLY_PERFECT, _FEW, _STILL_HIGH = 0.95, 3, 0.85
+"""Among some ten groups, even the first AUC has an interval that includes guessing. Where a class
+has only a few, each model lacks a third of it or more, and the second has not fallen to guessing.
+"""
 
 
 @dataclass(frozen=True)
@@ -53,7 +55,8 @@ def check_look_alikes(
     if by_group.counts.max(axis=1).sum() > (1 - _MIXED) * by_group.counts.sum():
         grouped = replace(design, subject=group)
         estimates, few = headline(unseen, grouped), grouped.counts.sum(axis=0).min() <= _FEW
-        high = bool(few and (area := estimates["auc"]) and area["estimate"] >= _STILL_HIGH)
+        area = estimates["auc"]
+        high = bool(area and area["estimate"] >= (_STILL_HIGH if few else _NEARLY_PERFECT))
         return BeyondLookAlikes(estimates, high or beats_guessing(estimates, design.k))
     estimates = headline(unseen, by_group)
     within = headline(usual, by_group) if by_group.stratified else estimates

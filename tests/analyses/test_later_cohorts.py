@@ -20,7 +20,8 @@ def frame_of(table):
 
 
 def kinds(findings):
-    return [finding["kind"] for finding in findings]
+    """Apart from the note on a simulated study's README."""
+    return [each["kind"] for each in findings if each["kind"] != "ignored"]
 
 
 @pytest.mark.parametrize("max_panel", [1, 2, 8])
@@ -52,10 +53,9 @@ def test_spectra_are_noticed_in_the_models_store_and_when_exported_again(tmp_pat
         ms.Spectrum(s.mz, (s.intensity * 1.1).round(1)) for s in ms.read_spectra(tmp_path / "raw")
     ]
     for input in (tmp_path / "out/features.h5ad", again):
-        found = kinds(model.predict(input).attrs["findings"])
-        assert [kind for kind in found if kind != "ignored"] == ["training_overlap"]
+        assert kinds(model.predict(input).attrs["findings"]) == ["training_overlap"]
     later = ms.simulate(tmp_path / "later", cohort=1, **SMALL)
-    assert model.predict(tmp_path / "later").attrs["findings"] == []
+    assert kinds(model.predict(tmp_path / "later").attrs["findings"]) == []
 
     (tmp_path / "ward/Case").mkdir(parents=True)
     for row in np.flatnonzero(later.labels == 1)[::2]:
