@@ -1,6 +1,6 @@
 """Preprocessing beside MALDIquant: agreement of the steps, peak lists, and no-calls.
 
-python benchmarks/preprocessing.py [steps] [peaks] [novelty]
+python benchmarks/preprocessing.py [steps] [peaks] [envelopes] [novelty]
 
 Needs the public data in $MSCLASSIFY_DATA. MALDIquant's columns stay empty without Rscript.
 """
@@ -133,6 +133,28 @@ def steps():
     row("peaks", f"{len(np.setxor1d(peaks, theirs))} of {len(theirs)} differ")
 
 
+def envelopes():
+    """Of 60 molecules, nine lie 1 or 2 Da above another."""
+    table("Reflector spectra", "F1 of the molecules")
+    kinds = {"m/z 900 to 2,600": (900, 2600, 0), "m/z 2,500 to 4,500": (2500, 4500, 0)}
+    kinds["m/z 900 to 2,600, with a ripple as high as the weakest peaks"] = (900, 2600, 60)
+    for title, (low, high, ripple) in kinds.items():
+        design = Design(
+            subjects=20, replicates=1, isotopes=True, peaks=60, drift=30, resolution=12_000
+        )
+        design, scores = replace(design, mz_min=low, mz_max=high, points=50_000), []
+        for seed in range(200, 205):
+            truth, rng = draw_population(design, seed), np.random.default_rng(seed)
+            mz, lighter = truth.mz.copy(), 2 * rng.permutation(30)[:9]
+            mz[lighter + 1] = mz[lighter] + 1.003 * rng.integers(1, 3, 9)
+            study = draw_study(replace(truth, mz=mz), seed=seed)
+            noise = ripple * np.cos(np.pi * study[0].mz / 1.0005) ** 20
+            cohort, _ = fit([Spectrum(s.mz, s.intensity + noise) for s in study], study.samples)
+            true = mz * (1 + 1e-6 * np.mean([study.error_ppm(r)[0] for r in range(len(study))]))
+            scores.append(f1(cohort.mz, true, peak_width_da(design, true) / 2))
+        row(title, np.mean(scores))
+
+
 def peaks():
     table("Peak-list F1", "msclassify", "MALDIquant, tutorial", "MALDIquant, best threshold")
     for seed, (title, changes) in enumerate(COHORTS.items(), 100):
@@ -221,6 +243,6 @@ def novelty():
 
 
 if __name__ == "__main__":
-    parts = {"steps": steps, "peaks": peaks, "novelty": novelty}
+    parts = {"steps": steps, "peaks": peaks, "envelopes": envelopes, "novelty": novelty}
     for part in sys.argv[1:] or parts:
         parts[part]()

@@ -16,8 +16,9 @@ _FEWEST_SUBJECTS, _FEWEST_FEATURES = 10, 10
 _MOST_FEATURES, _MOST_ROWS, _MOST_AXES = 1500, 240, 20
 _FOLDS = 4
 _MANY_CLASSES = 5
-_KEPT, _KEPT_AMONG_RELATIVES = 0.985, 0.8
-"""The shares of held-out samples that must get a call."""
+_KEPT, _KEPT_AMONG_RELATIVES = 0.985, (0.75, 0.95)
+"""The shares of held-out samples that must get a call. The least is for the smallest classes,
+which the final model knows much better than the folds do."""
 _GENEROUS = 4.0
 """In mean squares: where nothing speaks for less, twice as far as the held-out samples lie."""
 
@@ -48,7 +49,8 @@ def fit_resemblance(
     known, unseen, spoiled = (np.hstack(each) for each in zip(*parts, strict=True))
     bad, kept = spoiled, _KEPT
     if among_relatives := strangers and design.k >= _MANY_CLASSES:
-        bad, kept = unseen, _KEPT_AMONG_RELATIVES
+        size = design.counts.sum() / design.k
+        bad, kept = unseen, float(np.clip(1 - 1 / size, *_KEPT_AMONG_RELATIVES))
     least = np.quantile(known, kept, axis=1, method="higher")
     # In a sparse table, squares count a row's peaks, and only its shape says where they are.
     by_squares, by_shapes = (bad > least[:, None]).mean(axis=1)
