@@ -71,7 +71,7 @@ def auc(held: HeldOut, design: StudyDesign) -> float:
     area = _macro(held, design, everything, held.fold * (batch.max() + 1) + batch)[0]
     if np.isnan(area):
         area = _macro(held, design, everything, held.repeat * (batch.max() + 1) + batch)[0]
-    return area
+    return min(area, 1.0)
 
 
 def _by_repeat(held: HeldOut, design: StudyDesign) -> tuple[Floats, Floats]:
