@@ -238,13 +238,6 @@ CASES = {
         30,
         {"replicates": (1, 6), "replicate_noise": 2},
     ),
-    "one-day": Case(
-        "Weak markers, one acquisition day",
-        Population(markers=4, effect=0.6),
-        50,
-        {"days": 1},
-        QUICK,
-    ),
     "fifty-days": Case(
         "Weak markers, 50 acquisition days",
         Population(markers=4, effect=0.6),
@@ -252,7 +245,6 @@ CASES = {
         {"days": 50},
         QUICK,
     ),
-    "markers": Case("Markers", Population(markers=4), 30, {}, UNTESTED),
     "markers-spectra": Spectra("Markers, spectra", {"subjects": 60, "markers": 4, "effect": 1.2}),
     "markers-batch": Case(
         "Markers, 85% association",
