@@ -94,10 +94,11 @@ def end_cleanly_on_sigterm() -> None:
 
     def again(lost: "sys.UnraisableHookArgs") -> None:
         """Python drops an exception that is raised while a finalizer runs."""
-        if lost.exc_type is not Terminated:
-            return sys.__unraisablehook__(lost)
-        signal.signal(signal.SIGTERM, interrupt)
-        return Timer(0.01, signal.raise_signal, [signal.SIGTERM]).start()
+        if lost.exc_type is Terminated:
+            signal.signal(signal.SIGTERM, interrupt)
+            Timer(0.01, signal.raise_signal, [signal.SIGTERM]).start()
+        else:
+            sys.__unraisablehook__(lost)
 
     signal.signal(signal.SIGTERM, interrupt)
     sys.unraisablehook = again
