@@ -36,4 +36,10 @@ def spare_the_collector() -> None:
     Searching them for cycles, during the imports and again at exit, would cost half a second.
     """
     gc.set_threshold(_OBJECTS_BETWEEN_SEARCHES)
-    atexit.register(gc.freeze)
+    atexit.register(_freeze)
+
+
+def _freeze() -> None:
+    # pyopenms reports each of its objects that was not collected as a leak, on the terminal.
+    if "pyopenms" not in sys.modules:
+        gc.freeze()

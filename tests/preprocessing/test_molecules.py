@@ -1,5 +1,7 @@
 """From peaks to molecules: isotope envelopes, chemical noise and families."""
 
+import subprocess
+import sys
 from dataclasses import replace
 
 import numpy as np
@@ -141,3 +143,12 @@ def test_a_panel_takes_one_ion_of_a_family_and_every_file_names_it(method, tmp_p
         assert table["family"].nunique() == 28
     if method == "blend":
         assert len(result.profile_model.panel) == 30
+
+
+def test_a_command_that_uses_pyopenms_ends_without_its_complaints(tmp_path):
+    for number, one in enumerate(peak_lists([f"C{c}H{2 * c}NO8P" for c in range(30, 50, 2)])[0]):
+        np.savetxt(tmp_path / f"s{number}.txt", np.column_stack([one.mz, one.intensity]))
+    command = [sys.executable, "-m", "msclassify", "process", ".", "-o", "out"]
+    done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
+    assert "12 samples, 10 peaks" in done.stdout
+    assert "leak" not in done.stderr
