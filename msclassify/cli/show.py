@@ -32,17 +32,24 @@ def facts(known: Mapping[str, Any]) -> None:
         line(f"{name:<{width}}  {value}")
 
 
+def _features(rows: list[dict[str, Any]]) -> str:
+    """A ratio is named once."""
+    names = (row["ratio"] or feature_label(row["feature"], row.get("gene")) for row in rows)
+    return ", ".join(dict.fromkeys(names)) if len(rows) <= 30 else f"{len(rows):,} features"
+
+
 def discovery(summary: Mapping[str, Any], out: Path) -> None:
     """The verdict first."""
     line(f"Verdict: {summary['verdict']}. {summary['reason']}")
-    panel = [feature_label(row["feature"], row.get("gene")) for row in summary["panel"]]
+    panel = summary["panel"]
     facts(
         {
             **({} if summary["label"] == "class" else {"Label": summary["label"]}),
             **_scores(summary, summary["positive"]),
             **_without_look_alikes(summary),
             "Method": summary["method"],
-            "Panel": ", ".join(panel) if len(panel) <= 30 else f"{len(panel):,} features",
+            "Panel": _features(panel),
+            "Reliable": _features([row for row in panel if row["reliable"]]) or "none",
         }
     )
     if profile := summary["profile"]:

@@ -8,6 +8,9 @@ import pandas as pd
 
 from msclassify.arrays import Floats, Ints, means_by
 from msclassify.config.microarray import Microarray
+from msclassify.core.forms.base import Standardize
+from msclassify.core.forms.damping import replicate_deviations
+from msclassify.core.solvers.principal import principal_axes
 from msclassify.errors import InputError
 from msclassify.microarray import fit_adapter
 from msclassify.model import PeakPreprocessor, TablePreprocessor
@@ -18,7 +21,8 @@ from msclassify.store.spectra import SpectraStore
 from msclassify.table import VALUE_KIND
 from msclassify.validation.features import Features, Replication
 
-_MOST_REPLICATED = 200
+_MOST_REPLICATED, _MOST_SCATTERED, _MOST_AXES = 200, 600, 128  # samples, rows and directions
+_FARTHEST = 2.5  # in standard deviations, so that no outlier makes a direction
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,12 +47,21 @@ class Replicates:
     ) -> Replication:
         """From the training measurements ``X``, each of a ``sample``."""
         _, code, count = np.unique(sample, return_inverse=True, return_counts=True)
-        noise, some = None, np.isin(code, np.flatnonzero(count > 1)[:_MOST_REPLICATED])
-        if some.any():
-            X, code = X[some][:, columns], np.unique(code[some], return_inverse=True)[1]
-            noise = ((X - means_by(X, code)[code]) ** 2).sum(axis=0) / (len(X) - code.max() - 1)
-        usual = float(1 / np.mean(1 / count))
-        return Replication(noise, usual, np.bincount(self.sample)[test], strangers)
+        usual, counts = float(1 / np.mean(1 / count)), np.bincount(self.sample)[test]
+        some = np.isin(code, replicated := np.flatnonzero(count > 1)[:_MOST_REPLICATED])
+        if not some.any():
+            return Replication(None, None, usual, counts, strangers)
+        X, code = X[some][:, columns], code[some]
+        noise = (replicate_deviations(X, code) ** 2).sum(axis=0) / (len(X) - len(replicated))
+        return Replication(noise, _scatter(X, code), usual, counts, strangers)
+
+
+def _scatter(X: Floats, code: Ints) -> Floats:
+    """The main directions in which these replicates differ, each as long as they differ in it."""
+    scale = Standardize.of(X)
+    Z = scale.apply(X[:_MOST_SCATTERED]).clip(-_FARTHEST, _FARTHEST)
+    singular, axes = principal_axes(replicate_deviations(Z, code[:_MOST_SCATTERED]), _MOST_AXES)
+    return np.asarray((axes * singular).T * scale.scale)
 
 
 @dataclass(frozen=True, eq=False)

@@ -127,7 +127,7 @@ def batching(factors: list[Factor], design: StudyDesign, option: str | None) -> 
     A factor that is spread over the classes as chance would spread it cannot flatter a result, and
     splitting the batches by it would cost power.
     """
-    y, stratum = design.y[np.unique(design.unit, return_index=True)[1]], None
+    y, stratum = design.y[design.first], None
     left = [_with_days_joined(factor, design) for factor in factors]
     used: list[Factor] = []
     labels: list[Array] = []

@@ -121,7 +121,7 @@ def _trait(cells: pd.Series, sample: Ints, name: str, must_be_read: bool) -> pd.
 
 def _association_p(trait: pd.Series, design: StudyDesign) -> float:
     """On subjects. Those of whom the trait is not known have no say."""
-    first = np.unique(design.unit, return_index=True)[1]
+    first = design.first
     values, y = trait.iloc[first], design.y[first]
     known = (values.notna() & (values != "")).to_numpy()
     values, y = values[known], y[known]

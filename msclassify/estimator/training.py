@@ -26,6 +26,11 @@ class Training:
         """The number of classes."""
         return len(self.classes)
 
+    @property
+    def n_subjects(self) -> int:
+        """The number of groups, or of rows if there are none."""
+        return len(self.y if self.groups is None else np.unique(self.groups))
+
     def code(self, label: object) -> int:
         """The index of a class that a parameter names. Text matches numbers, as TOML keys must."""
         for index, known in enumerate(self.classes.tolist()):

@@ -1,17 +1,20 @@
 """A row's gain: the factor by which all its intensities differ from their usual levels."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
 from msclassify.arrays import Floats, Mask, in_blocks
 from msclassify.microarray.normalization import row_medians
-from msclassify.record import Record
+from msclassify.record import ADDED, Record
 
 LEAST_FEATURES = 8
 """With fewer, a change of gain cannot be told from a change of markers."""
 PLENTY = 20  # among this many, a few markers hardly move the estimate
 _SLIGHT = 0.3  # a factor of 1.23
+NARROW = 0.5
+"""With a wider tolerance, a row at twice the gain could go uncorrected."""
+_MOSTLY_REAL = 0.75
 _SHARED = 0.25  # the share of their variance that the features of a panel are taken to share
 
 
@@ -21,7 +24,8 @@ class Gain(Record, kind="gain"):
 
     ``linear`` values are intensities, and others logarithms already. A gain within ``tolerance``
     is left as it is. ``between`` is the SD of the gains that were corrected in training, and
-    ``contrast`` the range of the training rows' SDs over their features.
+    ``contrast`` the range of the training rows' SDs over their features. Where the rows' own
+    levels were kept, ``own_level`` is as far as one may lie: a row that is corrected loses its own.
     """
 
     linear: bool
@@ -30,6 +34,7 @@ class Gain(Record, kind="gain"):
     tolerance: float
     between: float
     contrast: Floats
+    own_level: float | None = field(default=None, metadata=ADDED)
 
     def of(self, X: Floats) -> Floats:
         """The logarithm of the gain to take out of each row."""
@@ -122,6 +127,21 @@ def fit_gain(X: Floats, linear: bool, always: bool) -> Gain | None:
         return fit_gain(X, linear, always=False)
     widest = max(3 * gains.std(), 1.1 * np.abs(gains).max(), _SLIGHT)
     return replace(gain, tolerance=float(widest) if usable.sum() >= LEAST_FEATURES else np.inf)
+
+
+def with_own_levels(X: Floats, gain: Gain) -> Gain:
+    """In place of a ``gain`` that is always taken out, if the rows ``X`` were normalized already.
+
+    Their levels then differ only a little, yet by more than the estimate's noise. That is the
+    samples' own doing, and taking it out would lose the reference that they were normalized to.
+    """
+    gains = gain.of(X)
+    if gain.tolerance or gain.between**2 < _MOSTLY_REAL * gains.var() or 3 * gains.std() > NARROW:
+        return gain
+    kept = fit_gain(X, gain.linear, always=False)
+    if kept is None or kept.tolerance > NARROW:
+        return gain
+    return replace(kept, own_level=kept.tolerance)
 
 
 def _levels(logs: Floats, gains: Floats | float) -> tuple[Floats, Floats]:

@@ -121,6 +121,14 @@ def _panel(summary: Mapping[str, Any], values: PanelValues, profiles: Profiles |
         drawings[f"feature-{j + 1}"] = partial(
             feature_figure, values.X[:, j], values.y, classes, values.unit, compared, zoom
         )
+    drawn = [feature["feature"] for feature in panel[:_MOST_DRAWN]]
+    for j, ratio in enumerate(summary["ratios"]):
+        if set(ratio["features"]) <= set(drawn):
+            first, second = (values.X[:, drawn.index(name)] for name in ratio["features"])
+            compared, unit = classes.index(ratio["compared"]), f"Difference in {values.unit}"
+            drawings[f"ratio-{j + 1}"] = partial(
+                feature_figure, first - second, values.y, classes, unit, compared, None
+            )
     if panel:
         names = [feature_label(f["feature"], f.get("gene")) for f in panel]
         drawings["heat-map"] = partial(_heat_map, values, classes, names)

@@ -28,7 +28,7 @@ def check_confounders(
     """Regress each class's held-out score, as ranks, on class, the traits and any batches."""
     if traits.empty:
         return None
-    first = np.unique(design.unit, return_index=True)[1]
+    first = design.first
     y, scores = design.y[first], rankdata(means_by(probabilities, design.unit), axis=0)
     batch = codes(design.batch[first] * design.stratified)
     known = np.column_stack(

@@ -40,7 +40,7 @@ def calibration_control(errors: Floats, design: StudyDesign) -> Control | None:
     and a mutation, do not. So a class's shift counts only if its peaks agree on the direction.
     """
     table = pd.DataFrame(errors).groupby(design.unit).mean()
-    y = design.y[np.unique(design.unit, return_index=True)[1]]
+    y = design.y[design.first]
     table = table.loc[:, table.notna().groupby(y).mean().min() >= _SHARED]
     if 2.0 ** (1 - table.shape[1]) > CLEAR_P:  # Even if all agreed, that might be chance.
         return None
@@ -59,7 +59,7 @@ def below_ions_control(shapes: Floats, design: StudyDesign) -> Control | None:
 
 def _judged(name: ControlName, X: Floats, design: StudyDesign, counts: Mask) -> Control | None:
     """Rank tests within batches (van Elteren), of the best column and the classes that count."""
-    first = np.unique(design.unit, return_index=True)[1]
+    first = design.first
     member, batch = np.eye(design.k)[design.y[first]], design.batch[first]
     lead, pairs, variance = np.zeros((3, design.k, X.shape[1]))
     for one in np.unique(batch):

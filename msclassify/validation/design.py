@@ -53,6 +53,11 @@ class StudyDesign:
         return codes(self.subject * self.k + self.y)
 
     @cached_property
+    def first(self) -> Ints:
+        """The first sample of each unit."""
+        return np.unique(self.unit, return_index=True)[1]
+
+    @cached_property
     def share(self) -> Floats:
         """Each sample's part of its unit."""
         return 1 / np.bincount(self.unit)[self.unit]
@@ -78,8 +83,7 @@ class StudyDesign:
     @cached_property
     def association_p(self) -> float:
         """Permutation P-value of Pearson's chi-square for class against batch."""
-        first = np.unique(self.unit, return_index=True)[1]
-        return association_p(self.y[first], self.unit, self.batch)
+        return association_p(self.y[self.first], self.unit, self.batch)
 
     @cached_property
     def stratified(self) -> bool:

@@ -77,7 +77,7 @@ def check_run_order(
     for batch in np.unique(design.batch):
         rows = design.batch == batch
         position[rows] = (rankdata(order[rows]) - 0.5) / rows.sum() - 0.5
-    first = np.unique(design.unit, return_index=True)[1]
+    first = design.first
     position, contrasts = (
         means_by(position[:, None], design.unit)[:, 0],
         means_by(contrasts, design.unit),

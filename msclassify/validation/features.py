@@ -14,14 +14,16 @@ if TYPE_CHECKING:  # It imports scikit-learn, which predict does without.
 
 @dataclass(frozen=True, eq=False)
 class Replication:
-    """What it takes to judge whether a test row resembles those of training.
+    """How replicates differ, and how many there are.
 
-    ``noise`` is each feature's variance between replicates, if there are any. ``usual`` is the
+    If there are any, ``noise`` is each feature's variance between them, and the few rows of
+    ``scatter`` vary as they do. ``usual`` is the
     number of measurements behind a training row, and ``counts`` those behind the test rows. With
     ``strangers``, a sample may be of a class that training lacks, and can be measured again.
     """
 
     noise: Floats | None
+    scatter: Floats | None
     usual: float
     counts: Ints
     strangers: bool

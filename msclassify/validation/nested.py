@@ -51,7 +51,7 @@ class Analysis:
         """Fit everything on the split's training rows, whose ``features`` may be made already."""
         features = features or self.source.features(split.train, split.test)
         rng = np.random.default_rng(split.seed)
-        return features, self.procedure.on(features.columns).train(
+        return features, self.procedure.on(features).train(
             *features.to_learn_from(self.design.take(split.train)), rng
         )
 

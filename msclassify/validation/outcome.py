@@ -56,7 +56,10 @@ class Judged:
 
 @dataclass(frozen=True, eq=False)
 class Outcome:
-    """``features`` and ``trained`` are the final fit's; ``folds`` say how good it is."""
+    """``features`` and ``trained`` are the final fit's; ``folds`` say how good it is.
+
+    ``pairs`` are the features whose ratios it could choose.
+    """
 
     analysis: Analysis
     features: Features
@@ -68,6 +71,7 @@ class Outcome:
     profile: Judged | None
     resemblance: Resemblance | None
     class_profiles: ClassProfiles
+    pairs: Ints
 
     def confounded_by(self, flaw: str) -> "Outcome":
         """With a flaw of the run that showed afterwards, unless the design has one already."""
@@ -101,11 +105,12 @@ def validate(
     final = Split(everyone, everyone[:0] if blind is None else blind, 0, (seed, 0))
     with threadpool_limits(1):
         features = analysis.source.features(final.train, final.test)
-    procedure, blocked = analysis.procedure, None if order is None else blocked_run(order, design)
+        procedure = analysis.procedure.on(features)
+    blocked = None if order is None else blocked_run(order, design)
     count = 0 if flaw_in_design(design, blocked) else settings.permutations
     # Folds and permutations are one queue, so that no core waits between them.
     tasks = [*splits, *wider, *(labellings(count, seed) if count else [])]
-    work = partial(_work, analysis, procedure.on(features.columns), *features.to_learn_from(design))
+    work = partial(_work, analysis, procedure, *features.to_learn_from(design))
     if large := features.train.nbytes > _MOST_COPIED:
         workers = workers.within(_COPIES_A_FOLD * features.train.nbytes)
     # Threads share the warning filters that each fit sets and resets, so these are restored here.
@@ -166,8 +171,9 @@ def validate(
         if procedure.profile is None
         else judged(procedure.profile, tests[-1] if tests else None)
     )
+    pairs = procedure.relations.pairs
     return Outcome(
-        analysis, features, trained, folds, scored, run_order, panel, profile, *described
+        analysis, features, trained, folds, scored, run_order, panel, profile, *described, pairs
     )
 
 

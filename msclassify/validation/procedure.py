@@ -1,20 +1,23 @@
 """The whole selection procedure: choose a chain and a panel size, fit them, and calibrate."""
 
 import warnings
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 import pandas as pd
 
-from msclassify.arrays import Floats, Ints
+from msclassify.arrays import Floats
 from msclassify.core.catalogue import OWN
+from msclassify.core.classification.blend_members import Relations
 from msclassify.core.forms.base import Scorer
 from msclassify.core.forms.rule import Rule
 from msclassify.core.solvers.calibration import calibrate, threshold_for
+from msclassify.core.solvers.ratios import partners
 from msclassify.estimator import Training
 from msclassify.validation.batches import decouple
 from msclassify.validation.blend_recipe import PROFILE, BlendRecipe
 from msclassify.validation.design import StudyDesign
+from msclassify.validation.features import Features
 from msclassify.validation.recipe import Recipe, Stage
 from msclassify.validation.spare_ions import worth_a_place
 from msclassify.validation.trial import Trial
@@ -45,14 +48,13 @@ class Procedure:
     """Everything that learns from labels. An outer fold and the final model both run ``train``.
 
     ``targets`` give, for one class or both, the share that must not be called wrongly. ``priors``
-    are the class shares that probabilities assume; None makes them equal. ``family`` has the same
-    code for the features that are ions of one molecule.
+    are the class shares that probabilities assume; None makes them equal.
     """
 
     recipes: tuple[Recipe, ...]
     targets: tuple[tuple[int, float], ...] = ()
     priors: Floats | None = None
-    family: Ints | None = None
+    relations: Relations = field(default_factory=Relations)
 
     @property
     def candidates(self) -> list[tuple[str, int | None]]:
@@ -71,11 +73,14 @@ class Procedure:
         )
         return replace(self, recipes=tuple(recipes))
 
-    def on(self, columns: pd.DataFrame) -> "Procedure":
-        """For features with these annotations."""
-        if "family" not in columns or columns["family"].is_unique:
-            return self
-        return replace(self, family=pd.factorize(columns["family"])[0])
+    def on(self, features: Features) -> "Procedure":
+        """With what these features' training rows show without labels, for all inner folds."""
+        names = features.columns.get("family")
+        relations = Relations(None if names is None or names.is_unique else pd.factorize(names)[0])
+        if any(isinstance(recipe, BlendRecipe) for recipe in self.recipes):
+            noise = features.replication.scatter if features.replication else None
+            relations = Relations(relations.family, partners(features.train), noise)
+        return replace(self, relations=relations)
 
     def compare(
         self, X: Floats, design: StudyDesign, rng: np.random.Generator, folds: int = INNER_FOLDS
@@ -96,10 +101,8 @@ class Procedure:
         combined = [
             r.combine(each, design.y, weights) for r, each in zip(self.recipes, own, strict=True)
         ]
-        scores = np.concatenate([each for each, _ in combined])
-        return Trial(
-            scores, *calibrate(scores, design.y, weights), weights, [a for _, a in combined]
-        )
+        scores = np.concatenate([each.scores for each in combined])
+        return Trial(scores, *calibrate(scores, design.y, weights), weights, combined)
 
     def statistics(self, X: Floats, design: StudyDesign, rng: np.random.Generator) -> list[float]:
         """What the permutation test compares: the best panel's information, and any profile's.
@@ -119,8 +122,8 @@ class Procedure:
         fits = self._fit(X, design, design.stratified, rng, final=True)
         scorers = [
             s
-            for assemble, fitted in zip(trial.assemblers, fits, strict=True)
-            for s in assemble(fitted)
+            for chain, fitted in zip(trial.chains, fits, strict=True)
+            for s in chain.assemble(fitted)
         ]
         priors = np.full(design.k, 1 / design.k) if self.priors is None else self.priors
         rules = [
@@ -136,7 +139,8 @@ class Procedure:
         ]
         names = np.array([name for name, _ in self.candidates])
         best = [
-            recipe.choose(trial, np.flatnonzero(names == recipe.name)) for recipe in self.recipes
+            recipe.choose(trial, np.flatnonzero(names == recipe.name), own)
+            for recipe, own in zip(self.recipes, trial.chains, strict=True)
         ]
         # A tree that was pruned to its root has no panel, and wins only if nothing else has one.
         able = [i for i in best if (used := scorers[i].used()) is None or len(used)] or best
@@ -158,8 +162,9 @@ class Procedure:
         grouped = len(np.unique(design.subject)) < len(design)
         groups = design.subject if grouped else None
         start = Stage(Training(np.ascontiguousarray(X), design.y, design.classes, groups))
-        if self.family is not None:
-            start.eligible = worth_a_place(start.data, self.family)
+        start.relations = self.relations
+        if self.relations.family is not None:
+            start.eligible = worth_a_place(start.data, self.relations.family)
         # Many candidates are poor by design, and permuted labels hold no signal at all. What
         # methods would warn of then shows in the estimates. Only the user's own must be heard.
         heard = final and self.recipes[0].name.startswith(OWN)

@@ -1,6 +1,6 @@
 """A chain of methods, fitted for every panel size at the cost of one ranking."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from copy import copy
 from dataclasses import dataclass
 from functools import cached_property
@@ -12,17 +12,18 @@ from sklearn.base import clone
 
 from msclassify.arrays import Floats, Ints
 from msclassify.core.catalogue import entries, make
+from msclassify.core.classification.blend_members import Relations
 from msclassify.core.forms.base import Chain, Columns, Scorer, Standardize, Transform
 from msclassify.errors import InputError
 from msclassify.estimator import Classifier, Selector, Training
-from msclassify.validation.trial import Trial
+from msclassify.validation.trial import Combined, Trial
 
 DEFAULT_CHAINS = ("blend", "roc+lda", "umsa-rank+umsa", "roc+bdsfs", "roc+cart")
 MOST_GRAM_ROWS = 1500
 """The SVM and UMSA learn from about this many samples at most, which bounds time and memory."""
 SIZE_TOLERANCE = 0.25
 """A larger panel must beat a smaller one by this many standard errors of the difference."""
-_SIZES = (1, 2, 3, 5, 8, 12, 20, 30, 50, 100, 200, 500)
+_SIZES = (1, 2, 3, 5, 10, 20, 30, 50, 100, 200, 500)
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,6 +48,7 @@ class Stage:
         self.data, self.steps, self.scaled = data, steps, scaled
         self.suggested: dict[str, Any] = {}
         self.eligible: Ints | None = None
+        self.relations = Relations()
         self._standardized: Stage | None = None
         self._fits: dict[tuple[str, int | None], Any] = {}
 
@@ -140,14 +142,12 @@ class Recipe:
         """How many scorers ``fit`` gives."""
         return len(self.sizes)
 
-    def combine(
-        self, scores: Floats, y: Ints, weights: Floats
-    ) -> tuple[Floats, Callable[[list[Scorer]], list[Scorer]]]:
-        """From the held-out scores of what it fits: its candidates' scores, and their maker."""
-        return scores, list
+    def combine(self, scores: Floats, y: Ints, weights: Floats) -> Combined:
+        """Its candidates, from the held-out scores of what it fits."""
+        return Combined(scores)
 
-    def choose(self, trial: Trial, among: Ints) -> int:
-        """The best of its own candidates, which are given smallest first."""
+    def choose(self, trial: Trial, among: Ints, own: Combined) -> int:
+        """The best of its ``own`` candidates, which are given smallest first."""
         return trial.first_good(among, SIZE_TOLERANCE)
 
     def fit(self, start: Stage, final: bool = False) -> list[Scorer]:

@@ -12,7 +12,7 @@ CLEARLY_HELPS_P = 0.05
 def worth_a_place(data: Training, family: Ints) -> Ints:
     """The columns, with only the best ion of each ``family`` and any that clearly adds to it."""
     kept, member = np.ones(len(family), dtype=bool), np.eye(data.k)[data.y]
-    subjects = len(data.y) if data.groups is None else len(np.unique(data.groups))
+    subjects = data.n_subjects
     for code in np.flatnonzero(np.bincount(family) > 1):
         waiting = np.flatnonzero(family == code)
         total = data.X[:, waiting] - data.X[:, waiting].mean(axis=0)

@@ -15,17 +15,26 @@ NEGLIGIBLE = 0.01
 
 
 @dataclass(frozen=True, eq=False)
-class Trial:
-    """For each candidate, which is a chain at a panel size.
+class Combined:
+    """One chain's candidates: their held-out ``scores``, and how to make them of what it fits.
 
-    ``assemblers`` make each chain's candidates of what it fits.
+    ``ridge_losses`` are each sample's under a ridge on all features, if the chain fits one.
     """
+
+    scores: Floats
+    assemble: Callable[[list[Scorer]], list[Scorer]] = list
+    ridge_losses: Floats | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Trial:
+    """For each candidate, which is a chain at a panel size; and for each of the ``chains``."""
 
     scores: Floats
     calibrations: list[Calibration]
     losses: Floats
     weights: Floats
-    assemblers: list[Callable[[list[Scorer]], list[Scorer]]]
+    chains: list[Combined]
 
     @cached_property
     def loss(self) -> Floats:
@@ -37,15 +46,13 @@ class Trial:
         """The share of the uncertainty about the class that each candidate removes."""
         return np.asarray(1 - self.loss / np.log(self.scores.shape[2]))
 
-    def errors(self, among: Ints, other: int) -> Floats:
-        """The standard errors of these candidates' differences in loss from another."""
-        deviations = (
-            self.losses[among] - self.losses[other] - (self.loss[among] - self.loss[other])[:, None]
-        )
-        return np.asarray(np.sqrt(deviations**2 @ self.weights**2) / self.weights.sum())
+    def leads(self, among: Ints, losses: Floats) -> tuple[Floats, Floats]:
+        """How far these candidates' mean losses lie below that of ``losses``; and the errors."""
+        weights, lead = self.weights / self.weights.sum(), losses - self.losses[among]
+        mean = lead @ weights
+        return mean, np.sqrt((lead - mean[:, None]) ** 2 @ weights**2)
 
     def first_good(self, among: Ints, tolerance: float) -> int:
         """The first of these candidates within ``tolerance`` standard errors of their best."""
-        best = among[self.loss[among].argmin()]
-        allowed = np.maximum(tolerance * self.errors(among, best), NEGLIGIBLE)
-        return int(among[np.argmax(self.loss[among] - self.loss[best] <= allowed)])
+        lead, error = self.leads(among, self.losses[among[self.loss[among].argmin()]])
+        return int(among[np.argmax(-lead <= np.maximum(tolerance * error, NEGLIGIBLE))])

@@ -32,7 +32,7 @@ def univariate_statistics(
     """
     X = means_by(X, design.unit)
     stratified = design.stratified
-    design = design.take(np.unique(design.unit, return_index=True)[1])
+    design = design.take(design.first)
     batch = design.batch * stratified
     means = (np.eye(design.k)[design.y] * design.weights(stratified)[:, None]).T @ X
     if positive is None and design.k > 2:

@@ -57,7 +57,7 @@ def read_discovery(folder: Path) -> DiscoveryResult:
 
 def _of_any_release(saved: dict[str, Any]) -> dict[str, Any]:
     later: dict[str, Any] = dict.fromkeys(["profile", "candidates", "confirmation"])
-    later |= {"steps": [], "without_look_alikes": None}
+    later |= {"steps": [], "ratios": [], "without_look_alikes": None}
     test: Any = saved["test"] and {"same_subjects": list[str]()} | with_later_keys(saved["test"])
     return later | with_later_keys(saved) | {"test": test}
 

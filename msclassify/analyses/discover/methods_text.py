@@ -4,15 +4,18 @@ from collections.abc import Iterable, Iterator
 
 from msclassify.analyses.scoring.methods_text import INTERVALS, design_sentences
 from msclassify.core.catalogue import OWN, entries
-from msclassify.core.classification.blend import MIDDLE_SIZE
+from msclassify.core.classification.blend_members import MIDDLE_SIZE
+from msclassify.core.solvers.joint_ranking import FOR_LINES, FOR_TREES
+from msclassify.core.solvers.ratios import PARTNER_CORRELATION, RATIO_P
 from msclassify.phrases import counted, joined
 from msclassify.preprocessing.families import LEAST_CORRELATION
 from msclassify.report.methods_text import Facts, input_sentences
-from msclassify.validation.blend_recipe import CLEARLY_BETTER, SMALL_PANELS
+from msclassify.validation.blend_recipe import ABOUT_AS_GOOD, CLEARLY_BETTER, SMALL_PANELS
 from msclassify.validation.held_out import LEAVE_ONE_OUT_DEPENDENCE
 from msclassify.validation.permutation import ALPHA, OBSERVED_SPLITS
 from msclassify.validation.procedure import CHAIN_TOLERANCE, INNER_FOLDS, TESTED_FOLDS
 from msclassify.validation.recipe import SIZE_TOLERANCE
+from msclassify.validation.reliable import FALSE_DISCOVERIES, SHUFFLES
 from msclassify.validation.spare_ions import CLEARLY_HELPS_P
 from msclassify.validation.trial import NEGLIGIBLE
 
@@ -72,7 +75,11 @@ def _selection(facts: Facts) -> Iterator[str]:
             "The blend ranked the features by ridge weights, importance in extra trees (after "
             "Geurts, Ernst and Wehenkel 2006) and differences in spread. It averaged the "
             "calibrated log-probabilities of LDA, a two-sided ridge regression and extra trees on "
-            "the best features, with more weight for a lower inner loss."
+            "the best features, with more weight for a lower inner loss. Standardized values were "
+            f"limited to ±{FOR_LINES.limit:g} for linear models and ±{FOR_TREES.limit:g} for trees. "
+            "Each feature's ratio to its closest correlate competed too, if they correlated by "
+            f"more than {PARTNER_CORRELATION} and the ratio differed by class more than both "
+            f"(P ≤ {RATIO_P} after Bonferroni)."
         )
     if sizes and any("family" in each for each in facts["panel"]):
         yield (
@@ -85,9 +92,9 @@ def _selection(facts: Facts) -> Iterator[str]:
         yield f"The panel had at most {used['max_panel']} features; sizes of {tried} were tried."
     if "blend" in sizes:
         yield (
-            "The blend kept its largest panel unless a smaller one beat it by "
-            f"{CLEARLY_BETTER} standard errors "
-            "or left next to no errors."
+            f"The blend kept its smallest panel within {ABOUT_AS_GOOD} standard errors of its best, "
+            f"if that beat a ridge regression on all features by {CLEARLY_BETTER} standard errors "
+            "or left next to no errors; otherwise it kept the largest."
         )
     if sizes.keys() - {"blend"}:
         yield (
@@ -108,10 +115,17 @@ def _selection(facts: Facts) -> Iterator[str]:
         f"{facts['n_features']:,}, came from this procedure on all {facts['n_subjects']:,} "
         "training subjects."
     )
+    if any("reliable" in each for each in facts["panel"]):
+        yield (
+            f"Its features were marked reliable at a false discovery rate of {FALSE_DISCOVERIES:.0%}"
+            f", against the levels, spreads and ratios of all features in {SHUFFLES} shuffles of "
+            "the subjects' labels within batches."
+        )
     if facts["profile"]:
         yield (
             "A second model used the whole profile. It blended the members of all panel sizes with "
-            f"ridge regression and extra trees on the best {MIDDLE_SIZE} features and on all. It "
+            f"ridge regression and extra trees on the best {MIDDLE_SIZE} features and on all. Where "
+            "there were replicates, the ridge damped the directions in which they differed. It "
             "was validated on the same splits, and has its own test and verdict."
         )
 

@@ -1,4 +1,4 @@
-"""What helps to read the final model: odds ratios, rules, related peaks, and any projection."""
+"""What helps to read the final model: odds ratios, rules, related peaks, ratios, projections."""
 
 from typing import Any
 
@@ -10,6 +10,7 @@ from msclassify.core.forms import trees
 from msclassify.core.forms.base import Chain, Columns, Scorer, Standardize
 from msclassify.core.forms.fuzzy_rules import RuleBase
 from msclassify.preprocessing.families import related_ions
+from msclassify.validation.univariate import univariate_statistics
 
 _MOST_NOTED = 50
 
@@ -35,6 +36,7 @@ def panel_notes(study: ValidatedStudy, method: str) -> dict[str, Any]:
         if projections
         else None,
         "related_peaks": _related(study),
+        "ratios": _ratios(study),
     }
 
 
@@ -65,3 +67,20 @@ def _related(study: ValidatedStudy) -> list[dict[str, Any]]:
     links = related_ions(features.columns, features.train)
     noted = features.columns.index[study.columns[:_MOST_NOTED]]
     return list(links[links["feature"].isin(noted) | links["of"].isin(noted)].to_dict("records"))
+
+
+def _ratios(study: ValidatedStudy) -> list[dict[str, Any]]:
+    """Each ratio's own statistics."""
+    marks, setup, X = (
+        study.marks[study.marks["ratio"] != ""],
+        study.setup,
+        study.outcome.features.train,
+    )
+    if marks.empty:
+        return []
+    pairs, names = marks.index.to_numpy().reshape(-1, 2), study.statistics["feature"].to_numpy()
+    base = study.store.preprocessor.log_base or np.nan  # A difference has no fold change.
+    values = X[:, pairs[:, 0]] - X[:, pairs[:, 1]]
+    table = univariate_statistics(values, setup.training.codes, setup.labels.positive, base)
+    table = table.assign(ratio=list(marks["ratio"])[::2], features=names[pairs].tolist())
+    return list(table.drop(columns="q").to_dict("records"))

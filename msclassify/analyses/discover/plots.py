@@ -29,7 +29,7 @@ def discovery_plots(study: ValidatedStudy) -> Plots:
         curves["test"] = roc_curves(held_out(study.blind_folds), setup.blind.codes, positive)
 
     X, columns = means_by(features.train, design.unit), study.columns[:_MOST_SHOWN]
-    subjects = design.take(np.unique(design.unit, return_index=True)[1])
+    subjects = design.take(design.first)
     width = features.columns.get("width_da")
     panel = PanelValues(
         X[:, columns],
@@ -48,7 +48,7 @@ def discovery_plots(study: ValidatedStudy) -> Plots:
 
 def _true_batches(samples: Design) -> tuple[Ints, list[str]]:
     """Each subject's first batch as it was recorded, with no days joined."""
-    first = np.unique(samples.codes.unit, return_index=True)[1]
+    first = samples.codes.first
     if (factor := samples.batches.recorded) is None:
         return np.zeros_like(first), []
     return factor.first[first], list(factor.names)

@@ -65,6 +65,7 @@ class DiscoveryResult(ScoredResult):
     odds_ratios: dict[str, float | None] | None
     projection: keys.ProjectionNote | None
     related_peaks: list[keys.RelatedPeak]
+    ratios: list[keys.PanelRatio]
     candidates: CandidateMatches | None
     confirmation: ConfirmingStudy | None
     error_by_size: list[keys.SizeError]

@@ -54,6 +54,19 @@ class PanelFeature(TypedDict):
     qc_cv: NotRequired[float | None]
     in_blank: NotRequired[bool]
     family: NotRequired[str]
+    reliable: NotRequired[bool]
+    ratio: NotRequired[str]
+    stands_in_for: NotRequired[str]
+
+
+class PanelRatio(TypedDict):
+    ratio: str
+    features: list[str]
+    compared: str
+    difference: float | None
+    fold_change: float | None
+    auc: float | None
+    p: float
 
 
 class ProjectionNote(TypedDict):
@@ -188,6 +201,7 @@ class DiscoverySummary(Summary, Validated):
     odds_ratios: dict[str, float | None] | None
     projection: ProjectionNote | None
     related_peaks: list[RelatedPeak]
+    ratios: list[PanelRatio]
     candidates: CandidateMatches | None
     confirmation: ConfirmingStudy | None
     error_by_size: list[SizeError]

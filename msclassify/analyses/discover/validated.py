@@ -7,6 +7,7 @@ from typing import Any, cast
 import numpy as np
 import pandas as pd
 
+from msclassify.analyses.discover.panel_marks import panel_marks
 from msclassify.analyses.discover.setup import Setup
 from msclassify.analyses.scoring.controls import Controls
 from msclassify.arrays import Ints, Mask, means_by
@@ -16,7 +17,7 @@ from msclassify.model import Preprocessor
 from msclassify.parallel import Workers
 from msclassify.results.calls import calls_frame
 from msclassify.validation.error_estimators import OPTIMISTIC, ErrorEstimates
-from msclassify.validation.nested import Fold, held_out, panel_of
+from msclassify.validation.nested import Fold, held_out
 from msclassify.validation.outcome import Outcome, validate
 from msclassify.validation.sites import across_sites, site_splits
 from msclassify.validation.small_sample import small_sample_study
@@ -110,16 +111,20 @@ class ValidatedStudy:
         return table
 
     @cached_property
-    def columns(self) -> Ints:
-        """The final panel's columns, most often selected first."""
-        columns = panel_of(self.outcome.trained.rule, self.outcome.features)
-        rows = self.statistics.iloc[columns]
-        return columns[np.lexsort((rows["p"], -rows["frequency"]))]
+    def marks(self) -> pd.DataFrame:
+        """Those of ``panel_marks``."""
+        log_base = self.store.preprocessor.log_base
+        return panel_marks(self.setup, self.outcome, self.statistics, log_base)
 
     @property
+    def columns(self) -> Ints:
+        """The final panel's columns, in the order of the report."""
+        return np.asarray(self.marks.index, dtype=np.intp)
+
+    @cached_property
     def panel(self) -> pd.DataFrame:
         """The statistics of the final panel."""
-        return self.statistics.iloc[self.columns].reset_index(drop=True)
+        return self.statistics.iloc[self.columns].join(self.marks).reset_index(drop=True)
 
     @property
     def blind_folds(self) -> list[Fold]:

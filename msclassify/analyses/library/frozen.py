@@ -21,7 +21,7 @@ from msclassify.analyses.library.ranks import Rank
 from msclassify.analyses.library.references import References
 from msclassify.analyses.library.score_limit import RANKS, Facts, ScoreLimit, scatter_of
 from msclassify.arrays import Array, Floats, Ints, Mask, means_by
-from msclassify.model.damping import Damping
+from msclassify.core.forms.damping import Damping
 from msclassify.record import Record
 
 # Where the next match is less than this many times as far, the best is right about half the time.

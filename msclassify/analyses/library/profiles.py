@@ -5,7 +5,7 @@ from scipy.sparse import csr_array, diags_array
 
 from msclassify.analyses.library.axes import Axis
 from msclassify.arrays import Floats, Ints
-from msclassify.model.damping import Damping
+from msclassify.core.forms.damping import Damping
 from msclassify.preprocessing.peak_lists import PeakLists
 
 BLOCK = 256

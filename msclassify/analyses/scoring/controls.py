@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
 from msclassify.design.design import Design
@@ -60,7 +59,7 @@ class Controls:
     def plots(self) -> dict[str, ControlValues]:
         """By the controls' names."""
         design = self.samples.codes
-        y = design.y[np.unique(design.unit, return_index=True)[1]]
+        y = design.y[design.first]
         return {one.name: ControlValues(one.values, y) for one in self.each}
 
     def findings(self, reason: str) -> Iterator[Finding]:

@@ -23,6 +23,8 @@ _TEXT_COLUMNS = (
     "sample",
     "subject",
     "look_alikes",
+    "ratio",
+    "stands_in_for",
     "class",
     "prediction",
     "status",

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from msclassify.arrays import Floats, Ints
-from msclassify.core.forms.base import Scorer, Transform
+from msclassify.core.forms.base import Chain, Scorer, Transform
+from msclassify.core.forms.ratios import NO_PAIRS, WithRatios
 from msclassify.core.forms.rule import Calibration
 
 
@@ -27,6 +28,26 @@ class Blended(Scorer, kind="blend"):
         columns = [member.used() for member in self.members]
         known = [each for each in columns if each is not None]
         return np.unique(np.concatenate(known)) if len(known) == len(columns) else None
+
+    @property
+    def ratios(self) -> Ints:
+        """The pairs of columns whose ratios the members read."""
+        first = (member.steps[0] for member in self.members if isinstance(member, Chain))
+        pairs = [step.pairs for step in first if isinstance(step, WithRatios)]
+        return np.unique(np.vstack([NO_PAIRS, *pairs]), axis=0)
+
+
+@dataclass(frozen=True, eq=False)
+class Clipped(Transform, kind="clipped"):
+    """x, but no farther from 0 than ``limit``."""
+
+    limit: float
+
+    def apply(self, X: Floats) -> Floats:
+        return X.clip(-self.limit, self.limit)
+
+    def sources(self, outputs: Ints | None) -> Ints | None:
+        return outputs
 
 
 @dataclass(frozen=True, eq=False)

@@ -7,10 +7,14 @@ from scipy.special import chdtri
 
 from msclassify.arrays import Floats, Ints
 from msclassify.compiled import kernel
+from msclassify.core.forms.blend import Clipped
 from msclassify.core.solvers.extra_trees import importances
 from msclassify.core.solvers.ridge import ShrinkingRidge
 
-STEPS = (1000, 400, 160, 80, 50, 35, 27, 20, 12, 8, 5, 3, 1)
+STEPS = (1000, 400, 160, 80, 50, 35, 27, 20, 14, 10, 7, 5, 3, 1)
+FOR_LINES, FOR_TREES = Clipped(2.0), Clipped(3.0)
+"""In standard deviations. A peak that is missing or swamped in a few spectra would rule a linear
+fit, and most of a tree's random cuts would fall between those spectra and the rest."""
 _FARTHEST = 2.5
 """In standard deviations. A value beyond it counts as no farther, so outliers make no spread."""
 
@@ -26,10 +30,10 @@ def joint_ranking(
     kept, dropped = np.arange(X.shape[1]), []
     limit = chdtri(y.max(), 0.5 / X.shape[1])  # The best chi-square that noise gives.
     spread, shift = np.maximum(_chi_squares(X, y.astype(np.intp)) - limit, 0)
-    ridge = ShrinkingRidge(y)
+    ridge, X = ShrinkingRidge(y), FOR_TREES.apply(X)
     # Among hundreds of features, a step that drops few is not worth its time.
     for size in [size for size in steps if size < len(kept) * (1 if size < 100 else 0.7)]:
-        linear = (ridge.weights(X) ** 2).sum(axis=1)
+        linear = (ridge.weights(FOR_LINES.apply(X)) ** 2).sum(axis=1)
         cuts = importances(X, y, trees, round(len(kept) ** 0.5), rng)
         importance = linear / (linear.sum() or 1) + cuts / (cuts.sum() or 1)
         # Where the means differ plainly, spread only follows them, and so counts for little.
