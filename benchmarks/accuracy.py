@@ -33,6 +33,8 @@ SPECTROMETRY = [
     "arcene",
     "micromass",
 ]
+# No default of the classifiers was chosen with these in view.
+UNSEEN = ["covid_nasal", "milk", "bupleurum"]
 MICROARRAYS = [
     "alon_colon",
     "singh_prostate",
@@ -45,7 +47,7 @@ MICROARRAYS = [
 SIGNALS = ("sparse", "diffuse", "two-sided", "subtype", "ratio")
 # The peers know no batches, so none are used, and all are scored alike.
 PROTOCOL = {"repeats": 2, "permutations": 0, "batch": "none"}
-SIMULATED_STUDIES = 12
+SIMULATED_STUDIES, RELIABLE_STUDIES = 12, 100
 
 
 def peers():
@@ -120,7 +122,7 @@ def public(name, **options):
     data = Path(os.environ["MSCLASSIFY_DATA"])
     path = data / "studies" / name
     if not path.exists():
-        (path,) = (data / "tables" / name).glob("*.csv.gz")
+        (path,) = (p for p in (data / "tables" / name).iterdir() if p.suffix in (".gz", ".xlsx"))
     return ms.discover(path, **PROTOCOL | options)
 
 
@@ -129,8 +131,7 @@ def simulate(signal, seed, n=80, later=400, features=200, markers=4):
     rng = np.random.default_rng([seed, SIGNALS.index(signal), 1])
     case = np.arange(n + later) % 2 == 1
     X = rng.normal(size=(len(case), features))
-    if markers == 4:
-        X += 0.5 * rng.normal(size=(len(case), 10))[:, np.arange(features) % 10]
+    X += 0.5 * rng.normal(size=(len(case), 10))[:, np.arange(features) % 10]
     if signal == "sparse":
         X[case, :markers] += 1.2
     elif signal == "diffuse":
@@ -159,10 +160,34 @@ class Simulated:
         return compare(result, self.with_peers, jobs=1)
 
 
-def markers_found(seed):
-    table, sheet = simulate("sparse", seed, n=60, later=0, markers=5)
-    result = ms.discover(table, samples=sheet, **PROTOCOL | {"repeats": 1, "folds": 2, "jobs": 1})
-    return sum(int(name[1:]) < 5 for name in result.panel["feature"])
+@dataclass(frozen=True)
+class Reliable:
+    """100 subjects and 200 features, of which ``markers`` rise by 1.2. ``tied`` are correlated."""
+
+    markers: int
+    tied: bool = False
+
+    def __call__(self, seed):
+        rng, case = np.random.default_rng([seed, self.markers, 2]), np.arange(100) % 2 == 1
+        X = rng.normal(size=(100, 200))
+        if self.tied:
+            X[:, : self.markers] = 0.6 * X[:, : self.markers] + 0.8 * rng.normal(size=(100, 1))
+        X[case, : self.markers] += 1.2
+        table = pd.DataFrame(X).add_prefix("f").rename(index="S{}".format)
+        brief = PROTOCOL | {"repeats": 1, "folds": 2, "jobs": 1}
+        panel = ms.discover(table, samples=np.where(case, "case", "control"), **brief).panel
+        real = panel["feature"].str[1:].astype(int) < self.markers
+        reliable = panel["reliable"]
+        return len(panel), real.sum(), (real & reliable).sum(), (~real & reliable).sum()
+
+    def row(self):
+        size, found, true, false = np.array(list(Workers().map(self, range(RELIABLE_STUDIES)))).T
+        return {
+            "Features": size.mean(),
+            "Markers in the panel": found.mean(),
+            "Reliable markers": true.mean(),
+            "False among the reliable": np.mean(false / np.maximum(true + false, 1)),
+        }
 
 
 def show(rows, mean=False):
@@ -183,13 +208,14 @@ def line(name, row):
 
 
 def main():
-    parts = ("spectrometry", "microarrays", "others", "simulations")
+    parts = ("spectrometry", "unseen", "microarrays", "others", "simulations", "reliable")
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", metavar="PART", help=", ".join(parts))
     parser.add_argument("--no-peers", dest="peers", action="store_false")
     arguments = parser.parse_args()
     chosen, with_peers = arguments.parts or parts, arguments.peers
-    for part, names in (("spectrometry", SPECTROMETRY), ("microarrays", MICROARRAYS)):
+    studies = {"spectrometry": SPECTROMETRY, "unseen": UNSEEN, "microarrays": MICROARRAYS}
+    for part, names in studies.items():
         if part in chosen:
             show(((name, compare(public(name), with_peers)) for name in names), mean=True)
     if "others" in chosen:
@@ -201,8 +227,9 @@ def main():
             (signal, dict(pd.DataFrame(Workers().map(Simulated(signal, with_peers), seeds)).mean()))
             for signal in SIGNALS
         )
-        found = np.mean(list(Workers().map(markers_found, range(2 * SIMULATED_STUDIES))))
-        print(f"\nOf 5 markers of 1.2 SD among 200 features, 60 subjects: {found:.1f} in the panel")
+    if "reliable" in chosen:
+        cases = {"4 markers": Reliable(4), "40 that vary together": Reliable(40, tied=True)}
+        show((name, case.row()) for name, case in (cases | {"None": Reliable(0)}).items())
 
 
 if __name__ == "__main__":

@@ -13,6 +13,9 @@ from msclassify.validation.recipe import DEFAULT_CHAINS, Recipe
 
 #: A chain's name, a scikit-learn classifier or pipeline, or several of these to compare.
 Method: TypeAlias = str | Fittable | Sequence[str | Fittable]
+MOST_COMPARED = 4
+"""With more classes only the first two default chains are tried. The others are made for two
+classes: they then take half of the time, and hardly ever win."""
 
 
 def listed_methods(method: Any) -> list[Any]:
@@ -33,7 +36,9 @@ def recipes_for(
     method: Method | None, k: int, settings: Discovery, parameters: Mapping[str, Mapping[str, Any]]
 ) -> tuple[Recipe, ...]:
     """Failing a ``method``, that of the settings; failing that, the default."""
-    default = ("logistic",) if settings.features else DEFAULT_CHAINS
+    default = (
+        ("logistic",) if settings.features else DEFAULT_CHAINS[: 2 if k > MOST_COMPARED else None]
+    )
     recipes = [
         Recipe.of(each, k, settings.max_panel, parameters, settings.seed, not settings.features)
         if isinstance(each, str)

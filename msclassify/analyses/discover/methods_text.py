@@ -76,7 +76,9 @@ def _selection(facts: Facts) -> Iterator[str]:
             "Geurts, Ernst and Wehenkel 2006) and differences in spread. It averaged the "
             "calibrated log-probabilities of LDA, a two-sided ridge regression and extra trees on "
             "the best features, with more weight for a lower inner loss. Standardized values were "
-            f"limited to ±{FOR_LINES.limit:g} for linear models and ±{FOR_TREES.limit:g} for trees. "
+            f"limited to ±{FOR_LINES.limit:g} for linear models and ±{FOR_TREES.limit:g} for trees."
+        )
+        yield (
             "Each feature's ratio to its closest correlate competed too, if they correlated by "
             f"more than {PARTNER_CORRELATION} and the ratio differed by class more than both "
             f"(P ≤ {RATIO_P} after Bonferroni)."
@@ -92,9 +94,9 @@ def _selection(facts: Facts) -> Iterator[str]:
         yield f"The panel had at most {used['max_panel']} features; sizes of {tried} were tried."
     if "blend" in sizes:
         yield (
-            f"The blend kept its smallest panel within {ABOUT_AS_GOOD} standard errors of its best, "
-            f"if that beat a ridge regression on all features by {CLEARLY_BETTER} standard errors "
-            "or left next to no errors; otherwise it kept the largest."
+            f"The blend kept its smallest panel within {ABOUT_AS_GOOD} standard errors of its "
+            f"best, if that beat a ridge regression on all features by {CLEARLY_BETTER} standard "
+            "errors or left next to no errors; otherwise it kept the largest."
         )
     if sizes.keys() - {"blend"}:
         yield (
@@ -117,16 +119,16 @@ def _selection(facts: Facts) -> Iterator[str]:
     )
     if any("reliable" in each for each in facts["panel"]):
         yield (
-            f"Its features were marked reliable at a false discovery rate of {FALSE_DISCOVERIES:.0%}"
-            f", against the levels, spreads and ratios of all features in {SHUFFLES} shuffles of "
-            "the subjects' labels within batches."
+            f"Its features were marked reliable at a false discovery rate of "
+            f"{FALSE_DISCOVERIES:.0%}, against the levels, spreads and ratios of all features in "
+            f"{SHUFFLES} shuffles of the subjects' labels within batches."
         )
     if facts["profile"]:
         yield (
             "A second model used the whole profile. It blended the members of all panel sizes with "
-            f"ridge regression and extra trees on the best {MIDDLE_SIZE} features and on all. Where "
-            "there were replicates, the ridge damped the directions in which they differed. It "
-            "was validated on the same splits, and has its own test and verdict."
+            f"ridge regression and extra trees on the best {MIDDLE_SIZE} features and on all. "
+            "Where there were replicates, the ridge damped the directions in which they differed. "
+            "The model was validated on the same splits, and has its own test and verdict."
         )
 
 

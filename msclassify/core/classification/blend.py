@@ -28,7 +28,7 @@ from msclassify.estimator import Training
 # features, and the middle size.
 _PROFILE_PRIOR = (0.3, 0.45, 0.25)
 # Weights fall as exp(-sharpness x loss x root of n), so the data decide more in a larger study.
-_PANEL_SHARPNESS, _PROFILE_SHARPNESS = 2.0, 1.0
+_PANEL_SHARPNESS, _PROFILE_SHARPNESS = 2.0, 1.5
 _LEAST_WEIGHT = 0.01
 
 
