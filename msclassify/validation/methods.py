@@ -36,9 +36,8 @@ def recipes_for(
     method: Method | None, k: int, settings: Discovery, parameters: Mapping[str, Mapping[str, Any]]
 ) -> tuple[Recipe, ...]:
     """Failing a ``method``, that of the settings; failing that, the default."""
-    default = (
-        ("logistic",) if settings.features else DEFAULT_CHAINS[: 2 if k > MOST_COMPARED else None]
-    )
+    compared = DEFAULT_CHAINS[:2] if k > MOST_COMPARED else DEFAULT_CHAINS
+    default = ("logistic",) if settings.features else compared
     recipes = [
         Recipe.of(each, k, settings.max_panel, parameters, settings.seed, not settings.features)
         if isinstance(each, str)
