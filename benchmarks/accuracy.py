@@ -50,13 +50,14 @@ PROTOCOL = {"repeats": 2, "permutations": 0, "batch": "none"}
 SIMULATED_STUDIES, RELIABLE_STUDIES = 12, 100
 
 
-def peers():
+def peers(features):
     """Fresh ones. The first two choose 20 features, and the others use all."""
+    most = min(20, features)
     even = {"class_weight": "balanced"}
     trees = {"n_estimators": 100, "random_state": 0, **even}
-    top = SelectFromModel(ExtraTreesClassifier(**trees), threshold=-np.inf, max_features=20)
+    top = SelectFromModel(ExtraTreesClassifier(**trees), threshold=-np.inf, max_features=most)
     steps = {
-        "SVM-RFE 20": [RFE(SVC(kernel="linear", **even), n_features_to_select=20, step=0.1)],
+        "SVM-RFE 20": [RFE(SVC(kernel="linear", **even), n_features_to_select=most, step=0.1)],
         "Trees 20": [top, ExtraTreesClassifier(**trees)],
         "Linear SVM": [SVC(kernel="linear", **even)],
         "RBF SVM": [SVC(C=10, **even)],
@@ -77,7 +78,7 @@ class PeerScores:
 
     def __call__(self, test):
         train, found = self.y.index.difference(test), {}
-        for name, peer in peers().items():
+        for name, peer in peers(self.X.shape[1]).items():
             peer.fit(self.X.loc[train].to_numpy(), self.y[train])
             new = self.X.loc[test].to_numpy()
             if self.y.nunique() > 2:

@@ -10,7 +10,7 @@ from msclassify.errors import InputError
 from msclassify.microarray import normalization, scale
 from msclassify.microarray.absence import undetected
 from msclassify.microarray.adapter import Adapter
-from msclassify.microarray.gain import fit_gain, with_own_levels
+from msclassify.microarray.gain import fit_gain
 from msclassify.table import ABUNDANCE, LOG2
 
 _SMALLEST_ARRAY = 1000  # a table of fewer intensities is treated as peaks, whatever their names
@@ -30,7 +30,7 @@ def fit_adapter(
     ----------
     peaks
         The table is a peak table, in which a missing value means that the peak was not detected,
-        and every row's gain is taken out unless the table was normalized already.
+        and every row's gain is taken out.
     finished
         The table is on its final scale, so that by default missing values are only imputed.
     kind
@@ -123,8 +123,6 @@ def _fit_scale(
         # With so wide a tolerance, twice the gain could go uncorrected.
         if gain and linear and gain.tolerance > 0.6 and X.shape[1] < _SMALLEST_ARRAY:
             gain = fit_gain(X, linear, always=True)
-        elif gain and settings.normalize is None:
-            gain = with_own_levels(X, gain)
         if gain and log and not gain.tolerance:  # the noise level is that of the corrected rows
             plain = replace(settings, log=True, normalize="none")
             adapter = _fit_scale(gain.removed(X, gain.of(X)), plain, peaks, finished)

@@ -12,9 +12,7 @@ LEAST_FEATURES = 8
 """With fewer, a change of gain cannot be told from a change of markers."""
 PLENTY = 20  # among this many, a few markers hardly move the estimate
 _SLIGHT = 0.3  # a factor of 1.23
-NARROW = 0.5
-"""With a wider tolerance, a row at twice the gain could go uncorrected."""
-_MOSTLY_REAL = 0.75
+_MOST_ROWS, _MOST_UNEXPLAINED = 500, 0.5
 _SHARED = 0.25  # the share of their variance that the features of a panel are taken to share
 
 
@@ -24,8 +22,8 @@ class Gain(Record, kind="gain"):
 
     ``linear`` values are intensities, and others logarithms already. A gain within ``tolerance``
     is left as it is. ``between`` is the SD of the gains that were corrected in training, and
-    ``contrast`` the range of the training rows' SDs over their features. Where the rows' own
-    levels were kept, ``own_level`` is as far as one may lie: a row that is corrected loses its own.
+    ``contrast`` the range of the training rows' SDs over their features. With ``shape``, the part
+    of a row's level that the pattern of its features explains is no gain; the last is a constant.
     """
 
     linear: bool
@@ -34,11 +32,11 @@ class Gain(Record, kind="gain"):
     tolerance: float
     between: float
     contrast: Floats
-    own_level: float | None = field(default=None, metadata=ADDED)
+    shape: Floats | None = field(default=None, metadata=ADDED)
 
     def of(self, X: Floats) -> Floats:
         """The logarithm of the gain to take out of each row."""
-        gains = in_blocks(lambda rows: _centres(self._excess(rows), self.spreads), X)
+        gains = in_blocks(self._of, X)
         return np.where(np.abs(gains) > self.tolerance, gains, 0.0)
 
     def removed(self, X: Floats, gains: Floats) -> Floats:
@@ -86,6 +84,13 @@ class Gain(Record, kind="gain"):
         own = in_blocks(lambda rows: _contrasts(self._excess(rows) + self.levels), X)
         return np.asarray((own < self.contrast[0] / 2) | (own > 2.5 * self.contrast[1]))
 
+    def _of(self, X: Floats) -> Floats:
+        level = _centres(excess := self._excess(X), self.spreads)
+        if self.shape is None:
+            return level
+        explained = _pattern(excess, level, self.spreads) @ self.shape[:-1] + self.shape[-1]
+        return np.asarray(level - explained * ((~np.isnan(excess)).sum(axis=1) >= LEAST_FEATURES))
+
     def _excess(self, X: Floats) -> Floats:
         return np.ascontiguousarray(_logarithms(X, self.linear) - self.levels)
 
@@ -122,26 +127,39 @@ def fit_gain(X: Floats, linear: bool, always: bool) -> Gain | None:
     if always and usable.sum() >= PLENTY:
         # What two halves of the features agree on is gain, and not the estimate's own noise.
         halves = [_gains(logs[:, k::2], levels[k::2], spreads[k::2]) for k in (0, 1)]
-        return replace(gain, between=float(np.sqrt(max(np.cov(halves)[0, 1], 0))))
+        return _with_shape(replace(gain, between=float(np.sqrt(max(np.cov(halves)[0, 1], 0)))), X)
     if always:
         return fit_gain(X, linear, always=False)
     widest = max(3 * gains.std(), 1.1 * np.abs(gains).max(), _SLIGHT)
     return replace(gain, tolerance=float(widest) if usable.sum() >= LEAST_FEATURES else np.inf)
 
 
-def with_own_levels(X: Floats, gain: Gain) -> Gain:
-    """In place of a ``gain`` that is always taken out, if the rows ``X`` were normalized already.
+def _with_shape(gain: Gain, X: Floats) -> Gain:
+    """By ridge regression, if the pattern explains most of the level of rows that are left out.
 
-    Their levels then differ only a little, yet by more than the estimate's noise. That is the
-    samples' own doing, and taking it out would lose the reference that they were normalized to.
+    It does in a table that was normalized already. What looks like gain there is a group of peaks
+    that rise together, and taking it out would add their noise to all the others. No gain changes
+    a row's pattern, so a doubled row still comes out the same.
     """
-    gains = gain.of(X)
-    if gain.tolerance or gain.between**2 < _MOSTLY_REAL * gains.var() or 3 * gains.std() > NARROW:
+    excess = gain._excess(X[:: -(-len(X) // _MOST_ROWS)])
+    level = _centres(excess, gain.spreads)
+    pattern = _pattern(excess, level, gain.spreads)
+    usual = pattern.mean(axis=0)
+    gram = (pattern - usual) @ (pattern - usual).T
+    penalty = max(np.trace(gram) / min(pattern.shape), 1e-9)
+    inverse = np.linalg.inv(gram + penalty * np.eye(len(gram)))
+    inverse -= inverse.mean(axis=0)  # for the constant
+    dual = inverse @ level
+    left = np.mean((dual / np.diag(inverse)) ** 2) / max(level.var(), 1e-18)
+    if len(level) < PLENTY or left > _MOST_UNEXPLAINED:
         return gain
-    kept = fit_gain(X, gain.linear, always=False)
-    if kept is None or kept.tolerance > NARROW:
-        return gain
-    return replace(kept, own_level=kept.tolerance)
+    weights = (pattern - usual).T @ dual
+    shape = np.append(weights, -usual @ weights)
+    return replace(gain, shape=shape, between=float(gain.between * np.sqrt(left)))
+
+
+def _pattern(excess: Floats, level: Floats, spreads: Floats) -> Floats:
+    return np.nan_to_num((excess - level[:, None]) / spreads).clip(-3, 3)
 
 
 def _levels(logs: Floats, gains: Floats | float) -> tuple[Floats, Floats]:

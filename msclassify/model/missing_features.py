@@ -14,13 +14,13 @@ _SHORT_PANEL = 20
 _LITTLE = 0.1  # of the variance of the log odds
 
 
-def could_differ(rule: Rule, X: Floats, others: Iterable[Floats], by: float = _MUCH) -> Mask:
-    """The rows that get another call in one of ``others``, with a probability moved ``by`` more."""
+def could_differ(rule: Rule, X: Floats, others: Iterable[Floats]) -> Mask:
+    """The rows that get another call, and a clearly other probability, in one of ``others``."""
     probabilities, calls = rule.decide(X)
     differs = np.zeros(len(X), dtype=bool)
     for other in others:
         changed, other_calls = rule.decide(other)
-        differs |= (other_calls != calls) & (np.abs(changed - probabilities).max(axis=1) > by)
+        differs |= (other_calls != calls) & (np.abs(changed - probabilities).max(axis=1) > _MUCH)
     return differs
 
 

@@ -8,7 +8,7 @@ import pandas as pd
 
 from msclassify.arrays import Array, Floats, Ints, Mask, in_blocks, means_by
 from msclassify.core.forms.base import Standardize
-from msclassify.core.forms.rule import Rule, either
+from msclassify.core.forms.rule import Rule
 from msclassify.errors import InputError
 from msclassify.finding import UNLIKE
 from msclassify.microarray import Adapter
@@ -20,9 +20,6 @@ from msclassify.preprocessing.processed import FAILED
 from msclassify.record import ADDED, Record
 
 _NEEDS_GAIN = f"{FAILED}: the call depends on the sample's gain; give all the features to show it"
-_OTHER_LEVEL = (
-    f"{UNLIKE}: its overall level differs, and the call depends on it; normalize it as in training"
-)
 _NEEDS_ALL = f"{FAILED}: most features are empty, so it cannot be normalized as in training"
 
 
@@ -169,13 +166,7 @@ class TablePreprocessor(Record, kind="table-front"):
         """The ``given`` inputs may be too few to show each row's gain."""
         rows, gain = np.arange(len(X)), self.adapter.gain
         if gain is None or gain.shown_by(given, pd.Index(self.inputs).isin(panel)):
-            values, reasons = self.apply(X, rows, sample, panel, given)
-            if gain is None or gain.own_level is None or not (gains := gain.of(X)).any():
-                return values, reasons
-            shifts = np.outer([-1, 1], gain.own_level * (gains != 0))
-            others = (self.apply(X, rows, sample, panel, given, gains + each)[0] for each in shifts)
-            open_ = could_differ(rule, values, others, by=0)
-            return values, either(reasons, np.where(open_, _OTHER_LEVEL, "").tolist())
+            return self.apply(X, rows, sample, panel, given)
         gains, error = gain.guessed(X)
         values, reasons = self.apply(X, rows, sample, panel, given, gains)
         if gain.is_off(X, len(values)):
@@ -184,5 +175,7 @@ class TablePreprocessor(Record, kind="table-front"):
             return values, [reason or off for reason in reasons]
         # A call that one SD does not turn is less at risk from the gain than from the classifier.
         others = (self.apply(X, rows, sample, panel, given, gains + z * error)[0] for z in (-1, 1))
-        open_ = could_differ(rule, values, others)
-        return values, either(reasons, np.where(open_, _NEEDS_GAIN, "").tolist())
+        return values, [
+            reason or (_NEEDS_GAIN if open_ else "")
+            for reason, open_ in zip(reasons, could_differ(rule, values, others), strict=True)
+        ]

@@ -1,5 +1,6 @@
 """Gaps, gain and units in tables of peaks."""
 
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -38,6 +39,28 @@ def test_another_gain_or_unit_gives_the_same_calls(names, gain_sd):
     for factor in (2, 0.5, 1000):
         assert np.mean(model.predict(new * factor)["prediction"] == calls) > 0.95
     assert model.predict(np.log2(new))["status"].str.contains("units").all()
+
+
+def normalized(n, seed):
+    """With no gain at all. But half of the peaks rise and fall together."""
+    rng, case = np.random.default_rng(seed), np.arange(n) % 2 == 1
+    logs = LEVELS + rng.normal(0, 0.2, (n, 60))
+    logs[:, 30:] += rng.normal(0, 0.3, (n, 1))
+    logs[case, :4] += 0.4
+    frame = pd.DataFrame(2**logs, [f"s{seed}_{k}" for k in range(n)], BY_MZ)
+    return frame, np.where(case, "case", "control")
+
+
+def test_peaks_that_rise_together_are_no_gain_and_a_doubled_table_is_the_same():
+    (frame, labels), new = normalized(100, 1), normalized(200, 2)[0]
+    gain = fit_adapter(frame.to_numpy(), peaks=True).gain
+    assert gain.of(new.to_numpy()).std() < 0.6 * replace(gain, shape=None).of(new.to_numpy()).std()
+    model = trained(frame, labels)
+    pd.testing.assert_frame_equal(model.predict(2 * new), model.predict(new))
+
+
+def test_a_real_gain_is_taken_out_whole():
+    assert fit_adapter(draw(100, 1, gain_sd=0.35)[0].to_numpy(), peaks=True).gain.shape is None
 
 
 def test_a_logged_peak_table_withstands_gain_but_not_raw_values():
