@@ -1,5 +1,7 @@
 """All settings of a run, from a TOML file and from options."""
 
+import csv
+import io
 import os
 import tomllib
 from collections.abc import Iterable, Mapping
@@ -83,18 +85,29 @@ def load_config(source: ConfigSource | None, **options: Any) -> Config:
 
 
 def _as_lists(values: Mapping[str, Any]) -> dict[str, Any]:
-    """Lists may be typed as "a,b", and their items may be numbers."""
+    """Lists may be typed as a row of a CSV file, such as a,"b, c". Their items may be numbers."""
     lists = {}
     if isinstance(values.get("where"), str):  # A value may hold a comma.
         lists["where"] = [values["where"]]
     for name in _LISTS:
         if name in values:
-            items = values[name].split(",") if isinstance(values[name], str) else values[name]
+            items = split_list(values[name]) if isinstance(values[name], str) else values[name]
             if hasattr(items, "__iter__"):
                 lists[name] = list(dict.fromkeys(filter(None, (str(i).strip() for i in items))))
     if isinstance(positive := values.get("positive"), Integral):  # as labels in memory may be
         return {**values, **lists, "positive": str(positive)}
     return {**values, **lists}
+
+
+def split_list(text: str) -> list[str]:
+    """The items of "a,b". One that holds a comma stands in double quotes."""
+    return [item for row in csv.reader(text.splitlines(), skipinitialspace=True) for item in row]
+
+
+def joined_list(items: Iterable[str]) -> str:
+    """The inverse of ``split_list``."""
+    csv.writer(text := io.StringIO(), lineterminator="").writerow(items)
+    return text.getvalue()
 
 
 def one_or_more(given: str | Iterable[str] | None) -> list[str]:

@@ -41,3 +41,11 @@ def test_a_file_that_is_not_utf8_is_refused(tmp_path):
 def test_no_value_is_read_as_another_type(options):
     with pytest.raises(InputError, match=f"the setting {next(iter(options))} should be"):
         load_config(None, **options)
+
+
+def test_a_class_with_a_comma_stands_in_quotes():
+    assert load_config(None, classes='I, "II, early",5" disc').discover.classes == (
+        "I",
+        "II, early",
+        '5" disc',
+    )
