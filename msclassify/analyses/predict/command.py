@@ -76,7 +76,7 @@ def predict(
     -------
     pandas.DataFrame
         The columns ``sample``, ``prediction``, ``probability_`` for each class, ``status`` and
-        ``model_verdict``.
+        ``model_verdict``; and ``label``, unless the model's is "class".
     """
     labels = _labels_in(Path(model)) if isinstance(model, str | os.PathLike) else []
     if not (labels or report):

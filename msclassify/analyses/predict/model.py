@@ -121,7 +121,7 @@ class Model:
         -------
         pandas.DataFrame
             The columns ``sample``, ``prediction``, ``probability_`` for each class, ``status`` and
-            ``model_verdict``.
+            ``model_verdict``; and ``label``, unless the model's is "class".
         """
         with guarding(out, force, [input, samples], holds_predictions):
             frame = self._calls(input, samples, Workers(jobs, scheduler), columns)
@@ -152,6 +152,8 @@ class Model:
         frame = calls_frame(np.asarray(names), self.classes, probabilities, calls, status)
         frame["prediction"] = frame["prediction"].where(status == "ok")
         frame["model_verdict"] = self.verdict
+        if self.label != "class":  # R or S means nothing without the drug.
+            frame.insert(1, "label", self.label)
         frame.attrs.update(findings=findings, verdicts={self.label: self.verdict})
         return frame
 
