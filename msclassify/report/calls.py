@@ -37,6 +37,9 @@ class Spot:
     row: int
 
 
+MIXED = Mark("&", "a mixture", "#fff3d6")
+
+
 def marks_of(part: LabelCalls) -> dict[str | None, Mark]:
     """The mark of each class, and under None that for no call."""
     marks: dict[str | None, Mark] = {}
@@ -56,8 +59,8 @@ def plate_map(result: CallList, part: LabelCalls, plate: Plate) -> dict[str, Spo
     spots = {}
     for place, rows in plate.spots.items():
         calls = [part.calls[sample] for sample in dict.fromkeys(samples[rows])]
-        mark = marks[calls[0].name]
-        if len({call.name for call in calls}) > 1:
+        mark = MIXED if calls[0].components else marks[calls[0].name]
+        if len({call.name or call.components for call in calls}) > 1:
             mark = Mark(SHARED, "several samples, with different calls")
         elif calls[0].name is not None and all(problems[rows]):
             mark = Mark(NOT_USED, "not used; the sample's other spots gave its call")
@@ -74,6 +77,7 @@ def calls_page(result: CallList, source: str, table: str, input: str) -> str:
         .render(
             r=result,
             marks_of=marks_of,
+            mixed=MIXED,
             plate_map=plate_map,
             source=source,
             table_name=table,

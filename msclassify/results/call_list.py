@@ -1,7 +1,7 @@
 """The calls on new samples, as somebody at the bench reads them."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import pandas as pd
 
@@ -27,13 +27,14 @@ _OTHER_ADVICE = "Check the file, or measure the sample again."
 class Call:
     """``name`` is the class or entry, and ``support`` its probability or score.
 
-    Without a call, ``name`` is None and ``status`` is the reason.
+    Without a call, ``name`` is None and ``status`` is the reason. A mixture has ``components``.
     """
 
     sample: str
     name: str | None
     support: float | None
     status: str
+    components: str = ""
 
     @property
     def advice(self) -> str:
@@ -53,8 +54,13 @@ class LabelCalls:
     verdict: str | None = None
 
     def count(self, name: str | None) -> int:
-        """The samples with this call, or with none."""
-        return sum(call.name == name for call in self.calls.values())
+        """The samples with this call, or with none. A mixture is neither."""
+        return sum(call.name == name and not call.components for call in self.calls.values())
+
+    @property
+    def n_mixtures(self) -> int:
+        """The samples in which several entries were found."""
+        return sum(bool(call.components) for call in self.calls.values())
 
 
 @dataclass(frozen=True, eq=False)
@@ -101,7 +107,15 @@ def identified_calls(frame: pd.DataFrame) -> dict[str, Call]:
     """From the rows that ``identify`` gives."""
     named = frame["components"].fillna("") + frame["candidates"].fillna("")
     told = frame["status"].where(named == "", frame["status"] + ": " + named)
-    return _calls(frame.assign(status=told), list(frame["score_1"]))
+    if "group" in frame:
+        told = told.where(frame["group"].isna() | (told == "ok"), told + _in_group(frame))
+    calls = _calls(frame.assign(status=told), list(frame["score_1"]))
+    mixed = frame.set_index("sample")["components"].dropna()
+    return calls | {name: replace(calls[name], components=parts) for name, parts in mixed.items()}
+
+
+def _in_group(frame: pd.DataFrame) -> pd.Series:
+    return " (" + frame["rank"].fillna("") + " " + frame["group"].fillna("") + ")"
 
 
 def _rows(frame: pd.DataFrame) -> list[dict[str, float]]:
