@@ -6,11 +6,12 @@ from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 from msclassify.analyses.library import file as library
 from msclassify.app.workspace import RESULTS, Workspace
 from msclassify.errors import InputError
+from msclassify.phrases import listing
 from msclassify.results.files import saved_summary
 from msclassify.store import model
 from msclassify.store.ownership import stamp_of
@@ -33,15 +34,17 @@ class Saved:
     verdict: str
     tone: str
     made: datetime
+    label: str
 
 
 @dataclass(frozen=True)
 class Caller:
-    """A model or library, and the command that applies it."""
+    """A model, a folder with one for each label, or a library; and the command that applies it."""
 
     name: str
-    command: str
+    command: Literal["predict", "identify"]
     description: str
+    labels: tuple[str, ...] = ()
 
 
 def saved_at(workspace: Workspace, name: str) -> Saved:
@@ -49,8 +52,8 @@ def saved_at(workspace: Workspace, name: str) -> Saved:
     if not (path := workspace.path(name, "results.json")).is_file():
         raise InputError(f"{name} holds no results", "they may have been moved or deleted")
     with saved_summary(path.parent) as summary:
-        known = _headline(summary)
-    return Saved(name, *known, datetime.fromtimestamp(path.stat().st_mtime))
+        known, label = _headline(summary), summary.get("label", "class")
+    return Saved(name, *known, datetime.fromtimestamp(path.stat().st_mtime), label)
 
 
 def _headline(summary: dict[str, Any]) -> tuple[str, str, str]:
@@ -86,22 +89,36 @@ def all_callers(workspace: Workspace) -> list[Caller]:
     """The latest first, and a panel before the whole profile of the same run."""
     found = []
     for path in _files(workspace):
-        if path.suffix != ".h5" or path.name in ("spectra.h5", "results.h5"):
-            continue
         with suppress(InputError, OSError):
-            name, stamp = workspace.name(path), stamp_of(path)
-            if stamp == model.FORMAT:
-                frozen = model.read_model(path)
-                kind = "Whole profile" if path.name == "profile_model.h5" else "Panel"
-                about = f"{kind}, {frozen.verdict.replace('_', ' ')}"
-                caller = Caller(name, "predict", about)
-            elif stamp == library.FORMAT:
-                caller = Caller(name, "identify", "Library")
-            else:
+            if (caller := _caller(workspace, path)) is None:
                 continue
             beside = path.with_name("model.h5") if path.name == "profile_model.h5" else path
-            found.append((-(beside if beside.exists() else path).lstat().st_mtime, name, caller))
+            changed = (beside if beside.exists() else path).lstat().st_mtime
+            found.append((-changed, caller.name, caller))
     return [caller for *_, caller in sorted(found)]
+
+
+def _caller(workspace: Workspace, path: Path) -> Caller | None:
+    if path.name == "summary.csv":
+        with saved_summary(path.parent) as summary:
+            labels = tuple(row["label"] for row in summary["labels"])
+        about = f"All panels: {listing(labels)}"
+        return Caller(workspace.name(path.parent), "predict", about, labels)
+    if path.suffix != ".h5" or path.name in ("spectra.h5", "results.h5"):
+        return None
+    name, stamp = workspace.name(path), stamp_of(path)
+    if stamp != model.FORMAT:
+        return Caller(name, "identify", "Library") if stamp == library.FORMAT else None
+    frozen = model.read_model(path)
+    kind = "Whole profile" if path.name == "profile_model.h5" else "Panel"
+    kind = "Adapted model" if frozen.adapted_on else kind
+    about = f"{for_label(kind, frozen.label)}, {frozen.verdict.replace('_', ' ')}"
+    return Caller(name, "predict", about, (frozen.label,))
+
+
+def for_label(title: str, label: str) -> str:
+    """Such as "Panel for Oxacillin". The usual column goes without saying."""
+    return title if label == "class" else f"{title} for {label}"
 
 
 def _files(workspace: Workspace) -> Iterator[Path]:
