@@ -114,7 +114,12 @@ class Viewer:
     async def _typed(self) -> None:
         low, high = self.low.value, self.high.value
         as_shown = [round(end, 1) for end in self._span]
-        if low is not None and high is not None and low < high and [low, high] != as_shown:
+        if low is None or high is None or low >= high:
+            self.caption.text = "“From m/z” must be a number below “To m/z”."
+            self._drawn = View()  # So that the next range brings its caption back.
+        elif [low, high] == as_shown:
+            await self.draw()
+        else:
             self.view.span = (low, high)
             await self.draw()
 
