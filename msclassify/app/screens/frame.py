@@ -75,7 +75,7 @@ def framed(workspace: Workspace, query: dict[str, str], entry: str) -> Iterator[
     """Yield the visit, with the main area ready to be filled."""
     studies = all_studies(workspace)
     named = [study for study in studies if study.name == query.get("study")]
-    visit = Visit(workspace, query, next(iter(named or studies), None))
+    visit = Visit(workspace, query, next(iter(named if "study" in query else studies), None))
 
     def item(screen: str, text: str, icon: str) -> None:
         with ui.link(target=visit.address(screen)).classes("item") as link:
