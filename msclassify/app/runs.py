@@ -54,12 +54,18 @@ class Progress(BaseModel):
 
 
 class Ending(BaseModel):
-    """``design`` is what ``sheet`` inferred, and ``notes`` are findings that no file holds."""
+    """``design`` is what was inferred. No file holds the ``notes``, nor the rows of ``scores``.
+
+    ``read`` and ``made`` have the marks of the last command's files, by name.
+    """
 
     state: Literal["done", "failed", "cancelled"]
     error: str = ""
     design: list[str] = []
     notes: list[str] = []
+    scores: list[dict[str, str | float]] = []
+    read: dict[str, str] = {}
+    made: dict[str, str] = {}
 
 
 @dataclass(frozen=True)
@@ -108,16 +114,15 @@ class Run:
         with _starting:
             if (process := self._process()) is None:
                 return
-            family = [process]
-            with suppress(psutil.NoSuchProcess):
-                process.suspend()  # Or it could start a worker that is not on the list.
-                family += process.children(recursive=True)
+            family = _family_of(process)
             for member in reversed(family):
-                with suppress(psutil.NoSuchProcess):
+                with suppress(psutil.Error):  # Windows denies access to one that is ending.
                     member.kill()
-            # Not psutil's wait: it takes an orphan that nobody reaps to be alive.
+            # Until all have ended, Windows keeps their files from being deleted.
             deadline = time.monotonic() + _SECONDS_TO_END
-            while self._process() is not None and time.monotonic() < deadline:
+            while self._process() is not None or any(map(_is_alive, family)):
+                if time.monotonic() > deadline:
+                    raise InputError("the run has not ended yet", "press Cancel again")
                 time.sleep(0.02)
             shutil.rmtree(self.file("scratch"), ignore_errors=True)
             if not self.file("ending.json").exists():
@@ -137,6 +142,27 @@ class Run:
             return kind.model_validate_json(self.file(f"{name}.json").read_bytes())
         except (OSError, ValidationError):
             return None
+
+
+def _family_of(process: psutil.Process) -> list[psutil.Process]:
+    """Parents first, each suspended before it is asked, so that it starts no further worker.
+
+    In an environment on Windows, the process that was started only launches the one that works.
+    """
+    children = []
+    with suppress(psutil.Error):
+        process.suspend()
+    with suppress(psutil.Error):
+        children = process.children()
+    return [process, *(member for child in children for member in _family_of(child))]
+
+
+def _is_alive(process: psutil.Process) -> bool:
+    """Not psutil's wait: it takes an orphan that nobody reaps to be alive."""
+    try:
+        return bool(process.is_running() and process.status() != psutil.STATUS_ZOMBIE)
+    except psutil.Error:
+        return False
 
 
 def all_runs(workspace: Workspace) -> list[Run]:

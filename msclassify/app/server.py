@@ -13,8 +13,10 @@ from fastapi import FastAPI
 from nicegui import ui
 from starlette.responses import FileResponse, PlainTextResponse, Response
 
+from msclassify.app.downloads import plot_file
 from msclassify.app.guard import HOST, Guard
 from msclassify.app.screens import add_screens
+from msclassify.app.wording import as_sentence
 from msclassify.app.workspace import Outside, Workspace
 from msclassify.errors import InputError
 
@@ -23,6 +25,7 @@ _INERT = (
     "sandbox allow-same-origin allow-modals; default-src 'none'; img-src data:; "
     "style-src 'unsafe-inline'; frame-ancestors 'self'"
 )
+_HEADERS = {"Content-Security-Policy": _INERT, "Cache-Control": "no-store"}
 _ICON = (
     '<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 16 16"><path fill="none" '
     'stroke="#0072B2" stroke-width="1.6" d="M0 14h3l2-12 2 12h2l2-7 2 7h3"/></svg>'
@@ -60,10 +63,17 @@ def _app(workspace: Workspace, prefix: str) -> FastAPI:
             return PlainTextResponse("That lies outside the app's folder.", 403)
         if not path.is_file():
             return PlainTextResponse("That file is not there any more.", 404)
-        headers = {"Content-Security-Policy": _INERT, "Cache-Control": "no-store"}
         if path.suffix == ".html":
-            return FileResponse(path, headers=headers)
-        return FileResponse(path, 200, headers, "application/octet-stream", filename=path.name)
+            return FileResponse(path, headers=_HEADERS)
+        return FileResponse(path, 200, _HEADERS, "application/octet-stream", filename=path.name)
+
+    @app.get(prefix + "/plot/{name:path}")
+    def plot(name: str) -> Response:
+        try:
+            content, media_type = plot_file(workspace, name)
+        except InputError as error:
+            return PlainTextResponse(as_sentence(error, workspace), 404)
+        return Response(content, 200, _HEADERS, media_type)
 
     add_screens(workspace)
     ui.run_with(

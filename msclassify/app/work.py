@@ -7,18 +7,21 @@ import traceback
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
-import msclassify as ms
 from msclassify import progress
 from msclassify.app.command import Command
+from msclassify.app.history import marks_made, marks_read
+from msclassify.app.options import function_of
 from msclassify.app.runs import Ending, Progress, Run
 from msclassify.app.wording import as_sentence
 from msclassify.app.workspace import Workspace
 from msclassify.errors import InputError
 
+if TYPE_CHECKING:
+    from msclassify.analyses.adapt.result import SiteScores
+
 T = TypeVar("T")
-_FUNCTIONS = {"sheet": "draft_sheet", "library": "build_library"}
 _SECONDS_BETWEEN_WRITES = 0.25
 
 
@@ -49,15 +52,27 @@ class Recorder:
 
 def carry_out(command: Command, ending: Ending) -> None:
     """Run a command, and add to ``ending`` what only the terminal would have shown."""
-    function: Any = getattr(ms, _FUNCTIONS.get(command.name, command.name))
+    function: Any = function_of(command.name)
     if command.name == "identify":
         from msclassify.analyses.library.plate_page import identify_with_page as function
     made = function(*[Path(command.model)] if command.model else [], **command.keywords())
     if command.name == "sheet":
         ending.design = [each["message"] for each in made.attrs["design"]]
-    elif command.name == "library":
+    if command.name == "adapt":
+        ending.design = [each["message"] for each in made.design]
+        ending.scores = [*_site_scores("before", made.before), *_site_scores("after", made.after)]
+    if command.name in ("library", "adapt"):
         ending.notes = [each["message"] for each in made.findings]
         ending.notes += [f"Excluded {each['file']}: {each['reason']}" for each in made.excluded]
+
+
+def _site_scores(model: str, scores: "SiteScores") -> list[dict[str, Any]]:
+    known = {
+        "balanced_accuracy": scores.balanced_accuracy,
+        "auc": scores.auc,
+        "called": {"estimate": scores.called},
+    }
+    return [{"model": model, "score": name, **each} for name, each in known.items() if each]
 
 
 def main(run: Run) -> None:
@@ -69,8 +84,12 @@ def main(run: Run) -> None:
                 from msclassify.app.demo import write_demo
 
                 write_demo(run.workspace.path(job.demo))
-            for command in job.commands:
+            *first, last = job.commands
+            for command in first:
                 carry_out(command, ending)
+            ending.read = marks_read(run.workspace, last)
+            carry_out(last, ending)
+            ending.made = marks_made(run.workspace, last.out)
     except (InputError, OSError) as error:
         ending = Ending(state="failed", error=as_sentence(error, run.workspace))
     except MemoryError:

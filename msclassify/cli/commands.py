@@ -112,7 +112,9 @@ def evaluate(
     samples: o.Samples = None,
     columns: o.Columns = None,
     force: o.Force = False,
-    label: o.Label = None,
+    label: Annotated[
+        str | None, option("Study", "COLUMN", "The column of classes. Default: the model's.")
+    ] = None,
     classes: o.Classes = None,
     merge: o.Merge = None,
     where: o.Where = None,

@@ -32,17 +32,23 @@ def compare(
     merge: o.Merge = None,
     where: o.Where = None,
     control: Annotated[
-        str | None, option("Study", "CLASS", "The class that fold changes are relative to.")
+        str | None,
+        option(
+            "Study", "CLASS", "Fold changes are relative to this class. Default: from the names."
+        ),
     ] = None,
     positive: Annotated[
-        str | None, option("Study", "CLASS", "The class whose fold change is listed.")
+        str | None,
+        option("Study", "CLASS", "The class whose fold change is listed. Default: from the names."),
     ] = None,
     group: o.Group = None,
     batch: o.Batch = None,
     order: o.Order = None,
     confounders: Annotated[
         str | None,
-        option("Study", "A,B|none", "Columns to allow for. Default: age, sex, storage time."),
+        option(
+            "Study", "COLUMN,...|none", "Columns to allow for. Default: age, sex, storage time."
+        ),
     ] = None,
     jobs: o.Jobs = None,
     scheduler: o.Scheduler = None,

@@ -23,27 +23,35 @@ def discover(
     force: o.Force = False,
     label: Annotated[
         list[str] | None,
-        option("Study", "COLUMN", "The column of classes. Default: class. Repeat it for several."),
+        option(
+            "Study", "COLUMN", "What is to be told apart, or several. Repeatable. Default: class."
+        ),
     ] = None,
     classes: o.Classes = None,
     merge: o.Merge = None,
     where: o.Where = None,
     positive: Annotated[
-        str | None, option("Study", "CLASS", "The class that sensitivity refers to.")
+        str | None,
+        option("Study", "CLASS", "The class that sensitivity refers to. Default: from the names."),
     ] = None,
     group: o.Group = None,
     batch: o.Batch = None,
     order: o.Order = None,
     confounders: o.Confounders = None,
     covariates: Annotated[
-        str | None, option("Study", "A,B", "Columns to compare the panel with.")
+        str | None, option("Study", "COLUMN,...", "Columns to compare the panel with.")
     ] = None,
     prevalence: o.Prevalence = None,
     method: Annotated[
-        list[str] | None, option("Panel", "CHAIN", "Such as roc+cart. Repeat it to compare chains.")
+        list[str] | None,
+        option(
+            "Panel",
+            "CHAIN",
+            "Such as roc+cart; several are compared. Repeatable. Default: the usual five.",
+        ),
     ] = None,
     max_panel: Annotated[
-        int | None, option("Panel", "N", "The largest panel. Default: 20.")
+        int | None, option("Panel", "N", "The most peaks that the model may use. Default: 20.")
     ] = None,
     features: Annotated[
         str | None,
@@ -59,10 +67,11 @@ def discover(
         ),
     ] = None,
     sensitivity: Annotated[
-        float | None, option("Panel", "SHARE", "Set the threshold for this sensitivity.")
+        float | None, option("Panel", "SHARE", "Set the threshold to reach this, such as 0.95.")
     ] = None,
     specificity: Annotated[
-        float | None, option("Panel", "SHARE", "Set one for this specificity, or both.")
+        float | None,
+        option("Panel", "SHARE", "The same. With both, samples between the two are inconclusive."),
     ] = None,
     test: Annotated[
         str | None, option("Validation", "COLUMN=VALUE", "A blind set, scored once.")
@@ -72,14 +81,18 @@ def discover(
         option(
             "Validation",
             "SCHEME",
-            "k-fold (default), hold-out, repeated-hold-out, leave-one-out or leave-one-batch-out.",
+            "k-fold, hold-out, repeated-hold-out, leave-one-out or leave-one-batch-out. "
+            "Default: k-fold.",
         ),
     ] = None,
     folds: Annotated[int | None, option("Validation", "N", "Default: 5.")] = None,
     repeats: Annotated[
-        int | None, option("Validation", "N", "Default: 10, fewer for large cohorts.")
+        int | None,
+        option("Validation", "N", "Fewer are quicker, and less steady. Default: up to 10."),
     ] = None,
-    permutations: Annotated[int | None, option("Validation", "N", "Default: 99.")] = None,
+    permutations: Annotated[
+        int | None, option("Validation", "N", "A verdict needs 19 or more. Default: 99.")
+    ] = None,
     per_batch: Annotated[
         bool,
         Option(
@@ -116,8 +129,6 @@ def discover(
 ) -> None:
     """Find a panel, validate it, and write a model and a report."""
     arguments = given(locals())
-    if label and len(label) == 1:
-        arguments["label"] = label[0]
     with running():
         start_workers("discover", jobs, scheduler)
         summary = ms.discover(**arguments).summary

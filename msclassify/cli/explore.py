@@ -1,11 +1,10 @@
 """``msclassify explore``."""
 
-from contextlib import suppress
-from typing import Annotated, Any
+from typing import Annotated
 
 from msclassify.cli import options as o
 from msclassify.cli import show
-from msclassify.cli.options import option
+from msclassify.cli.options import given, option
 from msclassify.cli.terminal import running
 from msclassify.phrases import listing
 
@@ -31,7 +30,8 @@ def explore(
         int | None, option("Clusters", "N", "How many. Default: chosen from the data.")
     ] = None,
     method: Annotated[
-        str, option("Clusters", "NAME", "hierarchical (default), k-means or k-medoids.")
+        str,
+        option("Clusters", "NAME", "hierarchical, k-means or k-medoids. Default: hierarchical."),
     ] = "hierarchical",
     identical: Annotated[
         str | None,
@@ -47,9 +47,7 @@ def explore(
     scheduler: o.Scheduler = None,
 ) -> None:
     """Show how samples resemble each other, without labels: tree, clusters and outliers."""
-    arguments: dict[str, Any] = dict(locals())
-    with suppress(TypeError, ValueError):
-        arguments["identical"] = float(arguments["identical"])
+    arguments = given(locals())
     with running():
         from msclassify.analyses.explore.command import explore as run
 

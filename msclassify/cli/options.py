@@ -1,5 +1,9 @@
-"""Arguments that several commands take."""
+"""Arguments that several commands take.
 
+The app builds its forms from these declarations: the metavar decides the kind of field.
+"""
+
+from contextlib import suppress
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -47,17 +51,26 @@ Orientation = Annotated[
 Force = Annotated[
     bool, Option("--force", help="Replace existing results.", rich_help_panel="Files")
 ]
-Label = Annotated[str | None, option("Study", "COLUMN", "The column of classes. Default: class.")]
-Classes = Annotated[str | None, option("Study", "A,B", "Use only these classes.")]
-Merge = Annotated[list[str] | None, option("Study", "A=B", "Count class A as B. Repeatable.")]
+Label = Annotated[
+    str | None, option("Study", "COLUMN", "What is to be told apart. Default: class.")
+]
+Classes = Annotated[
+    str | None, option("Study", "CLASS,...", "Use only these classes. Default: all.")
+]
+Merge = Annotated[
+    list[str] | None, option("Study", "A=B", "Count class A as B, such as I as R. Repeatable.")
+]
 Where = Annotated[
-    list[str] | None, option("Study", "COLUMN=VALUE", "Use only these rows. Repeatable.")
+    list[str] | None,
+    option("Study", "COLUMN=VALUE", "Use only these rows. Repeatable. Default: all."),
 ]
 Group = Annotated[
-    str | None, option("Study", "COLUMN|none", "The column of subjects. Default: inferred.")
+    str | None,
+    option("Study", "COLUMN|none", "Subjects, which are never split. Default: inferred."),
 ]
 Batch = Annotated[
-    str | None, option("Study", "COLUMN|none", "The column of batches. Default: inferred.")
+    str | None,
+    option("Study", "COLUMN|none", "Batches, such as plates or days. Default: inferred."),
 ]
 Order = Annotated[
     str | None,
@@ -66,7 +79,7 @@ Order = Annotated[
 Confounders = Annotated[
     str | None,
     option(
-        "Study", "A,B|none", "Columns that the panel must add to. Default: age, sex, storage time."
+        "Study", "COLUMN,...|none", "What the panel must add to. Default: age, sex, storage time."
     ),
 ]
 Prevalence = Annotated[
@@ -77,7 +90,10 @@ Scheduler = Annotated[str | None, option("Computing", "ADDRESS", "Run on this Da
 
 
 def given(arguments: dict[str, Any]) -> dict[str, Any]:
-    """Without those that were left at their defaults."""
-    return {
-        name: value for name, value in arguments.items() if value is not None and value is not False
-    }
+    """As the Python functions take them, without those that were left at their defaults."""
+    kept = {name: v for name, v in arguments.items() if v is not None and v is not False}
+    if isinstance(labels := kept.get("label"), list) and len(labels) == 1:
+        kept["label"] = labels[0]
+    with suppress(KeyError, ValueError):
+        kept["identical"] = float(kept["identical"])
+    return kept

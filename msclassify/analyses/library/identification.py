@@ -85,9 +85,7 @@ def identification(
         calls = calls.drop(columns=["rank", "group"])
     findings = [*data.findings, *(cautions(library) if min_score is None else ())]
     if min_score is not None:
-        message = (
-            f"The score needed was set to {min_score:g}, in place of the library's limits."
-        )
+        message = f"The score needed was set to {min_score:g}, in place of the library's limits."
         findings.append(Finding(kind="score_limit", message=message))
     if len(own := np.unique(sample[new.rows][np.isin(new.content, library.references.content)])):
         message = f"In the library themselves, so their match is no test: {listing(names[own])}."

@@ -1,13 +1,19 @@
 """The screens, one to a module."""
 
+import asyncio
 from collections.abc import Awaitable, Callable
 from importlib.resources import files
 
 from nicegui import app, ui
 from starlette.requests import Request
 
+from msclassify.app.history import study_shown
 from msclassify.app.screens import (
+    adapted,
     analyse,
+    calls,
+    downloads,
+    library,
     quality,
     result,
     results,
@@ -32,9 +38,12 @@ _SCREENS: dict[str, tuple[str, Callable[[Visit], Awaitable[None]]]] = {
     "analyse": ("analyse", analyse.show),
     "results": ("results", results.show),
     "result": ("results", result.show),
+    "downloads": ("results", downloads.show),
+    "library": ("results", library.show),
+    "adapted": ("results", adapted.show),
     "run": ("results", run.show),
     "routine": ("routine", routine.show),
-    "calls": ("routine", routine.show_calls),
+    "calls": ("routine", calls.show),
 }
 _SECONDS_TO_BUILD = 600
 
@@ -55,5 +64,8 @@ def _add(
 ) -> None:
     @ui.page(f"/{address}", response_timeout=_SECONDS_TO_BUILD)
     async def page(request: Request) -> None:
-        with framed(workspace, dict(request.query_params), entry) as visit:
+        query = dict(request.query_params)
+        if (study := await asyncio.to_thread(study_shown, workspace, query)) is not None:
+            query["study"] = study
+        with framed(workspace, query, entry) as visit:
             await show(visit)

@@ -9,9 +9,13 @@ from typing import Any
 from nicegui import ui
 
 import msclassify as ms
+from msclassify.app.downloads import result_at
 from msclassify.app.figures import Scatter, View
-from msclassify.app.opened_spectra import OpenedSpectra, made_by, spectra_of
+from msclassify.app.opened_spectra import OpenedSpectra, spectra_of
 from msclassify.app.saved import saved_at
+from msclassify.app.screens import scores
+from msclassify.app.screens.command_line import command_of
+from msclassify.app.screens.comparison import comparison
 from msclassify.app.screens.frame import (
     Visit,
     bullets,
@@ -22,15 +26,14 @@ from msclassify.app.screens.frame import (
     table,
     tile,
 )
+from msclassify.app.screens.peak import open_peak
 from msclassify.app.screens.points import Points
-from msclassify.app.screens.results import KINDS, when
-from msclassify.app.screens.run import command_lines
+from msclassify.app.screens.results import title_of, when
 from msclassify.app.screens.viewer import open_viewer
 from msclassify.phrases import feature_label
-from msclassify.report.wording import interval, number, p_value
+from msclassify.report.wording import number, p_value
 
 _MOST_PEAKS = 50
-_WIDTHS_AROUND = 6
 #: The lines on the design say this already.
 _IN_DESIGN = ("batch_unchecked", "order_unchecked")
 #: As in the report, these stand beside the verdict.
@@ -41,6 +44,10 @@ _WEIGHTY = (
     "run_order",
     "confounder",
     "associated",
+    "negative_control",
+    "guessed",
+    "not_replicates",
+    "preparations",
     "many_labels",
     "fixed_panel",
     "permutations",
@@ -51,8 +58,7 @@ async def show(visit: Visit) -> None:
     """The result in the folder that the address names."""
     workspace, name = visit.workspace, visit.query.get("path", "")
     saved = saved_at(workspace, name)
-    workspace.refuse_links_out(workspace.path(name))
-    result = await asyncio.to_thread(lambda: ms.load_result(workspace.path(name)))
+    result = await asyncio.to_thread(result_at, workspace, name)
     summary: Mapping[str, Any] = result.summary
     opened = await asyncio.to_thread(spectra_of, workspace, name)
     above = PurePosixPath(name).parent.as_posix()
@@ -61,94 +67,50 @@ async def show(visit: Visit) -> None:
 
     with ui.row().classes("spread"):
         with ui.row().classes("tools"):
-            heading(KINDS[saved.kind])
+            heading(title_of(saved))
             soft(f"{name}, {when(saved.made)}")
         with ui.row().classes("tools"):
             if workspace.path(name, "report.html").exists():
                 link_button("Open the full report", visit.file(f"{name}/report.html"), True, True)
+            link_button("Plots and tables", visit.address("downloads", path=name))
             if workspace.path(name, "model.h5").exists():
-                link_button(
-                    "Classify a plate with it", visit.address("routine", model=f"{name}/model.h5")
-                )
+                address = visit.address("routine", model=f"{name}/model.h5")
+                link_button("Classify a plate with it", address)
+            elif saved.kind == "labels":
+                link_button("Classify a plate with all", visit.address("routine", model=name))
+    reason = summary.get("reason", "")
     findings = [f for f in summary.get("findings", ()) if f["kind"] not in _IN_DESIGN]
+    findings = [f for f in findings if f["message"] not in reason]
     weighty = [f for f in findings if f["kind"] in _WEIGHTY]
     with ui.column().classes(f"verdict {saved.tone}"):
         heading(saved.verdict, 2)
-        ui.label(visit.worded(summary.get("reason", "")))
+        ui.label(visit.worded(reason))
         if weighty:
             bullets([visit.worded(finding["message"]) for finding in weighty])
     if isinstance(result, ms.DiscoveryResult | ms.EvaluationResult):
-        _scores(summary, result.positive)
+        scores.estimates(summary, result.positive)
     if isinstance(result, ms.DiscoveryResult):
-        _more_scores(result)
+        scores.of_discovery(result)
         _panel(visit, result, opened)
     elif isinstance(result, ms.ExplorationResult):
         _clusters(visit, result, opened)
+    elif isinstance(result, ms.ComparisonResult):
+        comparison(visit, result, opened)
     elif isinstance(result, ms.LabelsResult):
-        for row in summary["labels"]:
-            text = f"{row['label']}: {row['panel']['verdict'].replace('_', ' ')}"
-            ui.link(text, visit.address("result", path=f"{name}/{row['folder']}"))
+        scores.by_label(visit, name, result)
     notes = [*summary.get("design", ()), *(f for f in findings if f not in weighty)]
     if notes:
         with ui.card():
             heading("To keep in mind", 2)
             bullets([visit.worded(each["message"]) for each in notes])
-    with ui.row().classes("tools"):
-        soft("Tables for a spreadsheet:")
-        for path in workspace.members(name):
-            if path.suffix == ".csv":
-                ui.link(path.name, visit.file(workspace.name(path)))
-    if command := made_by(workspace, name):
-        command_lines(visit, [command])
-
-
-def _scores(scores: Mapping[str, Any], positive: str | None) -> None:
-    if (found := scores["performance"]) is None:
-        most = scores["confounded_performance"]["balanced_accuracy"]["estimate"]
-        ui.label(
-            f"The balanced accuracy is at best {most:.1%}. Any part of that may have nothing to do "
-            "with the classes."
-        )
-        return
-    names = {"auc": "AUC", "balanced_accuracy": "Balanced accuracy"}
-    if positive is not None:
-        names |= {"sensitivity": f"Sensitivity for {positive}", "specificity": "Specificity"}
-    with ui.element("div").classes("tiles"):
-        for key, name in names.items():
-            if value := found.get(key):
-                middle, low, high = (
-                    number(value[end], ".3f" if key == "auc" else ".1%")
-                    for end in ("estimate", "low", "high")
-                )
-                tile(name, middle, f"95% interval {low} to {high}")
-
-
-def _more_scores(result: "ms.DiscoveryResult") -> None:
-    if result.performance is not None:
-        soft(
-            f"From {result.n_samples:,} samples, each called by a model that had not seen its "
-            "subject. An AUC of 0.5 is guessing, and 1 is perfect."
-        )
-    whole: Mapping[str, Any] | None = result.profile
-    if whole and whole["performance"]:
-        accuracy = interval(whole["performance"]["balanced_accuracy"], ".1%")
-        ui.label(
-            f"A second model, on the whole profile, is {whole['verdict'].replace('_', ' ')}. Its "
-            f"balanced accuracy is {accuracy}."
-        )
-    if test := result.test:
-        heading("The blind set" + ": confounded" * test["confounded"], 2)
-        _scores(test, result.positive)
+    await command_of(visit, name)
 
 
 def _panel(visit: Visit, result: "ms.DiscoveryResult", opened: OpenedSpectra | None) -> None:
     async def look(feature: str) -> None:
         assert opened is not None
         mz, width = result.table.features.loc[feature, ["mz", "width_da"]].astype(float)
-        span = mz - _WIDTHS_AROUND * width, mz + _WIDTHS_AROUND * width
-        band = mz - width / 2, mz + width / 2
-        view = View([], "Means", span, result.label, peaks=False, single_spectra=True, peak=band)
-        await open_viewer(visit, opened, f"The peak at m/z {mz:.1f}", view)
+        await open_peak(visit, opened, mz, width, result.label)
 
     panel = result.summary["panel"]
     with ui.card():

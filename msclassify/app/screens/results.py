@@ -6,12 +6,12 @@ from datetime import datetime
 from nicegui import ui
 
 from msclassify.app.runs import all_runs
-from msclassify.app.saved import all_saved
+from msclassify.app.saved import Saved, all_callers, all_saved, for_label
 from msclassify.app.screens.frame import Visit, cells, heading, soft, table
 from msclassify.app.screens.run import ROUTINE, address_of
 
 _MOST_LISTED, _MOST_STOPPED = 200, 5
-KINDS = {
+_KINDS = {
     "discover": "Panel",
     "labels": "Panels",
     "explore": "Clusters",
@@ -47,16 +47,25 @@ async def show(visit: Visit) -> None:
                     with ui.element("td"):
                         link = ui.link(each.verdict, visit.address("result", path=each.name))
                         link.classes(f"tone {each.tone}")
-                    cells(KINDS[each.kind], each.name, when(each.made))
+                    cells(title_of(each), each.name, when(each.made))
+    callers = await asyncio.to_thread(all_callers, visit.workspace)
+    if libraries := [each.name for each in callers if each.command == "identify"]:
+        with ui.card():
+            heading("Libraries", 2)
+            for name in libraries:
+                ui.link(name, visit.address("library", path=name))
     plates, stopped, seen = [], [], set()
     for run, job, ending in runs:
         last = job.commands[-1]
         if ending is not None and ending.state != "done" and last.out not in seen:
             stopped.append((run, job.title, ending.state.capitalize()))
-        elif ending and last.name in (*ROUTINE, "library") and last.out not in seen:
+        elif ending and last.name in (*ROUTINE, "adapt") and last.out not in seen:
             plates += [(run, job.title, last.out)] * visit.workspace.path(last.out).exists()
         seen |= {last.out} if ending and ending.state == "done" else set()
-    for title, listed in (("Plates and libraries", plates), ("Stopped", stopped[:_MOST_STOPPED])):
+    for title, listed in (
+        ("Plates and adapted models", plates),
+        ("Stopped", stopped[:_MOST_STOPPED]),
+    ):
         if listed:
             with ui.card():
                 heading(title, 2)
@@ -66,6 +75,11 @@ async def show(visit: Visit) -> None:
                             with ui.element("td"):
                                 ui.link(name, address_of(visit, run))
                             cells(note, when(run.started))
+
+
+def title_of(saved: Saved) -> str:
+    """Such as "Panel for Oxacillin"."""
+    return for_label(_KINDS[saved.kind], saved.label)
 
 
 def when(moment: datetime) -> str:

@@ -1,38 +1,45 @@
 """A run: its progress, a way to cancel it, and its command."""
 
 import asyncio
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from datetime import datetime
 
 from nicegui import ui
 
 from msclassify.app import runs
-from msclassify.app.command import Command
+from msclassify.app.command import Command, CommandName
 from msclassify.app.runs import Ending, Job, Run
+from msclassify.app.screens.command_line import command_lines
 from msclassify.app.screens.frame import Visit, agrees, alert, busy, heading, link_button, soft
 from msclassify.errors import InputError
 
 _SECONDS_BETWEEN_LOOKS = 0.4
-ROUTINE = ("predict", "identify")
+ROUTINE: tuple[CommandName, ...] = ("predict", "identify")
+_SCREENS = {"library": "library", "adapt": "adapted"}
 
 
 def address_of(visit: Visit, run: Run) -> str:
     """The screen that shows a run: its results, if it is done."""
     job, ending = run.job, run.ending
-    last, study = job.commands[-1], {"study": job.study} if job.study else {}
+    last = job.commands[-1]
     if last.name == "sheet":
-        return visit.address("study", **study)
-    if ending is None or ending.state != "done" or last.name == "library":
-        return visit.address("run", id=run.id, **study)
+        return visit.address("study", study=job.study)
+    if ending is None or ending.state != "done":
+        return visit.address("run", id=run.id)
     if last.name in ROUTINE:
         return visit.address("calls", id=run.id)
-    return visit.address("result", path=last.out, **study)
+    return visit.address(_SCREENS.get(last.name, "result"), path=last.out)
 
 
 async def launch(visit: Visit, title: str, command: Command, study: str = "") -> None:
     """Start a command and go to its screen. If its output is there already, ask first."""
     out = visit.workspace.path(command.out)
-    if out.is_file() or visit.workspace.members(command.out):
+    if not command.updates and (out.is_file() or visit.workspace.members(command.out)):
+        if command.name == "library":  # It may be the work of years, and the only copy.
+            raise InputError(
+                f"{command.out} is there already",
+                "choose it under “Library” to add to it, or type another name",
+            )
         text = f"{command.out} is there already. Replace it, or keep it and type another name."
         if not await agrees("Replace the earlier results?", text, "Replace it"):
             return
@@ -54,19 +61,16 @@ async def show(visit: Visit) -> None:
     heading(job.title)
     if ending is None:
         watch(visit, run, lambda: ui.navigate.to(address_of(visit, run)))
-    elif ending.state == "done" and last.name == "library":
-        ui.label(f"The library is ready: {last.out}").classes("verdict supported")
-        for note in ending.notes[:50]:
-            ui.label(visit.worded(note))
-        link_button("Classify a plate with it", visit.address("routine", model=last.out), True)
     elif ending.state == "done":
         link_button("Open the results", address_of(visit, run), True)
     else:
         say_why(visit, ending)
         with ui.row():
-            form = "routine" if last.name in ROUTINE else "analyse"
-            study = {"study": job.study} if job.study else {}
-            link_button("Change the options", visit.address(form, like=run.id, **study), True)
+            if "remove" in last.options:
+                link_button("Back to the library", visit.address("library", path=last.out), True)
+            else:
+                form = "routine" if last.name in ROUTINE else "analyse"
+                link_button("Change the options", visit.address(form, like=run.id), True)
             button = ui.button("Run it again", on_click=again).props("outline")
     command_lines(visit, job.commands)
 
@@ -110,17 +114,6 @@ def watch(visit: Visit, run: Run, on_end: Callable[[], None]) -> None:
             button = ui.button("Cancel", on_click=cancel).props("outline")
         soft("You can use other screens, or close this page. The run goes on, under Results.")
     timer = ui.timer(_SECONDS_BETWEEN_LOOKS, look)
-
-
-def command_lines(visit: Visit, commands: Iterable[Command]) -> None:
-    """What repeats a run in a terminal."""
-    text = "\n".join(command.line() for command in commands)
-    with ui.column().classes("command"):
-        with ui.row().classes("spread"):
-            soft(f"The command that repeats this, in a terminal in {visit.workspace.root}")
-            copy = ui.button("Copy", icon="content_copy", on_click=lambda: ui.clipboard.write(text))
-            copy.props("flat dense size=sm")
-        ui.label(text).classes("line")
 
 
 def earlier_command(visit: Visit) -> Command | None:

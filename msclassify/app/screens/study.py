@@ -8,8 +8,9 @@ from nicegui import ui
 
 from msclassify.app.opened_spectra import OpenedSpectra, spectra_of
 from msclassify.app.screens import frame
+from msclassify.app.screens.command_line import command_lines
 from msclassify.app.screens.frame import Visit, bullets, cells, heading, link_button, soft, tile
-from msclassify.app.screens.run import command_lines, say_why, watch
+from msclassify.app.screens.run import say_why, watch
 from msclassify.app.sheet_edits import cells_of
 from msclassify.app.wording import SETTINGS
 from msclassify.config.preprocessing import Preprocessing
