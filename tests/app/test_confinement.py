@@ -104,7 +104,16 @@ def test_settings_cannot_name_a_file(workspace):
         check(workspace, config="own.toml")
 
 
-@pytest.mark.parametrize("option", ["scheduler", "features", "candidates", "peaks_from"])
+@pytest.mark.parametrize("option", ["features", "candidates"])
+def test_an_option_cannot_name_a_file_outside(workspace, option):
+    check(workspace, options={"features": ",".join(["1234.5"] * 100)})
+    link(workspace, "door.csv", "study/samples.csv")
+    for name in ("../outside/study/samples.csv", "door.csv"):
+        with pytest.raises(Outside):
+            check(workspace, options={option: name})
+
+
+@pytest.mark.parametrize("option", ["scheduler", "config", "samples", "peaks_from"])
 def test_a_saved_job_cannot_bring_an_unchecked_option(option):
     with pytest.raises(ValidationError):
         Command(name="discover", input="a", out="b", options={option: "x"})

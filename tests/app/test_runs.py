@@ -1,23 +1,29 @@
 import os
 import shutil
+import sys
 import zipfile
-from typing import get_args
+from threading import Timer
 
 import pandas as pd
 import psutil
 import pytest
-import typer.main
 
 import msclassify as ms
 from msclassify.app import runs, work
-from msclassify.app.command import Command, OptionName
+from msclassify.app.command import Command
 from msclassify.app.opened_spectra import spectra_of
 from msclassify.app.runs import Ending, Job, Run
 from msclassify.app.studies import open_study
-from msclassify.app.wording import LABELS, as_sentence
+from msclassify.app.wording import as_sentence
 from msclassify.app.workspace import Workspace
-from msclassify.cli.commands import app
 from msclassify.errors import InputError
+
+
+def alive(process):
+    try:
+        return process.status() != psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return False
 
 
 def test_cancel_ends_the_workers_too_and_no_file_of_the_folder_is_imported(workspace, until):
@@ -34,16 +40,39 @@ def test_cancel_ends_the_workers_too_and_no_file_of_the_folder_is_imported(works
     family = [process, *until(lambda: process.children(recursive=True))]
     run.cancel()
     assert run.ending.state == "cancelled"
-
-    def alive(member):
-        try:
-            return member.status() != psutil.STATUS_ZOMBIE
-        except psutil.NoSuchProcess:
-            return False
-
-    until(lambda: not any(map(alive, family)))
+    assert not any(map(alive, family))
     assert workspace.members("out") == []
     assert not (workspace.root / "imported").exists()
+
+
+def test_cancel_as_on_windows(workspace, until, monkeypatch):
+    """There, an environment's python.exe only launches the real one; no signal reaches a group of
+    processes; a process that is ending denies access; and its files stay locked until it is gone.
+    """
+    launcher = workspace.root.parent / "python"
+    launcher.write_text(f'#!/bin/sh\n"{sys.executable}" -c "import time; time.sleep(600)"\nexit\n')
+    launcher.chmod(0o700)
+    monkeypatch.setattr(sys, "executable", str(launcher))
+    monkeypatch.delattr(os, "killpg")
+    kill, clear = psutil.Process.kill, shutil.rmtree
+
+    def kill_slowly(process):
+        Timer(0.3 if process == worker else 0, kill, [process]).start()
+        raise psutil.AccessDenied(process.pid)
+
+    def clear_unless_locked(folder, **keywords):
+        if not alive(worker):
+            clear(folder, **keywords)
+
+    command = Command(name="explore", input="study", out="out")
+    run = runs.start(workspace, Job(title="Long", commands=[command]))
+    (worker,) = until(psutil.Process(int(run.file("pid").read_text())).children)
+    monkeypatch.setattr(psutil.Process, "kill", kill_slowly)
+    monkeypatch.setattr(shutil, "rmtree", clear_unless_locked)
+    run.cancel()
+    assert run.ending.state == "cancelled"
+    assert not alive(worker)
+    assert not run.file("scratch").exists()
 
 
 def test_a_run_that_died_is_failed_and_its_number_is_not_killed(workspace):
@@ -55,35 +84,10 @@ def test_a_run_that_died_is_failed_and_its_number_is_not_killed(workspace):
     assert "stopped before its end" in run.ending.error
 
 
-def test_the_command_line_reads_the_shown_command_as_the_same_call():
-    options = {"where": ["a=b c", "d=--e"], "classes": "x,y", "max_panel": 3, "seed": 0}
-    command = Command(name="discover", input="-odd", out="o", samples="s.csv", options=options)
-    name, *words = command.arguments()
-    parsed = typer.main.get_command(app).commands[name].make_context(name, words).params
-    given = {key: value for key, value in parsed.items() if value not in (None, ())}
-    given = {k: list(v) if k == "where" else v for k, v in given.items() if v is not False}
-    (given["samples"],) = given["samples"]
-    paths = {key: str(command.keywords()[key]) for key in ("input", "out", "samples")}
-    assert {
-        k: os.path.normpath(v) if k in paths else v for k, v in given.items()
-    } == options | paths
-    assert set(get_args(OptionName)) - set(LABELS) == {"report"}
-
-
 @pytest.fixture
-def read(monkeypatch):
-    """Opens a study with its run in this process, which spares the imports."""
-
-    def start(workspace, job):
-        for command in job.commands:
-            command.check(workspace)
-        run = Run(workspace, str(len(runs.all_runs(workspace))))
-        run.write("job", job)
-        monkeypatch.chdir(workspace.root)
-        work.main(run)
-        return run
-
-    monkeypatch.setattr(runs, "start", start)
+def read(monkeypatch, run_here):
+    """Opens a study with its run in this process."""
+    monkeypatch.setattr(runs, "start", run_here)
     monkeypatch.setattr("msclassify.report.write", lambda *_: None)
     return open_study
 

@@ -2,7 +2,6 @@
 
 import json
 import re
-import shlex
 import shutil
 from pathlib import Path
 
@@ -10,109 +9,13 @@ import numpy as np
 import pandas as pd
 import psutil
 import pytest
-from typer.testing import CliRunner
 
 import msclassify as ms
 from msclassify.app.runs import all_runs
-from msclassify.cli.commands import app
 
 expect = pytest.importorskip("playwright.sync_api").expect
 MARKUP = "<img src=x onerror=alert(1)>"
 LINK = '<a href="x">`${1}`</a>'
-
-
-class User:
-    def __init__(self, page):
-        self.page = page
-
-    def ready(self):
-        self.page.wait_for_function("window.socket?.connected && window.did_handshake")
-
-    def visit(self, address):
-        self.page.goto(address)
-        self.ready()
-
-    def follow(self, name):
-        link = self.page.get_by_role("link", name=name, exact=True).first
-        expect(link).to_have_attribute("href", re.compile(r"^\./"))
-        with self.page.expect_navigation():
-            link.click()
-        assert self.page.evaluate("document.documentElement.scrollWidth") <= 1366
-        self.ready()
-
-    def button(self, name):
-        return self.page.get_by_role("button", name=name, exact=True)
-
-    def press(self, name):
-        self.button(name).click()
-
-    def fill(self, label, text):
-        self.page.get_by_label(label, exact=True).fill(text)
-
-    def choose(self, label, option):
-        self.page.locator(".q-select", has_text=label).click()
-        self.page.get_by_role("option", name=option).first.click()
-        self.page.locator(".h1").click()
-
-    def sees(self, text):
-        expect(self.page.get_by_text(text).first).to_be_visible()
-        self.ready()
-
-    def is_told(self, text):
-        """In a box, which is then closed."""
-        expect(self.page.get_by_role("alert").filter(has_text=text)).to_be_visible()
-        self.press("OK")
-        expect(self.button("OK")).to_have_count(0)
-
-    def tile(self, name):
-        return self.page.locator(".tile", has_text=name).first.locator(".value")
-
-    def cell(self, row, column):
-        return self.page.locator(f'.ag-row[row-id="{row}"] [col-id="c{column}"]')
-
-    def paste(self, text):
-        self.page.evaluate("text => navigator.clipboard.writeText(text)", text)
-        self.page.keyboard.press("ControlOrMeta+v")
-
-    def curves(self, *names):
-        """The lines of the plot of spectra, once their names are these."""
-        lines = """(document.querySelector('.stage .plot')?.data ?? [])
-            .filter(trace => trace.mode == 'lines' && trace.showlegend !== false)"""
-        self.page.wait_for_function(
-            f"names => {lines}.map(t => t.name).join() == names.join()", arg=names
-        )
-        return self.page.evaluate(f"{lines}.map(t => ({{x: t.x, y: t.y}}))")
-
-    def click_point(self, plot, name):
-        area = self.page.get_by_role("img", name=plot)
-        expect(area.locator(".point").first).to_be_attached()
-        point = area.evaluate_handle(
-            """(plot, name) => [...plot.querySelectorAll('.point')]
-                .find(point => point.__data__.tx == name)""",
-            name,
-        ).as_element()
-        point.click(force=True)
-
-    def command(self):
-        return shlex.split(self.page.locator(".command .line").inner_text())[1:]
-
-    def classify(self, folder):
-        self.press("Choose a folder")
-        self.press(folder)
-        self.press(f"Use “{folder}”")
-        expect(self.page.get_by_label("The plate's folder", exact=True)).to_have_value(folder)
-        self.press("Classify")
-        self.sees(f"Calls for {folder}")
-        return self.page.frame_locator("iframe")
-
-
-def repeat(arguments, out, folder, monkeypatch):
-    """Give the command that a screen shows to the command line, with another output."""
-    monkeypatch.chdir(folder)
-    shown = arguments[arguments.index("-o") + 1]
-    result = CliRunner().invoke(app, [out if each == shown else each for each in arguments])
-    assert result.exit_code == 0, result.output
-    return folder / shown, folder / out
 
 
 def plate_from(later, folder):
@@ -126,8 +29,8 @@ def plate_from(later, folder):
     return sheet
 
 
-def test_from_raw_spectra_to_a_printed_call(page, serving, workspace, simulated, monkeypatch):
-    root, user = workspace.root, User(page)
+def test_from_raw_spectra_to_a_printed_call(page, user, serving, workspace, simulated):
+    root = workspace.root
     truth = pd.read_csv(root / "study/samples.csv")
     (root / "study/samples.csv").unlink()
     for path in (root / "study/spectra").iterdir():
@@ -206,6 +109,9 @@ def test_from_raw_spectra_to_a_printed_call(page, serving, workspace, simulated,
         user.curves("control (16)", "&lt;img src=x onerror=alert(1)&gt; (16)")
         expect(page.locator(".legendtext").last).to_have_text(f"{MARKUP} (16)")
         user.fill("From m/z", "4000")
+        user.fill("To m/z", "3000")
+        page.keyboard.press("Enter")
+        user.sees("“From m/z” must be a number below “To m/z”.")
         user.fill("To m/z", "5000")
         page.keyboard.press("Enter")
         user.press("Steps")
@@ -231,7 +137,7 @@ def test_from_raw_spectra_to_a_printed_call(page, serving, workspace, simulated,
             user.fill(label, value)
         user.press("Start")
         user.sees("Open the full report")
-        ours, theirs = repeat(user.command(), "again", root, monkeypatch)
+        ours, theirs = root / "results/study/panel-1", user.repeat(root)
         assert (ours / "predictions.csv").read_text() == (theirs / "predictions.csv").read_text()
         result = json.loads((theirs / "results.json").read_text(encoding="utf-8"))
         assert result["verdict"] == "supported"
@@ -250,7 +156,7 @@ def test_from_raw_spectra_to_a_printed_call(page, serving, workspace, simulated,
 
         user.follow("Classify a plate with it")
         calls = user.classify("plate")
-        ours, theirs = repeat(user.command(), "calls.csv", root, monkeypatch)
+        (ours,), theirs = [*root.glob("results/calls/*.csv")], user.repeat(root)
         assert ours.read_text() == theirs.read_text()
         pages = [path.with_suffix(".html").read_text(encoding="utf-8") for path in (ours, theirs)]
         assert pages[0].replace(ours.name, theirs.name) == pages[1]
@@ -262,16 +168,13 @@ def test_from_raw_spectra_to_a_printed_call(page, serving, workspace, simulated,
         page.evaluate("frames[0].print = () => { window.printed = frames[0].document.title }")
         user.press("Print")
         assert page.evaluate("window.printed") == "Calls"
-        with page.expect_download() as download:
-            page.get_by_role("link", name="Table for a spreadsheet").click()
-        assert download.value.path().read_text() == theirs.read_text()
+        assert user.download("link", "Table for a spreadsheet") == theirs.read_bytes()
         page.goto(page.frames[1].url)
         assert len(re.findall(rb"/Type /Page\b", page.pdf(format="A4"))) in (1, 2)
 
 
-def test_the_demo_by_keyboard_and_the_other_commands(page, serving, tmp_path, monkeypatch):
+def test_the_demo_by_keyboard_and_the_other_commands(page, user, serving, tmp_path):
     (root := tmp_path / "lab").mkdir()
-    user = User(page)
     with serving(root) as address:
         user.visit(address)
         user.sees("0 folders")
@@ -286,10 +189,11 @@ def test_the_demo_by_keyboard_and_the_other_commands(page, serving, tmp_path, mo
         expect(user.tile("Samples")).to_have_text("60")
 
         user.follow("Analyse")
-        page.get_by_role("tab", name="Make a library").click()
+        user.tab("Library")
         user.sees("Stores a reference profile")
         user.press("Start")
-        user.sees("The library is ready")
+        expect(user.tile("Entries")).to_have_text("2")
+        user.ready()
         user.follow("Classify a plate with it")
         user.press("Choose a folder")
         for name in ("demo", "plate", "Use “plate”"):
@@ -301,14 +205,14 @@ def test_the_demo_by_keyboard_and_the_other_commands(page, serving, tmp_path, mo
         expect(calls.locator(".plate a")).to_have_count(36)
         expect(calls.get_by_role("row", name="N08 B3")).to_contain_text("unknown")
         expect(calls.get_by_role("row", name="N15 C5, C6")).to_contain_text("flat")
-        ours, theirs = repeat([*user.command(), "--no-report"], "matches.csv", root, monkeypatch)
+        (ours,), theirs = [*root.glob("results/calls/*.csv")], user.repeat(root)
         assert ours.read_text() == theirs.read_text()
 
 
 def test_cancel_reload_restart_and_earlier_results(
-    page, serving, workspace, simulated, until, monkeypatch
+    page, user, serving, workspace, simulated, until
 ):
-    root, user = workspace.root, User(page)
+    root = workspace.root
     quick = {"method": "roc+logistic", "repeats": 1, "permutations": 0, "jobs": 1, "report": False}
     ms.discover(simulated / "later", root / "by_hand", folds=3, **quick)
     with serving(root) as address:
@@ -350,7 +254,8 @@ def test_cancel_reload_restart_and_earlier_results(
         user.fill("Name of the results", "mine")
         user.press("Start")
         user.sees("Scored without refitting")
-        scores = ms.evaluate(root / "by_hand", root / "study", jobs=1).performance
+        scores = ms.load_result(user.repeat(root)).performance
+        assert scores == ms.load_result(root / "results/study/mine").performance
         expect(user.tile("Balanced")).to_have_text(f"{scores['balanced_accuracy']['estimate']:.1%}")
 
         user.follow("Analyse")
@@ -366,21 +271,24 @@ def test_cancel_reload_restart_and_earlier_results(
         user.press("Start")
         user.press("Replace it")
         expect(user.tile("Clusters")).to_have_text("2")
-        ours, theirs = repeat(user.command(), "again", root, monkeypatch)
+        ours, theirs = root / "results/study/mine", user.repeat(root)
         assert (ours / "clusters.csv").read_text() == (theirs / "clusters.csv").read_text()
         assert not (ours / "predictions.csv").exists()
         user.ready()
         user.click_point("Principal components", "S01")
         user.curves("S01 · 1 (control)", "S01 · 2 (control)")
         user.press("Close")
+        user.follow("Plots and tables")
+        tree = user.download("link", "tree.nwk (the tree, as Newick)")
+        assert tree == (theirs / "tree.nwk").read_bytes() and b"S01" in tree
 
         user.follow("Results")
         user.follow("Untested")
         expect(page.get_by_role("heading").nth(1)).to_have_text("Untested")
 
 
-def test_bad_files_and_refusals(page, serving, workspace):
-    root, user = workspace.root, User(page)
+def test_bad_files_and_refusals(page, user, serving, workspace):
+    root = workspace.root
     outside = root.parent / "outside"
     (root / "shortcut").symlink_to(outside / "study")
     (root / "linked").mkdir()
