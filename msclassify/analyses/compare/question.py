@@ -10,6 +10,7 @@ import pandas as pd
 from msclassify.analyses.trends.order import Order, asked_orders, trend_column
 from msclassify.arrays import Ints, Mask
 from msclassify.config.discovery import Discovery
+from msclassify.config.file import split_list
 from msclassify.dataset.measurements import of_the_study
 from msclassify.design.classes import (
     Labels,
@@ -68,7 +69,7 @@ class Question:
         """The trend's column, and each row's place in it. Pooled controls and blanks have none."""
         assert self.trend
         name, listed = column(sheet, trend_column(self.trend), "--trend"), self.trend.partition("=")
-        filled = per_sample(sheet, name, [step.strip() for step in listed[2].split(",")])
+        filled = per_sample(sheet, name, [step.strip() for step in split_list(listed[2])])
         filled = pd.DataFrame({name: np.where(of_the_study(sheet), filled, "")})
         return name, asked_orders(filled, [self.trend])[name]
 

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from msclassify.arrays import Floats
+from msclassify.config.file import split_list
 from msclassify.design.classes import match
 from msclassify.errors import InputError
 from msclassify.io.numerals import numbers
@@ -40,7 +41,7 @@ def asked_orders(sheet: pd.DataFrame, asked: Sequence[str]) -> dict[str, Order]:
     for option in asked:
         name, listed = column(sheet, trend_column(option), "--trend"), option.partition("=")[2]
         values = tidy_labels(sheet[name])
-        steps = [match(s, values.to_numpy(), "--trend") for s in listed.split(",") if s.strip()]
+        steps = [match(s, values.to_numpy(), "--trend") for s in split_list(listed) if s.strip()]
         steps = list(dict.fromkeys(steps))
         numbered = values.map({step: place for place, step in enumerate(steps)})
         order = Order(numbered.to_numpy(dtype=float), steps) if steps else own_order(values, name)
