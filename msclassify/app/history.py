@@ -36,8 +36,8 @@ def marks_made(workspace: Workspace, out: str) -> dict[str, str]:
     """Of an output file, or of the results in a folder and in its subfolders."""
     if (path := workspace.path(out)).is_file():
         return {out: _mark(workspace, path)}
-    folders = filter(_holds_results, [path, *workspace.members(out)])
-    return {workspace.name(each): _mark(workspace, each / "results.json") for each in folders}
+    folders = map(workspace.name, filter(_holds_results, [path, *workspace.members(out)]))
+    return {name: _mark(workspace, workspace.path(name, "results.json")) for name in folders}
 
 
 def maker_of(workspace: Workspace, out: str) -> Run | None:
@@ -49,21 +49,20 @@ def maker_of(workspace: Workspace, out: str) -> Run | None:
 
 
 def study_shown(workspace: Workspace, query: Mapping[str, str]) -> str | None:
-    """That of the run or result which an address names: "" for no study, None if it names none."""
-    studies = [study.name for study in all_studies(workspace)]
+    """That of the run or result in an address, or "" if it has none. None leaves that open."""
     try:
         if "id" in query:
-            found = Run(workspace, query["id"]).job.study
-        elif "path" not in query:
+            return Run(workspace, query["id"]).job.study or None  # A plate is of no study.
+        if "path" not in query:
             return None
-        elif run := maker_of(workspace, query["path"]):
+        if run := maker_of(workspace, query["path"]):
             found = run.job.study
         else:
             within = PurePosixPath(query["path"]).parts
             found = within[1] if within[:1] == (RESULTS,) and len(within) > 2 else ""
     except (InputError, OSError):  # The screen says what is wrong.
         return None
-    return found if found in studies else ""
+    return found if found in (study.name for study in all_studies(workspace)) else ""
 
 
 def changed_since(run: Run) -> list[str]:

@@ -65,7 +65,8 @@ _REMEDIES = {
     "input": "open one of those files",
     "samples": "fill in the sheet under Sample sheet, and save it",
     "mode": "open the folder again, and choose one under “Mode”",
-    "columns": "head the right ones 'mz' and 'intensity'",
+    "columns": "head the right ones 'mz' and 'intensity', or for a plate give their numbers as "
+    "--columns, such as mz=1,intensity=2",
     "plot": "look at a few in the instrument's software",
     "peaks_from": "give the raw spectra",
 }
@@ -73,6 +74,7 @@ _FIELDS = {
     **{f"--{name.replace('_', '-')}": label for name, label in LABELS.items()},
     "--estimator": LABELS["estimators"],
     "--remove": "Remove",
+    "`msclassify compare`": "Compare",
     **{f"the setting {name}": label for name, label in SETTINGS.items()},
     **{name: SETTINGS[name] for name in ("mz_min", "mz_max")},
 }

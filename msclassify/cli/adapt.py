@@ -23,8 +23,8 @@ def adapt(
     label: Annotated[
         str | None, option("Study", "COLUMN|none", "The column of classes. Default: the model's.")
     ] = None,
-    classes: o.Classes = None,
-    merge: o.Merge = None,
+    classes: o.ModelClasses = None,
+    merge: o.ModelMerge = None,
     group: o.Group = None,
     jobs: o.Jobs = None,
     scheduler: o.Scheduler = None,

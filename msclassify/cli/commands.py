@@ -115,8 +115,8 @@ def evaluate(
     label: Annotated[
         str | None, option("Study", "COLUMN", "The column of classes. Default: the model's.")
     ] = None,
-    classes: o.Classes = None,
-    merge: o.Merge = None,
+    classes: o.ModelClasses = None,
+    merge: o.ModelMerge = None,
     where: o.Where = None,
     group: o.Group = None,
     batch: o.Batch = None,

@@ -60,6 +60,13 @@ Classes = Annotated[
 Merge = Annotated[
     list[str] | None, option("Study", "A=B", "Count class A as B, such as I as R. Repeatable.")
 ]
+ModelClasses = Annotated[
+    str | None, option("Study", "CLASS,...", "Use only these classes. Default: as the model did.")
+]
+ModelMerge = Annotated[
+    list[str] | None,
+    option("Study", "A=B", "Count class A as B. Repeatable. Default: as the model did."),
+]
 Where = Annotated[
     list[str] | None,
     option("Study", "COLUMN=VALUE", "Use only these rows. Repeatable. Default: all."),

@@ -18,7 +18,7 @@ from PIL import Image
 import msclassify as ms
 from msclassify.app import runs
 from msclassify.app.command import Command
-from msclassify.app.runs import Job
+from msclassify.app.runs import Job, Run
 from msclassify.app.studies import open_study
 from msclassify.app.workspace import Workspace
 
@@ -259,6 +259,13 @@ def test_a_library_is_made_changed_and_used(lab, user, page):
     user.press("Replace it")
     has(A=2, B=3, C=3, D=2)
     earlier = is_what_the_command_makes(earlier)
+    user.press("Replace B")
+    user.menu("From the study").click()
+    page.get_by_role("option", name="more").click()
+    user.press("Replace it")
+    user.sees("there is no 'B'")
+    assert path.read_bytes() == earlier
+    user.follow("Back to the library")
     user.press("Remove C")
     user.press("Remove it")
     has(A=2, B=3, D=2)
@@ -310,6 +317,39 @@ def test_a_result_has_its_own_study_and_only_its_own_command(lab, user, page, ru
     expect(line).to_have_count(0)
     user.visit(f"{lab.address}result?path=home&study=drugs")
     expect(section).to_have_text("All studies")
+
+
+@pytest.mark.parametrize(
+    ("name", "options"),
+    [
+        ("explore", {"trend": [f'stage=IV,"{EARLY}"', "class"], "identical": "replicates"}),
+        (
+            "discover",
+            {
+                "label": ["stage"],
+                "merge": [f"IV={EARLY}"],
+                "classes": f'"{EARLY}",{FORMULA}',
+                "confounders": "none",
+                "method": ["blend", "roc+lda"],
+                "candidates": "masses.csv",
+                "sensitivity": 0.9,
+                "per_batch": True,
+                "estimators": ["632+"],
+                "seed": 0,
+            },
+        ),
+    ],
+)
+def test_each_kind_of_field_gives_back_what_an_earlier_run_had(lab, user, name, options):
+    command = Command(name=name, input="study", out=f"results/study/{name}", options=options)
+    earlier = Run(lab.workspace, f"0-{name}")
+    earlier.write("job", Job(title="Earlier", commands=[command], study="study"))
+    user.visit(f"{lab.address}run?id={earlier.id}")
+    user.follow("Change the options")
+    with user.page.expect_navigation():
+        user.press("Start")
+    (started := runs.all_runs(lab.workspace)[0]).cancel()
+    assert started.job.commands == [command]
 
 
 def text_of(pdf):

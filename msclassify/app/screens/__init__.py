@@ -25,6 +25,7 @@ from msclassify.app.screens import (
     study,
 )
 from msclassify.app.screens.frame import Visit, framed
+from msclassify.app.screens.menu import Menu
 from msclassify.app.workspace import Workspace
 from msclassify.report.style import BLUE
 
@@ -52,7 +53,7 @@ def add_screens(workspace: Workspace) -> None:
     """Register them all with NiceGUI."""
     app.colors(primary=BLUE, negative="#b34700")
     ui.add_css(files(__name__).joinpath("style.css").read_text(encoding="utf-8"), shared=True)
-    for element in (ui.input, ui.select, ui.number):
+    for element in (ui.input, ui.select, ui.number, Menu):
         element.default_props("outlined dense stack-label")
     ui.button.default_props("no-caps unelevated")
     for address, (entry, show) in _SCREENS.items():

@@ -5,6 +5,7 @@ from pathlib import PurePosixPath
 
 from nicegui import ui
 
+from msclassify.analyses.library.plate_page import plate_page_beside
 from msclassify.app.history import maker_of
 from msclassify.app.runs import Run
 from msclassify.app.screens.command_line import command_of
@@ -28,9 +29,6 @@ _COPY_FOR_PRINT = """async ({target}) => {
 
 async def show(visit: Visit) -> None:
     """Those of the run that the address names, or of a later one that has replaced them."""
-    # The app starts without scikit-learn.
-    from msclassify.analyses.library.plate_page import plate_page_beside
-
     workspace, run = visit.workspace, Run(visit.workspace, visit.query.get("id", ""))
     name = run.job.commands[-1].out
     command = (await asyncio.to_thread(maker_of, workspace, name) or run).job.commands[-1]

@@ -7,13 +7,12 @@ from typing import Any
 from nicegui import ui
 
 import msclassify as ms
+from msclassify.analyses.compare.result import MOST_DRAWN
 from msclassify.app.opened_spectra import OpenedSpectra
 from msclassify.app.screens.frame import Visit, cells, heading, soft, table, tile
 from msclassify.app.screens.peak import open_peak
 from msclassify.phrases import feature_label
 from msclassify.report.wording import interval, p_value
-
-_LEAST_LISTED = 10
 
 
 def comparison(visit: Visit, result: "ms.ComparisonResult", opened: OpenedSpectra | None) -> None:
@@ -32,13 +31,11 @@ def comparison(visit: Visit, result: "ms.ComparisonResult", opened: OpenedSpectr
         click = " Click a peak to see it in the spectra." * bool(opened)
         soft(f"The table statistics.csv has every {noun}. Intervals are of 95%.{click}")
         with table(noun.capitalize(), "Change", "Compares", "P", "q", *["EC50"] * bool(curves)):
-            for place, each in enumerate(
-                summary["top"][: max(result.n_significant, _LEAST_LISTED)]
-            ):
+            for place, each in enumerate(summary["top"][:MOST_DRAWN]):
                 with ui.element("tr"):
                     with ui.element("td"):
                         name = feature_label(each["feature"]).replace("mz_", "m/z ")
-                        if opened is None or widths is None or place >= len(widths):
+                        if opened is None or widths is None:
                             ui.label(name)
                         else:
                             peak = (each["mz"], float(widths[place]), summary["label"])

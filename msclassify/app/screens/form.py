@@ -115,7 +115,7 @@ class Form:
             field = ui.number(title, value=earlier, placeholder=option.default)
         else:
             typed = next(iter(one_or_more(earlier)), "")
-            field = ui.input(title, value=typed, placeholder=option.default or _example(option))
+            field = ui.input(title, value=typed, placeholder=_example(option) or option.default)
             if option.kind is Path:
                 self._file_button(field)
         field.props("hide-bottom-space").props["hint"] = hint
@@ -131,7 +131,7 @@ class Form:
             return None
         off = ["none"] * option.metavar.endswith("|none")
         offers: dict[str, Offer] = {
-            "COLUMN": lambda: [*choices.columns, *off],
+            "COLUMN": lambda: [*choices.columns, "sample", *off],
             "COLUMN=VALUE": lambda: choices.conditions(choices.columns),
             "CLASS": lambda: choices.classes(self._labels, self._chosen("merge")),
             "A=B": lambda: choices.merges(self._labels),
@@ -150,19 +150,19 @@ class Form:
     def _trend(self, option: Option, earlier: list[str], choices: Choices) -> None:
         """Columns, and for one of words their order."""
         asked = {name: steps for name, _, steps in (each.partition("=") for each in earlier)}
-        ordered = [f"{name}={step}" for name in asked for step in asked[name].split(",") if step]
+        ordered = [f"{name}={step}" for name in asked for step in split_list(asked[name])]
         columns = self._menu(
             _title(option), lambda: choices.columns, list(asked), option, option.repeatable
         )
         order = self._menu(
             "Order of its values", lambda: choices.conditions(columns.chosen), ordered, option, True
         )
-        order.props("hide-bottom-space")
-        order.props["hint"] = "Click them from first to last, unless they are numbers or dates."
+        hint = "Click them from first to last, unless they are numbers or dates."
+        order.props("hide-bottom-space").props["hint"] = hint
 
         def trend(column: str) -> str:
             steps = [each for each in order.chosen if each.startswith(f"{column}=")]
-            listed = ",".join(step.removeprefix(f"{column}=") for step in steps)
+            listed = joined_list(step.removeprefix(f"{column}=") for step in steps)
             return column + f"={listed}" * bool(steps)
 
         def value() -> list[str] | str | None:

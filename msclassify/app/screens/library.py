@@ -92,7 +92,7 @@ async def _remove(visit: Visit, name: str, entry: str) -> None:
     with visit.complaining():
         if await agrees("Remove the entry?", text, "Remove it"):
             command = Command(name="library", out=name, options={"remove": [entry]})
-            await launch(visit, f"Remove {entry}", command, visit.query["study"])
+            await launch(visit, f"Remove {entry}", command, visit.query.get("study", ""))
 
 
 async def _replace(visit: Visit, name: str, library: "ms.Library", entry: str) -> None:
@@ -110,7 +110,7 @@ async def _replace(visit: Visit, name: str, library: "ms.Library", entry: str) -
 
 
 async def _chosen_study(visit: Visit, title: str, text: str, action: str) -> Study | None:
-    if not (studies := {study.name: study for study in all_studies(visit.workspace)}):
+    if not (studies := {each.name: each for each in all_studies(visit.workspace) if each.is_read}):
         raise InputError("no study is open", "open the folder of the new spectra first")
     with box(title) as dialog:
         ui.label(text)

@@ -65,6 +65,8 @@ async def show(visit: Visit) -> None:
         link_button("Open the results", address_of(visit, run), True)
     else:
         say_why(visit, ending)
+        if last.updates and ending.state == "failed":
+            ui.label("The library is as it was.")
         with ui.row():
             if "remove" in last.options:
                 link_button("Back to the library", visit.address("library", path=last.out), True)
