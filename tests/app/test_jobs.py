@@ -172,7 +172,8 @@ def test_compare_and_its_plots_and_tables(lab, user, page):
         f"× {top['fold_change']['estimate']:.3g}"
     )
     user.press(f"m/z {top['mz']:.1f}")
-    user.sees(f"The peak at m/z {top['mz']:.1f}")
+    mean, *_ = user.curves(f"{FORMULA} (16)", f"{EARLY} (8)", "IV (8)")
+    assert np.mean(mean["x"]) == pytest.approx(top["mz"], rel=0.01)
     user.press("Close")
 
     user.follow("Plots and tables")
