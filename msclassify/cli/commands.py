@@ -112,9 +112,11 @@ def evaluate(
     samples: o.Samples = None,
     columns: o.Columns = None,
     force: o.Force = False,
-    label: o.Label = None,
-    classes: o.Classes = None,
-    merge: o.Merge = None,
+    label: Annotated[
+        str | None, option("Study", "COLUMN", "The column of classes. Default: the model's.")
+    ] = None,
+    classes: o.ModelClasses = None,
+    merge: o.ModelMerge = None,
     where: o.Where = None,
     group: o.Group = None,
     batch: o.Batch = None,
