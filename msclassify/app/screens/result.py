@@ -112,6 +112,13 @@ def _panel(visit: Visit, result: "ms.DiscoveryResult", opened: OpenedSpectra | N
         mz, width = result.table.features.loc[feature, ["mz", "width_da"]].astype(float)
         await open_peak(visit, opened, mz, width, result.label)
 
+    def named(feature: str, gene: str | None) -> None:
+        if opened is None:
+            ui.label(feature_label(feature, gene))
+        else:
+            text = feature.replace("mz_", "m/z ")
+            ui.button(text, on_click=partial(look, feature)).props("flat dense")
+
     panel = result.summary["panel"]
     with ui.card():
         heading("The panel" + " (unconfirmed)" * (result.verdict != "supported"), 2)
@@ -119,31 +126,30 @@ def _panel(visit: Visit, result: "ms.DiscoveryResult", opened: OpenedSpectra | N
         first = f" These are the first {_MOST_PEAKS}." * (len(panel) > _MOST_PEAKS)
         reads = f"reads {len(panel):,} of {result.n_features:,} {'peaks' if opened else 'features'}"
         soft(f"The model ({result.method}) {reads}.{first}{click}")
-        with table(
-            "Peak" if opened else "Feature",
-            "Direction",
-            "Fold change",
-            "AUC alone",
-            "q",
-            "Chosen in folds",
-        ):
+        ratios = {each["features"][0]: each for each in result.ratios}
+        heads = ("Reliable", "Direction", "Fold change", "AUC alone", "q", "Chosen in folds")
+        with table("Peak" if opened else "Feature", *heads):
             for each in panel[:_MOST_PEAKS]:
+                if each.get("ratio") and each["feature"] not in ratios:
+                    continue
+                own: Any = ratios.get(each["feature"], each)
                 with ui.element("tr"):
-                    with ui.element("td"):
-                        if opened is None:
-                            ui.label(feature_label(each["feature"], each.get("gene")))
-                        else:
-                            text = each["feature"].replace("mz_", "m/z ")
-                            ui.button(text, on_click=partial(look, each["feature"])).props(
-                                "flat dense"
-                            )
-                    difference = each["difference"] or 0
+                    with ui.element("td"), ui.row().classes("items-center gap-1"):
+                        for place, name in enumerate(own.get("features", [each["feature"]])):
+                            if place:
+                                ui.label("/")
+                            named(name, own.get("gene"))
+                        if other := each.get("stands_in_for"):
+                            ui.label("stands in for")
+                            named(other, None)
+                    difference = own["difference"] or 0
                     way = "higher" if difference > 0 else "lower" if difference else "no different"
                     cells(
-                        f"{way} in {each['compared']}",
-                        number(each["fold_change"], ".2f"),
-                        number(each["auc"], ".2f"),
-                        p_value(each["q"]),
+                        {True: "yes", False: "no", None: "not judged"}[each.get("reliable")],
+                        f"{way} in {own['compared']}",
+                        number(own["fold_change"], ".2f"),
+                        number(own["auc"], ".2f"),
+                        p_value(own.get("q")),
                         number(each["frequency"], ".0%"),
                     )
 
