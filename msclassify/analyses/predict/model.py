@@ -153,7 +153,7 @@ class Model:
         frame["prediction"] = frame["prediction"].where(status == "ok")
         frame["model_verdict"] = self.verdict
         if self.label != "class":  # R or S means nothing without the drug.
-            frame.insert(1, "label", self.label)
+            frame["label"] = self.label
         frame.attrs.update(findings=findings, verdicts={self.label: self.verdict})
         return frame
 
