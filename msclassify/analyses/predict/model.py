@@ -162,9 +162,8 @@ def holds_predictions(path: Path) -> bool:
     """Whether ``predict`` wrote this file, to judge by its header."""
     with path.open("rb") as stream:
         start = stream.read(2**20).replace(b'"', b"")
-    return bool(
-        re.match(rb"sample,(label,)?prediction,probability_.*,status(,model_verdict)?\n", start)
-    )
+    header = rb"sample,(label,)?prediction,probability_.*,status(,model_verdict(,label)?)?\n"
+    return bool(re.match(header, start))
 
 
 def score(
