@@ -12,7 +12,6 @@ from dataclasses import dataclass, replace
 from functools import lru_cache
 from itertools import islice
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from threading import Thread
 from typing import Any, TypeVar
 
@@ -20,6 +19,7 @@ from threadpoolctl import threadpool_limits
 
 from msclassify import progress
 from msclassify.errors import InputError
+from msclassify.scratch import Scratch
 
 T = TypeVar("T")
 R = TypeVar("R")
@@ -166,7 +166,7 @@ def _saved(function: Callable[[T], R]) -> Iterator[Path]:
     """In a private file, so that each process reads the function and its data once."""
     from joblib import wrap_non_picklable_objects
 
-    with TemporaryDirectory(prefix="msclassify-", ignore_cleanup_errors=True) as folder:
+    with Scratch() as folder:
         with (path := Path(folder, "task")).open("wb") as file:
             pickle.dump(wrap_non_picklable_objects(function, keep_wrapper=False), file)
         yield path

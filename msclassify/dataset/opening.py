@@ -5,7 +5,6 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any, Protocol, TypeAlias
 
 import pandas as pd
@@ -33,6 +32,7 @@ from msclassify.io.tables import Orientation, read_table, table_from_memory
 from msclassify.io.tables.memory import is_anndata
 from msclassify.model import PeakPreprocessor
 from msclassify.parallel import Workers
+from msclassify.scratch import Scratch
 from msclassify.spectrum import Spectrum, is_openms
 from msclassify.store.spectra import SpectraStore
 from msclassify.table import FeatureTable
@@ -117,7 +117,7 @@ def open_dataset(
     Dataset
         The measurements, with all that is known of them.
     """
-    scratch = TemporaryDirectory(prefix="msclassify-")
+    scratch = Scratch()
     request = Request(
         Path(scratch.name),
         Workers(jobs, scheduler),

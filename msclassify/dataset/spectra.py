@@ -7,7 +7,6 @@ from copy import copy
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any
 
 import numpy as np
@@ -49,6 +48,7 @@ from msclassify.preprocessing.run_marks import RunMarks
 from msclassify.progress import track
 from msclassify.provenance import made_now
 from msclassify.record import fingerprint
+from msclassify.scratch import Scratch
 from msclassify.spectrum import Spectrum
 from msclassify.store.cohort import read_cohort, write_cohort
 from msclassify.store.part import StorePart
@@ -112,7 +112,7 @@ class SpectraDataset(Dataset):
         usual = None if peaks.cohort.usual is None else peaks.cohort.usual[1]
         return self._with(*unjoined(self.measurements, self.findings, values, usual))
 
-    def own(self, scratch: TemporaryDirectory[str]) -> None:
+    def own(self, scratch: Scratch) -> None:
         """Keep a temporary folder for as long as this dataset, or one made from it, is in use."""
         weakref.finalize(self.store, scratch.cleanup)
 

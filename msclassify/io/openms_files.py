@@ -2,7 +2,6 @@
 
 from contextlib import closing
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any
 
 from msclassify.errors import InputError
@@ -11,6 +10,7 @@ from msclassify.io.spectra import binary
 from msclassify.io.spectra.markup import elements
 from msclassify.io.spectra.scan import damaged
 from msclassify.io.stream import blocks
+from msclassify.scratch import Scratch
 
 _CLASSES = {
     "mzData": ("MzDataFile", "MSExperiment"),
@@ -32,7 +32,7 @@ def load(path: Path, format: str) -> Any:
 
     if format in _XML_ROOTS:
         _check_xml(path, format)
-    with TemporaryDirectory(prefix="msclassify-") as folder:
+    with Scratch() as folder:
         copy = Path(folder, f"copy.{format}")
         with copy.open("wb") as file:
             file.writelines(blocks(path, limit_bytes=limits.MAX_UNPACKED_BYTES))

@@ -5,11 +5,11 @@ import shutil
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 from msclassify import progress
 from msclassify.errors import InputError
 from msclassify.io.atomic import move
+from msclassify.scratch import Scratch
 from msclassify.store import ownership
 from msclassify.store.lock import sole_use
 from msclassify.store.ownership import Inputs, mark, read_listing, unchanged, write_listing
@@ -48,7 +48,7 @@ def staging(
     ``listing`` is the name of the folder's list of the files that msclassify wrote.
     """
     if out is None:
-        with TemporaryDirectory(prefix="msclassify-") as scratch:
+        with Scratch() as scratch:
             yield Path(scratch)
         return
     stage, read = out / _UNFINISHED, Inputs(inputs)

@@ -4,6 +4,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
+from filelock import FileLock, Timeout
+
 from msclassify.errors import InputError
 
 _LOCK = ".msclassify.lock"
@@ -16,8 +18,6 @@ def sole_use(folder: Path) -> Iterator[None]:
     The lock is the operating system's, so it ends with the process, however that ends. A folder
     that was made here goes again if it is left empty.
     """
-    from filelock import FileLock, Timeout  # predict locks nothing, and starts faster without it
-
     if folder.exists() and not folder.is_dir():
         raise InputError(f"{folder} is a file", "the output must be a folder", file=folder)
     made, path = not folder.exists(), folder / _LOCK

@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 from msclassify.errors import InputError, worded
 from msclassify.io import archive
@@ -15,6 +14,7 @@ from msclassify.io.spectra.folder import no_spectra, spectra_in
 from msclassify.io.spectra.registry import BRUKER, reader, stem
 from msclassify.io.spectra.scan import Scan
 from msclassify.io.spectra.text import NoPeaks
+from msclassify.scratch import Scratch
 from msclassify.spectrum import Spectrum
 
 
@@ -53,7 +53,7 @@ def _read(
     elif archive.is_archive(path):
         if depth > 1:
             raise InputError("archives nested this deep are not read", "unpack it", file=path)
-        with TemporaryDirectory(prefix="msclassify-") as folder:
+        with Scratch() as folder:
             archive.unpack(path, Path(folder))
             try:
                 yield from _read(Path(folder), shown, columns, depth + 1)

@@ -6,7 +6,6 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 import pandas as pd
 
@@ -40,6 +39,7 @@ from msclassify.io.study.naming import name_sources
 from msclassify.io.study.recognition import lists_files
 from msclassify.io.study.sources import Listing, Source, unpacked
 from msclassify.phrases import listing
+from msclassify.scratch import Scratch
 
 
 @dataclass
@@ -50,7 +50,7 @@ class StudyFiles:
     sources: list[Source]
     findings: list[Finding]
     sheet_path: Path | None
-    scratch: TemporaryDirectory[str] = field(repr=False)
+    scratch: Scratch = field(repr=False)
 
     def close(self) -> None:
         """Remove what was unpacked."""
@@ -83,9 +83,9 @@ def find_study(
 
 
 @contextmanager
-def scratch_folder(under: Path | None) -> Iterator[TemporaryDirectory[str]]:
+def scratch_folder(under: Path | None) -> Iterator[Scratch]:
     """A folder to unpack archives in. It outlives the block, unless that fails."""
-    folder = TemporaryDirectory(prefix="msclassify-", dir=under, ignore_cleanup_errors=True)
+    folder = Scratch(under)
     try:
         yield folder
     except BaseException:

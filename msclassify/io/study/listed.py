@@ -4,7 +4,6 @@ import os
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any
 
 import pandas as pd
@@ -25,6 +24,7 @@ from msclassify.io.study.modes import of_one_mode
 from msclassify.io.study.naming import name_sources
 from msclassify.io.study.sources import Listing, Source, sources_of
 from msclassify.phrases import listing, unique_names
+from msclassify.scratch import Scratch
 from msclassify.spectrum import Spectrum, is_openms
 
 
@@ -116,7 +116,7 @@ def _of_experiments(experiments: Sequence[Any]) -> tuple[list[Source], pd.DataFr
 
 def _of_paths(
     given: Sequence[Any],
-    scratch: TemporaryDirectory[str],
+    scratch: Scratch,
     findings: list[Finding],
     columns: StatedColumns | None,
 ) -> tuple[list[Source], pd.DataFrame, list[int]]:
