@@ -149,7 +149,7 @@ def labels():
             own = references.sample == sample
             wrong = rng.choice(np.setdiff1d(references.entry, references.entry[own]))
             planted = replace(references, entry=np.where(own, wrong, references.entry))
-            library = ms.Library(fit_library("class", true.frozen.axis, planted))
+            library = ms.Library(fit_library("class", true.frozen.axis, planted)[0])
             found.append(sample in set(library.mislabelled["sample"]))
         counts = true.entries["n_samples"].sum(), len(true.mislabelled), len(true.confused)
         row(name, *map(str, counts), np.mean(found))
@@ -179,7 +179,7 @@ def size():
             names = np.array([f"s{number}" for number in range(count)], dtype=object)
             references = References(names, names, np.arange(count), PeakLists.of(lists[:count]))
             axis = MassAxis(instrument, PeakLists.of([]))
-            write_library(path, fit_library("class", axis, references))
+            write_library(path, fit_library("class", axis, references)[0])
             costs = [min(seconds(path, plate, out, page) for _ in range(2)) for page in (1, 0)]
             calls = pd.read_csv(out)
             right = (calls["prediction"] == calls["sample"]).mean()

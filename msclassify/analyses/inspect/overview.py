@@ -13,8 +13,9 @@ import pandas as pd
 
 from msclassify.analyses.library import file as library
 from msclassify.analyses.library.axes import MassAxis
+from msclassify.analyses.library.fitting import reviewed
 from msclassify.analyses.library.frozen import FrozenLibrary
-from msclassify.analyses.library.review import review_notes, review_of
+from msclassify.analyses.library.review import review_notes
 from msclassify.analyses.library.update import cautions
 from msclassify.arrays import Floats, Mask
 from msclassify.dataset import reading
@@ -240,7 +241,7 @@ def _library(frozen: FrozenLibrary) -> Overview:
     else:
         facts |= {"features": len(axis.names), "feature names": listing(axis.names, 3)}
 
-    facts |= _notes([*review_notes(*review_of(frozen)), *cautions(frozen)])
+    facts |= _notes([*review_notes(*reviewed(frozen)), *cautions(frozen)])
     for number, entry in enumerate(entries.itertuples()):
         told = [counted(entry.n_samples, "sample"), counted(entry.n_spectra, "measurement")]
         told += [

@@ -5,7 +5,7 @@ from functools import cached_property
 from typing import ClassVar, TypeAlias
 
 import numpy as np
-from scipy.sparse import csr_array, diags_array, eye_array
+from scipy.sparse import csc_array, csr_array, eye_array
 
 from msclassify.arrays import Array, Floats, Ints
 from msclassify.preprocessing.alignment import nearest
@@ -56,8 +56,12 @@ class MassAxis(Record, kind="mass-axis"):
         """Points by bins: it draws each point as a peak, which is read every half width."""
         size, offsets = len(self.instrument.mz), np.arange(-7, 8)
         bell = np.exp(-0.5 * (offsets * WIDTH_PER_SIGMA / POINTS_PER_WIDTH) ** 2)
-        whole = diags_array(bell, offsets=offsets, shape=(size, size), format="csc")
-        return csr_array(whole[:, :: self.points_per_bin], dtype=np.float32)
+        centres = np.arange(0, size, self.points_per_bin, dtype=np.int32)
+        points = centres[:, None] + offsets.astype(np.int32)
+        inside = (points >= 0) & (points < size)
+        values = np.broadcast_to(bell.astype(np.float32), points.shape)[inside]
+        starts = np.append(0, inside.sum(axis=1).cumsum()).astype(np.int32)
+        return csc_array((values, points[inside], starts), (size, len(centres))).tocsr()
 
     def fitted(self, lists: PeakLists) -> "MassAxis":
         """With the anchors of these reference spectra."""

@@ -141,13 +141,15 @@ def build_library(
                 option="remove",
             )
         with threadpool_limits(1):
-            frozen = fit_library(old.label if old else column, axis, references, groups)
+            frozen, review = fit_library(
+                old.label if old else column, axis, references, groups, jobs
+            )
             if guessed and old:
                 refuse_one_kind(frozen, old)
-        library = Library(frozen, path, findings, excluded)
+        library = Library(frozen, path, findings, excluded, review)
         findings += [
             *ungrouped(frozen),
-            *review_notes(library.confused, library.mislabelled),
+            *review_notes(*review),
             *cautions(frozen),
         ]
         if path:

@@ -32,7 +32,7 @@ def read_library(path: Path) -> FrozenLibrary:
             raise ValueError("its profiles are not those of its entries")
         if version < VERSION:
             with threadpool_limits(1):
-                library = with_limits(library, library.measurements())
+                library = with_limits(library)
         if any(len(rank.groups) != len(library.entries) for rank in library.ranks):
             raise ValueError("its groups are not those of its entries")
     return library

@@ -1,13 +1,15 @@
 """A library as its file holds it: a profile for each entry, and how samples are scored."""
 
-from dataclasses import dataclass
-from functools import cached_property
+from collections.abc import Callable
+from dataclasses import dataclass, fields
+from functools import cached_property, lru_cache
 
 import numpy as np
 import pandas as pd
 from scipy.sparse import csr_array, vstack
 
 from msclassify.analyses.library.axes import Axis
+from msclassify.analyses.library.damped import Damped
 from msclassify.analyses.library.profiles import (
     BLOCK,
     distance,
@@ -19,14 +21,15 @@ from msclassify.analyses.library.profiles import (
 )
 from msclassify.analyses.library.ranks import Rank
 from msclassify.analyses.library.references import References
-from msclassify.analyses.library.score_limit import RANKS, Facts, ScoreLimit, scatter_of
-from msclassify.arrays import Array, Floats, Ints, Mask, means_by
+from msclassify.analyses.library.score_limit import RANKS, Facts, ScoreLimit
+from msclassify.arrays import Array, Floats, Ints, Mask
 from msclassify.model.damping import Damping
 from msclassify.record import Record
 
 # Where the next match is less than this many times as far, the best is right about half the time.
 _TIE = 1.05
 _TWIN_GAP = 1.3  # Twins are no further from each other than this, over a sample from its best.
+_MOST_KEPT = 64
 
 
 @dataclass(frozen=True, eq=False)
@@ -96,6 +99,9 @@ class FrozenLibrary(Record, kind="library"):
         }
         return pd.DataFrame(columns, pd.Index(pd.unique(self.references.entry), name="entry"))
 
+    def __getstate__(self) -> dict[str, object]:
+        return {field.name: getattr(self, field.name) for field in fields(self)}
+
     @cached_property
     def names(self) -> Array:
         """Of the entries, in the order of ``profiles``."""
@@ -112,9 +118,27 @@ class FrozenLibrary(Record, kind="library"):
             parts.append(profiles_of(self.axis, self.references.take(np.flatnonzero(~alone)).lists))
         return csr_array(vstack(parts, "csr")[np.argsort(np.argsort(~alone, kind="stable"))])
 
-    def damped(self, profiles: csr_array) -> Floats:
-        """Rows of length 1, whose products are scores."""
-        return unit(self.damping.apply(drawn(profiles, self.axis)))
+    def damped(self, profiles: csr_array) -> Damped:
+        """Drawn, and seen through the damping."""
+        return Damped.of(self.damping, profiles @ self.axis.spread)
+
+    def products(self, columns: Floats) -> Floats:
+        """Of each entry's drawn profile with these columns over the bins."""
+        if self._few_drawn is not None:
+            return np.asarray(self._few_drawn @ columns)
+        return np.asarray(self.profiles @ (self.axis.spread @ columns))
+
+    @cached_property
+    def _few_drawn(self) -> csr_array | None:
+        """The drawn profiles, if the entries have fewer peaks than the axis has points."""
+        few = self.profiles.nnz < self.profiles.shape[1]
+        return self.profiles @ self.axis.spread if few else None
+
+    @cached_property
+    def entry(self) -> Callable[[int], Floats]:
+        """An entry's drawn profile, of length 1. The same few are asked for again and again."""
+        profiles, axis = self.profiles, self.axis
+        return lru_cache(_MOST_KEPT)(lambda entry: unit(drawn(profiles[[entry]], axis)[0]))
 
     def match(
         self, each: csr_array, sample: Ints, without: tuple[Array, Array] | None = None
@@ -129,11 +153,9 @@ class FrozenLibrary(Record, kind="library"):
         for first in range(0, len(n_spectra), BLOCK):
             part = slice(first, first + BLOCK)
             own = np.flatnonzero((sample >= first) & (sample < first + BLOCK))
-            spectra = self.damping.apply(drawn(each[own], self.axis))
-            scatter[part] = scatter_of(spectra, sample[own] - first)
-            damped = unit(means_by(spectra, sample[own]).astype(np.float32))
-            # Damping is symmetric, so the sample can take the entries' turn and they stay sparse.
-            scores = (self.profiles @ (self.axis.spread @ self.damping.apply(damped).T)).T.copy()
+            spectra, code = self.damped(each[own]), sample[own] - first
+            scatter[part] = spectra.scatter(code)
+            scores = self.products(spectra.means(code).probes()).T.copy()
             if without:
                 scores[without[0][part, None] == without[1]] = -2
             rows = np.arange(len(scores))
@@ -174,6 +196,6 @@ class FrozenLibrary(Record, kind="library"):
         scores = np.empty(entry.shape)
         for first in range(0, len(entry), BLOCK):
             used, place = np.unique(part := entry[first : first + BLOCK], return_inverse=True)
-            damped, place = self.damped(self.profiles[used]), place.reshape(part.shape)
-            scores[first : first + BLOCK] = (damped @ damped.T)[place[:, :1], place]
+            among, place = self.damped(self.profiles[used]).scores(), place.reshape(part.shape)
+            scores[first : first + BLOCK] = among[place[:, :1], place]
         return scores.clip(0, 1)

@@ -10,11 +10,12 @@ import pandas as pd
 from threadpoolctl import threadpool_limits
 
 from msclassify.analyses.library.file import FORMAT, read_library, write_library
+from msclassify.analyses.library.fitting import reviewed
 from msclassify.analyses.library.frozen import FrozenLibrary
 from msclassify.analyses.library.identification import identification
 from msclassify.analyses.library.opening import listed, open_for_library
 from msclassify.analyses.library.ranks import groups_of
-from msclassify.analyses.library.review import Review, review_of
+from msclassify.analyses.library.review import Review
 from msclassify.config.file import one_or_more
 from msclassify.dataset import Columns, Input, Request
 from msclassify.design.where import where as only
@@ -49,6 +50,7 @@ class Library:
     path: Path | None = None
     findings: list[Finding] = field(default_factory=list)
     excluded: list[Exclusion] = field(default_factory=list)
+    _fresh_review: Review | None = None
 
     def __len__(self) -> int:
         return len(self.frozen.entries)
@@ -86,7 +88,7 @@ class Library:
     @cached_property
     def _review(self) -> Review:
         with threadpool_limits(1):
-            return review_of(self.frozen)
+            return self._fresh_review or reviewed(self.frozen)
 
     def save(self, path: str | os.PathLike[str], *, force: bool = False) -> None:
         """Write the library to a file.

@@ -6,14 +6,17 @@ here are drawn, have length 1, and are not damped: a peak is there or it is not.
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property, reduce
+from itertools import islice
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
-from scipy.ndimage import maximum_filter1d
+from scipy.sparse import csr_array
 
 from msclassify.analyses.library.axes import Axis
+from msclassify.analyses.library.damped import Damped
 from msclassify.analyses.library.frozen import FrozenLibrary
-from msclassify.analyses.library.profiles import ROOT, distance, drawn, unit
+from msclassify.analyses.library.profiles import ROOT, distance, unit
 from msclassify.arrays import Floats, Ints, Mask
 
 MOST_COMPONENTS = 6
@@ -49,18 +52,23 @@ class Blend:
         """With one entry."""
         none = np.empty(0, dtype=int)
         empty = cls(axis, sample, none, none, np.empty((0, len(sample)), sample.dtype), 0.0)
-        return next(empty.extended(np.array([entry]), profile[None]))
+        return next(empty.extended(np.array([entry]), [profile]))
 
-    @property
+    @cached_property
     def weights(self) -> Floats:
         """Of the profiles."""
-        products = self.profiles @ self.profiles.T
+        products = np.vecdot(self.profiles[:, None], self.profiles)
         return np.asarray(np.linalg.lstsq(products, self.profiles @ self.sample)[0])
 
     @property
     def residual(self) -> Floats:
         """What the entries leave of the sample."""
-        return np.asarray(self.sample - self.weights @ self.profiles)
+        return np.asarray(self.sample - np.dot(self.weights, self.profiles))
+
+    @property
+    def _basis(self) -> Floats:
+        """Orthonormal rows that span the profiles. A single one has length 1 as it is."""
+        return self.profiles if len(self.profiles) < 2 else np.linalg.qr(self.profiles.T)[0].T
 
     @property
     def distinct(self) -> bool:
@@ -80,24 +88,24 @@ class Blend:
         theirs = self.profiles.max(axis=0)
         return _signal(self.sample, ~reaches(theirs, self.sample, EXPLAINED, self.axis.slide))
 
-    def extended(self, entries: Ints, profiles: Floats) -> Iterator["Blend"]:
+    def extended(self, entries: Ints, profiles: Sequence[Floats]) -> Iterator["Blend"]:
         """With each of these entries in turn, the one that gains most first."""
-        reach, basis = self.axis.slide, np.linalg.qr(self.profiles.T)[0]
+        reach, basis = self.axis.slide, self._basis
         # Sliding the fit one way is sliding the entries the other way, and less work.
-        slid = _slid(np.vstack([self.sample - basis @ (self.sample @ basis), basis.T]), reach)
-        products = np.stack([profiles @ slid[:, step].T for step in range(2 * reach + 1)], axis=1)
+        slid = _slid(np.vstack([self.sample - np.dot(basis @ self.sample, basis), basis]), reach)
+        products = np.stack([np.vecdot(slid, profile).T for profile in profiles])
         new = np.maximum(1 - (products[..., 1:] ** 2).sum(axis=2), 1e-5)
         gains = products[..., 0].clip(0) ** 2 / new
         # Of equal gains, the one that needs no slide.
         steps = (gains - 1e-9 * abs(np.arange(-reach, reach + 1))).argmax(axis=1)
-        moved = _slid(profiles, reach)
         for i in np.argsort(-gains.max(axis=1), kind="stable"):
+            moved = _slid(profiles[i][None], reach)[0, 2 * reach - steps[i]]
             yield Blend(
                 self.axis,
                 self.sample,
                 np.append(self.entries, entries[i]),
                 np.append(self.slides, steps[i] - reach),
-                np.vstack([self.profiles, moved[i, 2 * reach - steps[i]]]),
+                np.vstack([self.profiles, moved]),
                 float(gains[i].max()),
             )
 
@@ -108,7 +116,7 @@ def explained(library: FrozenLibrary, sample: Floats, best: int, needed: float) 
     ``needed`` is the score that the best match needs.
     """
     limit = library.mixing
-    blend = alone = Blend.of(library.axis, sample, best, entry_of(library, best))
+    blend = alone = Blend.of(library.axis, sample, best, library.entry(best))
     while len(blend.entries) < MOST_COMPONENTS:
         more = next((b for b in candidates(library, blend, limit.distinct) if b.distinct), None)
         if more is None:
@@ -118,8 +126,8 @@ def explained(library: FrozenLibrary, sample: Floats, best: int, needed: float) 
         return alone
     if blend is alone and limit.close < 1:
         # Close relatives have few peaks of their own. Together they must fit, and far better.
-        for pair in candidates(library, alone, LEAST_GAIN)[:1]:
-            score, closer = as_pairs(library, [pair])
+        for pair in islice(candidates(library, alone, LEAST_GAIN), 1):
+            score, closer = as_pairs(library, pair_rows(pair))
             if score[0] >= needed and closer[0] >= limit.close:
                 return pair
     return blend
@@ -127,51 +135,65 @@ def explained(library: FrozenLibrary, sample: Floats, best: int, needed: float) 
 
 def candidates(
     library: FrozenLibrary, blend: Blend, least: float, barred: Sequence[int] = ()
-) -> list[Blend]:
+) -> Iterator[Blend]:
     """The blend with each further entry that gains at least this much, the best first."""
     axis, residual = library.axis, blend.residual
-    if residual @ residual < least:
-        return []
-    promise = library.profiles @ (axis.spread @ maximum_filter1d(residual, 2 * axis.slide + 1))
-    others = np.delete(np.arange(len(promise)), [*blend.entries, *barred])
+    others = np.delete(np.arange(len(library.entries)), [*blend.entries, *barred])
+    if residual @ residual < least or not len(others):
+        return
     if len(others) > _SHORTLIST:
+        promise = library.products(_widened(residual, axis.slide))
         others = others[np.argpartition(-promise[others], _SHORTLIST)[:_SHORTLIST]]
-    found = []
-    for more in blend.extended(others, unit(drawn(library.profiles[others], axis))):
+    for more in blend.extended(others, [library.entry(other) for other in others.tolist()]):
         if more.gain < least:
             break
-        found += [more] if (more.weights > 0).all() else []
-    return found
-
-
-def entry_of(library: FrozenLibrary, entry: int) -> Floats:
-    """Its profile."""
-    return unit(drawn(library.profiles[[entry]], library.axis)[0])
+        if (more.weights > 0).all():
+            yield more
 
 
 def mixed(profiles: Floats) -> Floats:
     """The profile of their mixture. It is heights that add up, and not their roots."""
-    return unit((profiles**ROOT).sum(axis=0) ** (1 / ROOT))
+    heights = _heights(profiles).sum(axis=0)
+    filled = np.flatnonzero(heights > 0)
+    heights[filled] **= 1 / ROOT
+    return unit(heights)
 
 
-def as_pairs(library: FrozenLibrary, pairs: Sequence[Blend]) -> tuple[Floats, Floats]:
+def pair_rows(pair: Blend) -> csr_array:
+    """The sample, its first entry, and the mixture of its two."""
+    rows = np.stack([pair.sample, pair.profiles[0], mixed(pair.weights[:, None] * pair.profiles)])
+    filled = np.flatnonzero(rows > 0)
+    starts = filled.searchsorted(np.arange(4) * rows.shape[1])
+    return csr_array((rows.ravel()[filled], filled % rows.shape[1], starts), rows.shape)
+
+
+def as_pairs(library: FrozenLibrary, rows: csr_array) -> tuple[Floats, Floats]:
     """Each sample's score against the mixture of its two entries, and what the second is worth.
 
-    That is the share that it takes off the distance from the first.
+    That is the share that it takes off the distance from the first. ``rows`` has the
+    ``pair_rows`` of one or more samples.
     """
-    rows = [(p.sample, p.profiles[0], mixed(p.weights[:, None] * p.profiles)) for p in pairs]
-    damped = unit(library.damping.apply(np.concatenate(rows)))
-    alone, together = ((damped[::3] * damped[k::3]).sum(axis=1) for k in (1, 2))
+    damped = Damped.of(library.damping, rows)
+    alone, together = (damped[::3].scores_with(damped[k::3]) for k in (1, 2))
     return together, 1 - distance(together) / distance(alone)
 
 
 def reaches(profile: Floats, peaks: Floats, share: float, width: int) -> Mask:
     """Where a profile has this share of ``peaks``, give or take half the ``width`` of a peak."""
-    return np.asarray(maximum_filter1d(profile, width + 1) > share * peaks)
+    return np.asarray(_widened(profile, width // 2) > share * peaks)
+
+
+def _widened(profile: Floats, reach: int) -> Floats:
+    """The greatest value within ``reach`` of each bin."""
+    return np.asarray(reduce(np.maximum, _slid(profile[None], reach)[0]))
+
+
+def _heights(profiles: Floats) -> Floats:
+    return (profiles**2) ** (ROOT // 2)
 
 
 def _signal(profile: Floats, bins: Mask) -> float:
-    heights = (profile**2) ** (ROOT // 2)
+    heights = _heights(profile)
     return float(heights @ bins / heights.sum())
 
 

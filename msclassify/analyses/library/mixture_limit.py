@@ -1,8 +1,12 @@
 """What makes a mixture in this library, from its held-out references, pure and mixed."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import partial
+from itertools import chain, islice
 
 import numpy as np
+from scipy.sparse import csr_array, vstack
 
 from msclassify.analyses.library.frozen import FrozenLibrary, MixtureLimit
 from msclassify.analyses.library.mixture import (
@@ -10,10 +14,12 @@ from msclassify.analyses.library.mixture import (
     Blend,
     as_pairs,
     candidates,
-    entry_of,
     mixed,
+    pair_rows,
 )
+from msclassify.analyses.library.profiles import unit
 from msclassify.arrays import Floats, Ints, Mask
+from msclassify.parallel import Workers
 
 # A limit lies this far beyond what all but this share of the pure samples stay under.
 _MARGIN, _MISTAKEN = 1.25, 0.02
@@ -24,42 +30,33 @@ _LEAST_OF_EVEN, _MOST_OF_EVEN = 0.035, 0.5
 _UNEXPLAINED_OF_EVEN, _ASSUMED_UNEXPLAINED = 0.25, 0.25
 _OF_UNRELATED = 0.5  # both figures, for an even mixture of entries without a common peak
 _LEAST_CLOSER = 0.3  # A second profile of the same entry may take a quarter, by averaging noise.
+_AT_ONCE = 50
 
 
 @dataclass(frozen=True, eq=False)
 class HeldOut:
-    """Reference ``samples`` of an ``entry`` each, and the ``rest`` of that, as for a ``Blend``.
+    """Reference ``samples`` of an ``entry`` each, and the ``rest`` of that, over the bins.
 
     A sample stands in for a rest that it lacks. ``other`` is its best match among the other
     entries, if there are any.
     """
 
-    samples: Floats
+    samples: csr_array
     entry: Ints
-    rest: Floats
+    rest: csr_array
     has_rest: Mask
     other: Ints
 
 
-def learned_mixing(library: FrozenLibrary, held: HeldOut) -> MixtureLimit:
+def learned_mixing(library: FrozenLibrary, held: HeldOut, workers: Workers) -> MixtureLimit:
     """Pure samples are tried with their own entry in the library, and as strangers without it."""
-    axis = library.axis
-    distinct, pairs, unexplained = list[float](), list[Blend](), list[float]()
-    for i, (sample, entry) in enumerate(zip(held.samples, held.entry, strict=True)):
-        if held.has_rest[i]:
-            known = Blend.of(axis, sample, entry, held.rest[i])
-            distinct.append(_distinct_gain(candidates(library, known, LEAST_GAIN)))
-            unexplained.append(known.unexplained)
-        if (best := held.other[i]) != entry:
-            stranger = Blend.of(axis, sample, best, entry_of(library, best))
-            options = candidates(library, stranger, LEAST_GAIN, barred=[entry])
-            distinct.append(_distinct_gain(options))
-            pairs += options[:1]
-    gain, foreign = _of_even_mixtures(library, held)
     # Without samples that show the noise, two close entries may always fit better than one.
-    measured = library.limit.basis == "samples"
+    measured, rows = library.limit.basis == "samples", range(len(held.entry))
+    parts = (rows[first : first + _AT_ONCE] for first in rows[::_AT_ONCE])
+    tried = workers.map(partial(_of_pure_samples, library, held, measured), parts, threads=True)
+    distinct, unexplained, closer = (list(chain(*each)) for each in zip(*tried, strict=True))
+    gain, foreign = _of_even_mixtures(library, held)
     usual = max(_beyond(unexplained), 0.0 if measured else _ASSUMED_UNEXPLAINED)
-    closer = list(as_pairs(library, pairs)[1]) if measured and pairs else []
     return MixtureLimit(
         float(np.clip(_beyond(distinct), _LEAST_OF_EVEN * gain, _MOST_OF_EVEN * gain)),
         max(_beyond(closer), _LEAST_CLOSER) if measured else 1.0,
@@ -67,19 +64,44 @@ def learned_mixing(library: FrozenLibrary, held: HeldOut) -> MixtureLimit:
     )
 
 
+def _of_pure_samples(
+    library: FrozenLibrary, held: HeldOut, paired: bool, rows: range
+) -> tuple[list[float], list[float], list[float]]:
+    """What a distinct second entry gains, what is unexplained, and what a close one is worth."""
+    distinct, unexplained, pairs = list[float](), list[float](), list[csr_array]()
+    for i in rows:
+        sample, entry = _row(held.samples, i), held.entry[i]
+        if held.has_rest[i]:
+            known = Blend.of(library.axis, sample, entry, _row(held.rest, i))
+            distinct.append(_distinct_gain(candidates(library, known, LEAST_GAIN)))
+            unexplained.append(known.unexplained)
+        if (best := held.other[i]) != entry:
+            stranger = Blend.of(library.axis, sample, best, library.entry(best))
+            options = candidates(library, stranger, LEAST_GAIN, barred=[entry])
+            first = list(islice(options, 1))
+            distinct.append(_distinct_gain(chain(first, options)))
+            pairs += map(pair_rows, first if paired else [])
+    return distinct, unexplained, list(as_pairs(library, vstack(pairs, "csr"))[1]) if pairs else []
+
+
 def _of_even_mixtures(library: FrozenLibrary, held: HeldOut) -> tuple[float, float]:
     """The usual gain of the second entry, and the signal that the first leaves unexplained."""
     figures = []
     for a, b in enumerate(np.random.default_rng(0).permutation(len(held.entry))):
         if held.entry[a] != held.entry[b]:
-            one = Blend.of(library.axis, mixed(held.samples[[a, b]]), held.entry[a], held.rest[a])
-            if (both := next(one.extended(held.entry[[b]], held.rest[[b]]))).distinct:
+            even = mixed(np.stack([_row(held.samples, a), _row(held.samples, b)]))
+            one = Blend.of(library.axis, even, held.entry[a], _row(held.rest, a))
+            if (both := next(one.extended(held.entry[[b]], [_row(held.rest, b)]))).distinct:
                 figures.append((both.gain, one.unexplained))
     gain, foreign = np.median(figures or [(_OF_UNRELATED, _OF_UNRELATED)], axis=0)
     return float(gain), float(foreign)
 
 
-def _distinct_gain(options: list[Blend]) -> float:
+def _row(rows: csr_array, number: int) -> Floats:
+    return unit(rows[number : number + 1].toarray()[0])
+
+
+def _distinct_gain(options: Iterable[Blend]) -> float:
     return next((blend.gain for blend in options if blend.distinct), 0.0)
 
 

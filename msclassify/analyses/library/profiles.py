@@ -1,17 +1,20 @@
 """Peak lists as sparse rows over an axis, their means, and the distance between them."""
 
+from collections.abc import Callable, Iterator
+
 import numpy as np
+from numpy.typing import DTypeLike
 from scipy.sparse import csr_array, diags_array
 
 from msclassify.analyses.library.axes import Axis
 from msclassify.arrays import Floats, Ints
-from msclassify.model.damping import Damping
 from msclassify.preprocessing.peak_lists import PeakLists
 
 BLOCK = 256
 """How many profiles are drawn at once."""
 ROOT = 4
 """Profiles hold this root of the heights, so that many small peaks outvote a few large ones."""
+_BINS_AT_ONCE = 2048
 
 
 def profiles_of(axis: Axis, lists: PeakLists) -> csr_array:
@@ -24,18 +27,35 @@ def profiles_of(axis: Axis, lists: PeakLists) -> csr_array:
     return of_length_1(csr_array((values, (lists.owner, axis.placed(lists))), shape=shape), axis)
 
 
-def of_length_1(profiles: csr_array, axis: Axis, damping: Damping | None = None) -> csr_array:
-    """Scaled to have that length once they are drawn, and damped."""
-    lengths = []
-    for first in range(0, profiles.shape[0], BLOCK):
-        part = drawn(profiles[first : first + BLOCK], axis)
-        lengths.append(np.linalg.norm(damping.apply(part) if damping else part, axis=1))
-    return csr_array(diags_array(1 / np.concatenate(lengths)) @ profiles, dtype=np.float32)
+def of_length_1(profiles: csr_array, axis: Axis) -> csr_array:
+    """Scaled to have that length once they are drawn."""
+    return divided(profiles, lambda part: np.sqrt(squares_of(part @ axis.spread)))
+
+
+def divided(profiles: csr_array, lengths: Callable[[csr_array], Floats]) -> csr_array:
+    """By what a function gives for them, a block at a time."""
+    parts = [lengths(profiles[i : i + BLOCK]) for i in range(0, profiles.shape[0], BLOCK)]
+    return csr_array(diags_array(1 / np.concatenate(parts)) @ profiles, dtype=np.float32)
 
 
 def drawn(profiles: csr_array, axis: Axis) -> Floats:
     """Over the bins, where peaks have their width."""
     return np.asarray((profiles @ axis.spread).toarray())
+
+
+def filled_columns(rows: csr_array) -> Iterator[tuple[Ints, Floats]]:
+    """The columns that are not empty, some at a time: their numbers, and their values."""
+    columns = rows.tocsc()
+    filled = np.flatnonzero(np.diff(columns.indptr))
+    for first in range(0, len(filled), _BINS_AT_ONCE):
+        bins = filled[first : first + _BINS_AT_ONCE]
+        yield bins, columns[:, bins].toarray()
+
+
+def squares_of(rows: csr_array) -> Floats:
+    """Each row's sum of them."""
+    squares = csr_array((np.square(rows.data, dtype=float), rows.indices, rows.indptr), rows.shape)
+    return np.asarray(squares.sum(axis=1))
 
 
 def unit(X: Floats) -> Floats:
@@ -51,14 +71,14 @@ def distance(score: Floats) -> Floats:
     return np.asarray(-np.log(np.asarray(score, dtype=float).clip(0.01, 1 - 1e-5)))
 
 
-def sums(code: Ints, weight: Floats) -> csr_array:
+def sums(code: Ints, weight: Floats, dtype: DTypeLike = np.float32) -> csr_array:
     """The matrix that adds up the rows of each ``code`` from 0 up, with these weights."""
-    return csr_array((weight, (code, np.arange(len(code)))), dtype=np.float32)
+    return csr_array((weight, (code, np.arange(len(code)))), dtype=dtype)
 
 
 def means(profiles: csr_array, code: Ints) -> csr_array:
     """The mean row of each ``code`` from 0 up."""
-    return csr_array(sums(code, 1 / np.bincount(code)[code]) @ profiles)
+    return csr_array(sums(code, 1 / np.bincount(code)[code], profiles.dtype) @ profiles)
 
 
 def without_each(samples: csr_array, entry: Ints, chosen: Ints) -> csr_array:

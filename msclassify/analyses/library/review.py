@@ -5,11 +5,12 @@ from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
+from scipy.sparse import csr_array
 
 from msclassify.analyses.library.frozen import FrozenLibrary
 from msclassify.analyses.library.profiles import BLOCK, distance, means, without_each
 from msclassify.analyses.library.score_limit import facts_of
-from msclassify.analyses.library.trials import trials
+from msclassify.analyses.library.trials import Trials
 from msclassify.arrays import Floats
 from msclassify.finding import Finding
 from msclassify.phrases import counted, listing
@@ -24,11 +25,11 @@ class Review(NamedTuple):
     mislabelled: pd.DataFrame
 
 
-def review_of(library: FrozenLibrary) -> Review:
+def review_of(library: FrozenLibrary, each: csr_array, tried: Trials) -> Review:
     """Each reference sample is matched to the rest of its entry, and to all other entries."""
     references, names = library.references, library.names
     sample, entry = references.codes()[1], references.entry_of_samples()
-    own, other, score, passes = _matches(library).T
+    own, other, score, passes = _matches(library, each, tried).T
     other, passes = other.astype(int), (passes > 0) & (other != entry)
     between = library.between(np.c_[entry, other])[:, 1]
     twins = library.limit.twins(distance(between), library.facts(entry), library.facts(other))
@@ -60,15 +61,15 @@ def review_of(library: FrozenLibrary) -> Review:
     )
 
 
-def _matches(library: FrozenLibrary) -> Floats:
+def _matches(library: FrozenLibrary, each: csr_array, tried: Trials) -> Floats:
     """For each sample: its own score, the best other entry, that score, and whether it is enough.
 
     Damping hides the odd sample that it was learned from. So those are held out from it.
     """
     sample, entry = library.references.codes()[1], library.references.entry_of_samples()
-    each, rows = library.measurements(), np.full((len(entry), 4), np.nan)
+    rows = np.full((len(entry), 4), np.nan)
     if library.limit.basis == "samples":
-        held = trials(library, each)[1]
+        held = tried.found
         own, score = np.exp(-held[["distance", "other_distance"]].to_numpy().T)
         passes = score >= library.limit.min_score(facts_of(held))
         rows[held["sample"]] = np.c_[own, held["other"], score, passes]
@@ -82,7 +83,7 @@ def _matches(library: FrozenLibrary) -> Floats:
         ]
         if len(part := part[np.bincount(entry)[entry[part]] > 1]):
             rest = library.damped(without_each(samples, entry, part))
-            rows[part, 0] = (library.damped(samples[part]) * rest).sum(axis=1).clip(0, 1)
+            rows[part, 0] = library.damped(samples[part]).scores_with(rest).clip(0, 1)
     return rows
 
 

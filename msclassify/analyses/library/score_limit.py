@@ -90,7 +90,12 @@ def scatter_of(damped: Floats, sample: Ints) -> Floats:
     """For each ``sample`` code from 0 up, the distance that noise puts on one of its spectra."""
     centres, count = means_by(damped, sample), np.bincount(sample)
     squares = np.bincount(sample, ((damped - centres[sample]) ** 2).sum(axis=1))
-    return np.asarray(squares / np.maximum(count - 1, 1) / (2 * (centres**2).sum(axis=1)))
+    return scatter_from(squares, count, (centres**2).sum(axis=1))
+
+
+def scatter_from(squares: Array, count: Ints, of_centre: Floats) -> Floats:
+    """From the ``squares`` of ``count`` spectra about their centre, and those ``of_centre``."""
+    return np.asarray(squares / np.maximum(count - 1, 1) / (2 * of_centre))
 
 
 def variety_of(scatter: Floats) -> Floats:

@@ -1,16 +1,19 @@
 """References that are held out, and matched to the library as a new sample would be."""
 
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
 import numpy as np
 import pandas as pd
 from scipy.sparse import csr_array
 
 from msclassify.analyses.library.axes import Axis
 from msclassify.analyses.library.frozen import FrozenLibrary
-from msclassify.analyses.library.profiles import distance, drawn, unit
+from msclassify.analyses.library.profiles import distance, filled_columns, squares_of, unit
 from msclassify.analyses.library.references import References
 from msclassify.analyses.library.score_limit import RANKS, scatter_of, variety_of
 from msclassify.arrays import Floats, means_by
-from msclassify.model.damping import Replicated, fit_damping
+from msclassify.model.damping import Damping, Replicated, fit_damping
 
 _FOLDS = 8
 _FEWEST_TRIALS = 4
@@ -19,10 +22,47 @@ _COLUMNS = [
     *("third", "n_spectra", "scatter", "n_samples", "spectrum_share", "variety"),
 ]
 _MOST_STUDIED = 1000  # measurements from which the noise is learned
-_BINS_AT_ONCE = 4096
 
 
-def studied(axis: Axis, references: References, each: csr_array) -> Replicated:
+@dataclass(frozen=True, eq=False)
+class Studied:
+    """Drawn ``rows``, and the same as ``known``, in coordinates of their span.
+
+    Those keep each length and each product, and there are far fewer measurements than bins. The
+    directions are ``basis.T @ rows``. A last coordinate holds what lies outside the span.
+    """
+
+    rows: csr_array
+    known: Replicated
+    basis: Floats
+
+    def damping(self) -> Damping:
+        """Over the bins."""
+        within = fit_damping(self.known)
+        weights = within.axes[:, :-1] @ self.basis.T
+        axes = np.zeros((len(weights), self.rows.shape[1]), np.float32)
+        for bins, part in filled_columns(self.rows):
+            axes[:, bins] = weights @ part
+        return replace(within, axes=axes)
+
+    def placed(self, others: csr_array) -> Floats:
+        """The coordinates of other drawn profiles."""
+        across, columns = np.zeros((others.shape[0], self.rows.shape[0])), others.tocsc()
+        for bins, part in filled_columns(self.rows):
+            across += columns[:, bins] @ part.T
+        inside = across @ self.basis
+        outside = np.sqrt((squares_of(others) - (inside**2).sum(axis=1)).clip(0))
+        return np.asarray(np.c_[inside, outside])
+
+
+class Trials(NamedTuple):
+    """What could be held out often enough: "samples", "spectra" or "none". And those trials."""
+
+    basis: str
+    found: pd.DataFrame
+
+
+def studied(axis: Axis, references: References, each: csr_array) -> Studied:
     """The rows that have replicates. Of too many, a few samples each of as many entries as fit."""
     entry, sample = references.codes()
     first, last = entry.searchsorted(entry), entry.searchsorted(entry, "right") - 1
@@ -30,39 +70,25 @@ def studied(axis: Axis, references: References, each: csr_array) -> Replicated:
     turn = np.maximum((sample - sample[first]) // 4, spectrum // 8)
     shuffled = np.random.default_rng(0).permutation(entry[-1] + 1)[entry]
     order = np.lexsort((shuffled, turn, sample[first] == sample[last]))
-    rows = np.sort(order[(last > first)[order]][:_MOST_STUDIED])
-    return Replicated(drawn(each[rows], axis), sample[rows], entry[rows])
-
-
-def trials(library: FrozenLibrary, each: csr_array) -> tuple[str, pd.DataFrame]:
-    """What could be held out often enough: "samples", "spectra" or "none". And those trials."""
-    known = studied(library.axis, library.references, each)
-    if len(known.X):
-        X, entries = _in_their_span(known.X, library.profiles @ library.axis.spread)
-        for basis, held in (("samples", known.sample), ("spectra", np.arange(len(X)))):
-            if len(found := _held_out(Replicated(X, held, known.entry), entries)) >= _FEWEST_TRIALS:
-                return basis, found
-    return "none", pd.DataFrame(columns=_COLUMNS)
-
-
-def _in_their_span(X: Floats, entries: csr_array) -> tuple[Floats, Floats]:
-    """Both in coordinates that keep each length, and each product with a row of ``X``.
-
-    That is all that trials need, and there are far fewer measurements than bins. The last
-    coordinate holds what an entry has outside the span.
-    """
-    products, across = np.zeros((len(X), len(X))), np.zeros((entries.shape[0], len(X)))
-    columns = entries.astype(float).tocsc()
-    for first in range(0, X.shape[1], _BINS_AT_ONCE):
-        part = X[:, first : first + _BINS_AT_ONCE].astype(float)
+    chosen = np.sort(order[(last > first)[order]][:_MOST_STUDIED])
+    rows, products = (each[chosen] @ axis.spread).astype(float), np.zeros((len(chosen),) * 2)
+    for _, part in filled_columns(rows):
         products += part @ part.T
-        across += columns[:, first : first + _BINS_AT_ONCE] @ part.T
     squares, vectors = np.linalg.eigh(products)
     real = squares > 1e-10 * squares.max(initial=0)
     basis = vectors[:, real] / np.sqrt(squares[real])
-    inside = across @ basis
-    outside = np.sqrt((columns.power(2).sum(axis=1) - (inside**2).sum(axis=1)).clip(0))
-    return np.c_[products @ basis, np.zeros(len(X))], np.c_[inside, outside]
+    X = np.c_[products @ basis, np.zeros(len(chosen))]
+    return Studied(rows, Replicated(X, sample[chosen], entry[chosen]), basis)
+
+
+def trials(library: FrozenLibrary, study: Studied) -> Trials:
+    """Of samples if there are enough, and else of single spectra."""
+    if len((known := study.known).X):
+        entries = study.placed(library.profiles @ library.axis.spread)
+        for basis, held in (("samples", known.sample), ("spectra", np.arange(len(known.X)))):
+            if len(found := _held_out(replace(known, sample=held), entries)) >= _FEWEST_TRIALS:
+                return Trials(basis, found)
+    return Trials("none", pd.DataFrame(columns=_COLUMNS))
 
 
 def _held_out(known: Replicated, entries: Floats) -> pd.DataFrame:
