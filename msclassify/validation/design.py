@@ -8,7 +8,6 @@ from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
 from msclassify.arrays import Array, Floats, Ints, Mask
-from msclassify.estimator import assign_folds
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,6 +42,8 @@ class StudyDesign:
 
     def folds(self, n_folds: int, rng: np.random.Generator) -> Ints:
         """A fold for each sample, balanced by class and batch, with subjects whole."""
+        from msclassify.estimator import assign_folds  # It brings scikit-learn with it.
+
         return assign_folds(
             self.y * (self.batch.max() + 1) + self.batch, self.subject, n_folds, rng
         )
