@@ -3,17 +3,17 @@
 import warnings
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from typing import Any, TypeAlias
-
-import matplotlib
-from matplotlib.artist import Artist
-from matplotlib.axes import Axes
-from matplotlib.figure import Figure
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 from msclassify.arrays import Array
 
+if TYPE_CHECKING:  # Some pages need only the colours.
+    from matplotlib.artist import Artist
+    from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
+
 #: Figures by name, each drawn when it is called.
-Drawings: TypeAlias = dict[str, Callable[[], Figure]]
+Drawings: TypeAlias = dict[str, Callable[[], "Figure"]]
 
 # Okabe and Ito's colours, which stay distinct under the common kinds of colour blindness.
 COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#222222")
@@ -53,6 +53,8 @@ _SETTINGS: dict[Any, Any] = {
 @contextmanager
 def styled() -> Iterator[None]:
     """Draw or save in the report's style, in which a dollar sign starts no formula."""
+    import matplotlib
+
     with matplotlib.rc_context(_SETTINGS), warnings.catch_warnings():
         # Text stays text in an SVG file, so the viewer's fonts supply what matplotlib's lack.
         warnings.filterwarnings("ignore", "Glyph .* missing")
@@ -66,9 +68,11 @@ def canvas(
     columns: int = 1,
     margins: tuple[float, float, float, float] | None = None,
     **grid: Any,
-) -> tuple[Figure, list[Axes]]:
+) -> tuple["Figure", list["Axes"]]:
     """A figure and its axes. Fixed ``margins`` (left, bottom, right, top, in inches) halve the
     time that it takes to save."""
+    from matplotlib.figure import Figure
+
     figure = Figure(figsize=(width, height))
     figure.set_layout_engine("none" if margins else "constrained")
     if margins:
@@ -104,7 +108,7 @@ def marker(number: int) -> str:
     return _MARKERS[number % len(_MARKERS)]
 
 
-def dots(axes: Axes, x: Array, y: Array, among: int, **look: Any) -> Artist:
+def dots(axes: "Axes", x: Array, y: Array, among: int, **look: Any) -> "Artist":
     """Some of the ``among`` points of a plot. Crowds are drawn small, and saved as pixels."""
     crowded = among > _MOST_VECTOR_POINTS
     look = {"marker": "o", "color": BLUE, "mew": 0, "ms": 2.5 if crowded else 4.2, **look}
@@ -113,7 +117,9 @@ def dots(axes: Axes, x: Array, y: Array, among: int, **look: Any) -> Artist:
     return axes.plot(x, y, linestyle="", **look)[0]
 
 
-def legend(owner: Axes | Figure, handles: Sequence[Any], texts: Sequence[str], **look: Any) -> None:
+def legend(
+    owner: "Axes | Figure", handles: Sequence[Any], texts: Sequence[str], **look: Any
+) -> None:
     """A legend that also keeps the texts which start with an underscore."""
     made = owner.legend(handles, ["-"] * len(handles), **look)
     for place, text in zip(made.get_texts(), texts, strict=True):

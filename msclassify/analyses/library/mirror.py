@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.ndimage import shift
 from scipy.sparse import csr_array
 
 from msclassify.analyses.library.axes import Axis
@@ -40,7 +39,7 @@ def mirror_of(library: FrozenLibrary, sample: csr_array, entries: Ints, slides: 
     """A peak that several entries have goes to the one in which it is tallest."""
     axis, rows = library.axis, library.profiles[entries].toarray()
     moved = [
-        shift(row, by * axis.points_per_bin, order=0) for row, by in zip(rows, slides, strict=True)
+        _moved(row, int(by) * axis.points_per_bin) for row, by in zip(rows, slides, strict=True)
     ]
     outlines = [axis.outline(row.astype(float)) for row in (sample.toarray()[0], *moved)]
     own, *curves = (unit(curve) for curve, _ in outlines)
@@ -54,6 +53,10 @@ def mirror_of(library: FrozenLibrary, sample: csr_array, entries: Ints, slides: 
     above, below = (np.stack([own, together]) / max(own.max(), together.max())) ** 2
     sides = _side(axis, summits[0], above, explains), _side(axis, theirs, below, shown)
     return Mirror(*sides, list(library.names[entries]))
+
+
+def _moved(row: Floats, by: int) -> Floats:
+    return np.pad(row, abs(by))[abs(by) - by :][: len(row)]
 
 
 def _side(axis: Axis, summits: Ints, height: Floats, entry: Ints) -> Side:
