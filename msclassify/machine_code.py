@@ -1,16 +1,20 @@
 """Compiling a kernel with numba, or loading what an earlier run compiled."""
 
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from pathlib import Path
 from typing import Any, cast
 
 import numba
 import numpy as np
+from filelock import FileLock
 from numba.core import event
-from numba.core.caching import FunctionCache
-from numba.core.runtime.nrt import rtsys
+from numba.extending import is_jitted, typeof_impl
 
 from msclassify import progress
+from msclassify.compiled import Kernel
+
+_PATIENCE_SECONDS = 30  # Longer than any compilation. The lock's holder may have been suspended.
 
 
 def compiled(function: Callable[..., Any], fastmath: set[str]) -> Any:
@@ -18,33 +22,28 @@ def compiled(function: Callable[..., Any], fastmath: set[str]) -> Any:
     if cast(Any, numba.config).DISABLE_JIT:
         # As in compiled code, a division by zero gives infinity or NaN and no warning.
         return np.errstate(all="ignore")(function)
-    dispatcher: Any = numba.njit(function, nogil=True, error_model="numpy", fastmath=fastmath)
-    # numba tries the package's folder, then the user's cache. If neither can be written to,
-    # every run compiles.
-    with suppress(RuntimeError):
-        dispatcher._cache = cast(Any, _Cache)(function)
-    return dispatcher
+    options: dict[str, Any] = {"nogil": True, "error_model": "numpy", "fastmath": fastmath}
+    try:
+        return numba.njit(function, cache=True, **options)
+    except RuntimeError:  # Neither the package's folder nor the user's cache can be written to.
+        return numba.njit(function, **options)
 
 
-class _Cache(FunctionCache):
-    """Loads machine code without setting up the compiler, which takes a third of a second."""
+@contextmanager
+def in_turn(code: Any) -> Iterator[None]:
+    """For a first call: while one process compiles, the others wait, and then load its work."""
+    with ExitStack() as held:
+        if cast(Any, is_jitted)(code) and (folder := code.stats.cache_path):
+            lock = FileLock(Path(folder, f"{code.__module__}.{code.__name__}.lock"))
+            with suppress(OSError, NotImplementedError):  # A lock's Timeout is an OSError.
+                held.enter_context(lock.acquire(_PATIENCE_SECONDS))
+        yield
 
-    def load_overload(self, sig: Any, target_context: Any) -> Any:
-        cast(Any, rtsys).initialize(target_context)
-        return cast(Any, super()).load_overload(sig, _Ready(target_context))
 
-
-class _Ready:
-    """numba's context, less the step that imports all that a compilation may need."""
-
-    def __init__(self, context: Any) -> None:
-        self._context = context
-
-    def __getattr__(self, name: str) -> Any:
-        return getattr(self._context, name)
-
-    def refresh(self) -> None:
-        pass
+@typeof_impl.register(Kernel)
+def _type_of(kernel: Kernel, _: object) -> Any:
+    """By this, one kernel can call another."""
+    return cast(Any, numba.typeof)(kernel.code)
 
 
 class _Announcer(event.Listener):

@@ -36,6 +36,16 @@ def test_only_the_first_run_compiles_and_says_so_where_the_package_is_read_only(
     assert second.split() == ["42"]
 
 
+def test_of_several_processes_only_one_compiles(tmp_path):
+    (tmp_path / "trial.py").write_text(KERNEL)
+    variables = os.environ | {"NUMBA_CACHE_DIR": str(tmp_path), "NUMBA_DEBUG_CACHE": "1"}
+    command = [sys.executable, tmp_path / "trial.py"]
+    runs = [subprocess.Popen(command, env=variables, stdout=subprocess.PIPE) for _ in range(3)]
+    outputs = [run.communicate()[0] for run in runs]
+    assert all(output.split()[-1] == b"42" for output in outputs)
+    assert sum(b"data saved" in output for output in outputs) == 1
+
+
 def test_kernels_run_as_python_where_numba_is_switched_off():
     code = KERNEL.replace("2 * x", "x / 0").replace("double(21)", "double(np.float64(1))")
     command = [sys.executable, "-W", "error::RuntimeWarning", "-c", f"import numpy as np{code}"]

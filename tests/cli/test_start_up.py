@@ -34,11 +34,12 @@ def test_the_version_needs_no_numerical_library():
     assert not imported("--version") & {"numpy", "pandas", "rich"}
 
 
-def test_predict_on_a_spectrum_sets_up_no_compiler_once_the_kernels_are_compiled(tmp_path):
-    command = ("predict", STORED / "model.h5", STORED / "raw/S1_1.csv", "--force", "-o")
-    modules = [imported(*command, tmp_path / "calls.csv") for _ in range(2)][1]
+def test_predict_on_a_spectrum_needs_nothing_heavy_but_numba(tmp_path):
+    given = (STORED / "model.h5", STORED / "raw/S1_1.csv", "-o", tmp_path / "calls.csv")
+    modules = imported("predict", *given)
     assert "numba" in modules
-    assert not modules & {*HEAVY, "numba.np.linalg", "msclassify.io.tables.registry"}
+    # numba itself imports scipy.linalg, before it loads a kernel.
+    assert not modules & {*HEAVY, "msclassify.io.tables.registry"} - {"scipy.linalg"}
 
 
 def test_predict_on_a_table_needs_no_numba(tmp_path):
