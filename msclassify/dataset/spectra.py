@@ -7,12 +7,12 @@ from copy import copy
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from msclassify.arrays import Floats, Ints, Mask, means_by
+from msclassify.arrays import Array, Floats, Ints, Mask, means_by
 from msclassify.config.file import Config
 from msclassify.config.preprocessing import Preprocessing
 from msclassify.dataset.base import Dataset, FeatureStore, Request
@@ -42,7 +42,7 @@ from msclassify.model import FrozenModel, PeakPreprocessor, Preprocessor
 from msclassify.parallel import Workers
 from msclassify.preprocessing.cohort import fit_cohort
 from msclassify.preprocessing.families import with_families
-from msclassify.preprocessing.processed import Mapper
+from msclassify.preprocessing.processed import ROWS_AT_ONCE, Mapper
 from msclassify.preprocessing.repeatability import cv_sums, peak_cv, pooled_cv, replicate_agreement
 from msclassify.preprocessing.run_marks import RunMarks
 from msclassify.progress import track
@@ -55,11 +55,11 @@ from msclassify.store.part import StorePart
 from msclassify.store.spectra import SpectraStore, write_sheet
 from msclassify.table import FeatureTable
 
-_ROWS_AT_ONCE = 300
+_ROWS_FOR_PROCESSES = 3000
 
 
 class SpectraDataset(Dataset):
-    """``raw`` is what was processed, if that is known. ``jobs`` is how many threads it may use."""
+    """``raw`` is what was processed, if that is known. ``jobs`` is how many cores it may use."""
 
     refitted = ("alignment", "the peak list", "normalization")
     jobs: int | None = 1
@@ -97,17 +97,19 @@ class SpectraDataset(Dataset):
         rows = np.flatnonzero(self.usable)
         if not (self.origins["sample"].iloc[rows] == "guessed").any():
             return self
-        some = rows[:: -(-len(rows) // _ROWS_AT_ONCE)]
+        some = rows[:: -(-len(rows) // ROWS_AT_ONCE)]
         try:
             peaks = trained or self.peak_list(some)
         except InputError:  # They have no peak in common, so nothing shows replicates.
             return self._with(*unjoined(self.measurements, self.findings, None, None))
 
+        store = self.store  # The function may be sent to other processes, and the dataset not.
+
         def measure_part(part: Ints) -> Floats:
-            X = peaks.cohort.measure(peaks.instrument, self.store, part).X
+            X = peaks.cohort.measure(peaks.instrument, store, part).X
             return peaks.cohort.merge(X, np.arange(len(part)))
 
-        parts = np.array_split(rows, -(-len(rows) // _ROWS_AT_ONCE))
+        parts = np.array_split(rows, -(-len(rows) // ROWS_AT_ONCE))
         values = np.concatenate(list(self._mapper(measure_part, parts)))
         usual = None if peaks.cohort.usual is None else peaks.cohort.usual[1]
         return self._with(*unjoined(self.measurements, self.findings, values, usual))
@@ -180,7 +182,10 @@ class SpectraDataset(Dataset):
 
     @property
     def _mapper(self) -> Mapper:
-        return partial(Workers(self.jobs).map, threads=True)
+        workers = Workers(self.jobs)
+        # These steps hold the GIL for most of their time, but repay no process its start.
+        in_processes = len(self) >= _ROWS_FOR_PROCESSES and workers.are_running
+        return partial(workers.map, threads=not in_processes)
 
     def preprocessor(self, rows: Ints, config: Config) -> PeakPreprocessor:
         return self.peak_list(rows)
@@ -199,19 +204,16 @@ class SpectraDataset(Dataset):
         means, no_call = np.empty((sample.max() + 1, len(features))), np.full(len(self), "", object)
         errors = np.full((len(self), len(cohort.aligner.reference.mz)), np.nan, np.float32)
 
-        def measure_part(part: Ints) -> tuple[pd.DataFrame, Floats, Floats]:
-            """How the spectra fit, their sums for the CV, and the pooled controls' features."""
-            own, (codes, code) = rows[part], np.unique(sample[part], return_inverse=True)
-            measured = cohort.measure(preprocessor.instrument, self.store, own)
-            values[own] = cohort.merge(measured.X, np.arange(len(own)))
-            errors[own] = measured.mass_errors
-            means[codes] = means_by(values[own], code)
-            no_call[own] = np.array(cohort.no_call_reasons(measured, code), dtype=object)[code]
-            agreement = replicate_agreement(measured.X, code)
-            fit = measured.diagnostics.assign(replicate_agreement=agreement).set_axis(own)
-            return fit, cv_sums(measured.X, code), measured.X[role[own] == "qc"]
-
-        fits, sums, controls = zip(*self._mapper(measure_part, _whole_samples(sample)), strict=True)
+        parts, fits, sums, controls = _whole_samples(sample), [], [], []
+        tasks = ((rows[part], sample[part], role[rows[part]] == "qc") for part in parts)
+        measured = self._mapper(partial(_measure_part, preprocessor, self.store), tasks)
+        for part, found in zip(parts, measured, strict=True):
+            own = rows[part]
+            values[own], errors[own], no_call[own] = found.values, found.errors, found.no_call
+            means[np.unique(sample[part])] = found.means
+            fits.append(found.fit)
+            sums.append(found.cv_sums)
+            controls.append(found.controls)
         if len(means) < len(sample):
             features["replicate_cv"] = pooled_cv(np.sum(sums, axis=0))
         if len(pooled := np.concatenate(controls)) > 1:
@@ -240,7 +242,11 @@ class SpectraDataset(Dataset):
 
     def run_marks(self, peaks: PeakPreprocessor | None) -> RunMarks:
         assert peaks is not None
-        return self.measure(peaks, Config()).marks
+        rows, cohort = np.flatnonzero(self.usable), peaks.cohort
+        errors = np.full((len(self), len(cohort.aligner.reference.mz)), np.nan, np.float32)
+        for block in self.store.blocks(rows):
+            errors[block.rows] = cohort.mass_errors(peaks.instrument, block)
+        return RunMarks(errors, self.store.below_ions)
 
     def _in_blanks(self, rows: Ints, features: pd.DataFrame) -> Mask:
         """The peaks detected in at least half of the blanks."""
@@ -258,7 +264,8 @@ class SpectraDataset(Dataset):
         if self.store.path != (path := (stage / "spectra.h5").absolute()):
             shutil.copyfile(self.store.path, path)
         sheet = self.measurements.drop(columns=[CONTENT, EXCLUDED])
-        as_read = [name for name in FROM_FILES if sheet[name].equals(_from_files(self.store)[name])]
+        own = _from_files(self.store)
+        as_read = [name for name in FROM_FILES if sheet[name].equals(own[name])]
         with create_hdf5(path, update=True) as file:
             write_sheet(file, sheet.drop(columns=as_read), list(self.problems), self.findings)
             write_cohort(file, store.preprocessor.cohort, store.fit)
@@ -343,6 +350,38 @@ class SpectraPart(SpectraDataset):
         self.whole.write(stage, replace(store, fit=fit))
 
 
+class _MeasuredPart(NamedTuple):
+    """``means`` has a row for each sample, and ``controls`` for each pooled control's spectrum."""
+
+    values: Floats
+    errors: Floats
+    no_call: Array
+    fit: pd.DataFrame
+    means: Floats
+    cv_sums: Floats
+    controls: Floats
+
+
+def _measure_part(
+    peaks: PeakPreprocessor, store: SpectraStore, task: tuple[Ints, Ints, Mask]
+) -> _MeasuredPart:
+    """The task has some rows, their samples, and which of them are pooled controls."""
+    (rows, sample, is_control), cohort = task, peaks.cohort
+    code = np.unique(sample, return_inverse=True)[1]
+    measured = cohort.measure(peaks.instrument, store, rows, with_errors=True)
+    values = cohort.merge(measured.X, np.arange(len(rows)))
+    agreement = replicate_agreement(measured.X, code)
+    return _MeasuredPart(
+        values,
+        measured.mass_errors,
+        np.array(cohort.no_call_reasons(measured, code), dtype=object)[code],
+        measured.diagnostics.assign(replicate_agreement=agreement).set_axis(rows),
+        means_by(values, code),
+        cv_sums(measured.X, code),
+        measured.X[is_control],
+    )
+
+
 def _from_files(store: SpectraStore) -> pd.DataFrame:
     return store.quality.assign(acquired=on_one_clock(store.quality["acquired"]))
 
@@ -350,5 +389,5 @@ def _from_files(store: SpectraStore) -> pd.DataFrame:
 def _whole_samples(sample: Ints) -> list[Ints]:
     """The positions in parts of bounded size, which keep each sample's together."""
     order = np.argsort(sample, kind="stable")
-    starts = np.unique(sample[order].searchsorted(sample[order[::_ROWS_AT_ONCE]]))
+    starts = np.unique(sample[order].searchsorted(sample[order[::ROWS_AT_ONCE]]))
     return np.split(order, starts[1:])

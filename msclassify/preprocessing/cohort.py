@@ -22,7 +22,7 @@ from msclassify.preprocessing.processed import (
     Block,
     Mapper,
     ProcessedSpectra,
-    each_block,
+    in_parts,
     placed_blocks,
 )
 from msclassify.preprocessing.quantification import Windows, peak_windows
@@ -35,7 +35,7 @@ class Measured:
     """A row for each spectrum: linear features, alignment measures, and the whole profile.
 
     Features beyond the reach of a ``partial`` spectrum are NaN. ``common`` has the common peaks,
-    and ``mass_errors`` those of ``RunMarks``.
+    and ``mass_errors`` those of ``RunMarks``, if they were asked for.
     """
 
     X: Floats
@@ -113,6 +113,7 @@ class Cohort(Record, kind="cohort"):
         spectra: ProcessedSpectra,
         rows: Ints,
         batches: Ints | None = None,
+        with_errors: bool = False,
     ) -> Measured:
         """Measure ``rows``, each by itself. ``batches`` must use the codes of the fit."""
         grid, settings = instrument.mz, instrument.settings
@@ -122,13 +123,14 @@ class Cohort(Record, kind="cohort"):
         partial = np.empty(len(rows), dtype=bool)
         common = np.empty((len(rows), len(self.common.mz)), np.float32)
         reference = self.aligner.reference.mz
-        errors = np.empty((len(rows), len(reference)), np.float32)
+        errors = np.empty((len(rows), len(reference) * with_errors), np.float32)
         for part, stored in placed_blocks(spectra, rows):
             codes = None if batches is None else batches[part]
             warps = self.aligner.warps(instrument, stored.peaks, codes)
             block, means, beyond = self._common_means(instrument, stored, warps.error)
             true_mz = warp_peaks(block.peaks, warps.error, grid)
-            errors[part] = mass_errors(block.peaks, true_mz, reference, grid)
+            if with_errors:
+                errors[part] = mass_errors(block.peaks, true_mz, reference, grid)
             common[part] = at_home = means
             if self.site_common is not None:
                 at_home = np.where(beyond, means, means / 2**self.site_common)
@@ -170,6 +172,12 @@ class Cohort(Record, kind="cohort"):
         if self.site is not None:
             X /= 2**self.site
         return Measured(np.maximum(X, 0, out=X), diagnostics, profiles, partial, common, errors)
+
+    def mass_errors(self, instrument: Instrument, block: Block) -> Floats:
+        """Those of ``measure``, without all else."""
+        grid, error = instrument.mz, self.aligner.warps(instrument, block.peaks).error
+        true_mz = warp_peaks(block.peaks, error, grid)
+        return mass_errors(block.peaks, true_mz, self.aligner.reference.mz, grid)
 
     @property
     def _measured(self) -> Windows:
@@ -286,15 +294,20 @@ def _fit(
     profiles = np.empty((len(rows), len(common.mz) + STRETCHES), np.float32)
     standards = np.ones(len(rows))
 
-    def fill(part: Ints, block: Block) -> None:
-        means[part] = common.means(block.intensity, error[part], grid)
-        true_mz = warp_peaks(block.peaks, error[part], grid)
-        own = means[part].astype(np.float32)
-        profiles[part] = whole_profiles(common, own, true_mz, block.peaks, grid)
-        if settings.normalization == "peak":
-            standards[part] = _standard_levels(instrument, block, error[part])[:, 0]
+    def of_block(block: Block, error: Floats) -> tuple[Floats, Floats, Floats]:
+        own = common.means(block.intensity, error, grid).astype(precision)
+        true_mz = warp_peaks(block.peaks, error, grid)
+        profile = whole_profiles(common, own.astype(np.float32), true_mz, block.peaks, grid)
+        by_peak = settings.normalization == "peak"
+        level = _standard_levels(instrument, block, error)[:, 0] if by_peak else np.ones(len(own))
+        return own, profile.astype(np.float32), level
 
-    each_block(fill, spectra, rows, mapper)
+    def of_part(part: Ints) -> list[Floats]:
+        blocks = (of_block(b, error[part[at]]) for at, b in placed_blocks(spectra, rows[part]))
+        return [np.concatenate(each) for each in zip(*blocks, strict=True)]
+
+    for part, found in in_parts(of_part, rows, mapper):
+        means[part], profiles[part], standards[part] = found
     single = means.astype(np.float32, copy=False)
     levels = np.median(means_by(single, samples), axis=0, overwrite_input=True)
     windows, envelopes = feature_windows(instrument, common, single, mean)

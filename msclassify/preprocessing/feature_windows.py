@@ -15,7 +15,7 @@ from msclassify.preprocessing.common_peaks import (
 )
 from msclassify.preprocessing.envelopes import RESOLVED_DA, Envelopes, find_envelopes
 from msclassify.preprocessing.instrument import Instrument
-from msclassify.preprocessing.processed import Block, Mapper, ProcessedSpectra, block_results
+from msclassify.preprocessing.processed import Mapper, ProcessedSpectra, in_parts, placed_blocks
 from msclassify.preprocessing.quantification import Windows, bin_windows, peak_windows
 from msclassify.preprocessing.resampling import width_at
 
@@ -39,15 +39,21 @@ def common_windows(
     sums, counts = np.zeros((2, len(grid))), np.zeros(len(grid))
     error = np.empty((len(rows), KNOTS))
 
-    def totals(part: Ints, block: Block) -> tuple[Floats, Floats]:
-        codes = None if batches is None else batches[part]
-        error[part] = own = aligner.warps(instrument, block.peaks, codes).error
-        mz = np.concatenate(warp_peaks(block.peaks, own, grid))
-        if not by_frequency:
-            mz = mz[np.concatenate(block.peaks)[:, 2] > 3 * settings.snr]
-        return warped_sums(block.intensity, own, grid, half[part], 2), peak_counts([mz], grid)
+    def totals(part: Ints) -> tuple[Floats, Floats, Floats]:
+        sums, counts = np.zeros((2, len(grid))), np.zeros(len(grid))
+        error = np.empty((len(part), KNOTS))
+        for at, block in placed_blocks(spectra, rows[part]):
+            codes = None if batches is None else batches[part[at]]
+            error[at] = own = aligner.warps(instrument, block.peaks, codes).error
+            mz = np.concatenate(warp_peaks(block.peaks, own, grid))
+            if not by_frequency:
+                mz = mz[np.concatenate(block.peaks)[:, 2] > 3 * settings.snr]
+            sums += warped_sums(block.intensity, own, grid, half[part[at]], 2)
+            counts += peak_counts([mz], grid)
+        return error, sums, counts
 
-    for more_sums, more_counts in block_results(totals, spectra, rows, mapper):
+    for part, (warps, more_sums, more_counts) in in_parts(totals, rows, mapper):
+        error[part] = warps
         sums += more_sums
         counts += more_counts
     broad: Floats = np.empty(0)

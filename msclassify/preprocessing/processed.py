@@ -12,9 +12,10 @@ PEAK_COLUMNS = ("mz", "height", "snr")
 QUALITY_COLUMNS = ("ion_current", "noise", "peak_count", "median_snr", "saturation")
 FAILED = "failed quality control"
 NOT_COVERED = "m/z range not covered"
+ROWS_AT_ONCE = 300
 
 R = TypeVar("R")
-#: Gives what ``map`` gives, perhaps with the help of threads.
+#: Gives what ``map`` gives, perhaps with the help of other cores.
 Mapper: TypeAlias = Callable[[Callable[[Any], Any], Iterable[Any]], Iterable[Any]]
 
 
@@ -46,19 +47,10 @@ class ProcessedSpectra(Protocol):
         ...
 
 
-def block_results(
-    function: Callable[[Ints, Block], R], spectra: ProcessedSpectra, rows: Ints, mapper: Mapper
-) -> Iterable[R]:
-    """The function of each of the ``placed_blocks``."""
-    return mapper(lambda placed: function(*placed), placed_blocks(spectra, rows))
-
-
-def each_block(
-    function: Callable[[Ints, Block], None], spectra: ProcessedSpectra, rows: Ints, mapper: Mapper
-) -> None:
-    """The same for a function that fills in its own rows of some arrays."""
-    for _ in block_results(function, spectra, rows, mapper):
-        pass
+def in_parts(function: Callable[[Ints], R], rows: Ints, mapper: Mapper) -> Iterator[tuple[Ints, R]]:
+    """Parts of the positions in ``rows``, each with its function. That may run in any process."""
+    parts = np.split(np.argsort(rows, kind="stable"), range(ROWS_AT_ONCE, len(rows), ROWS_AT_ONCE))
+    return zip(parts, mapper(function, parts), strict=True)
 
 
 def placed_blocks(spectra: ProcessedSpectra, rows: Ints) -> Iterator[tuple[Ints, Block]]:

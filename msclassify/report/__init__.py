@@ -41,9 +41,7 @@ def prepare(workers: Workers) -> None:
 
 def _running(workers: Workers | None) -> Workers:
     """Starting a process takes longer than the figures that it would draw."""
-    from multiprocessing import active_children
-
-    return workers if workers and not workers.scheduler and active_children() else Workers(1)
+    return workers if workers and workers.are_running else Workers(1)
 
 
 def write(folder: Path, page: Page, plots: "Plots | None", workers: Workers | None = None) -> None:

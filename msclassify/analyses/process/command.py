@@ -21,8 +21,6 @@ from msclassify.phrases import listing
 from msclassify.store.folder import staging
 from msclassify.table import FeatureTable
 
-_LARGE_STUDY = 10_000
-
 
 def process(
     input: Input,
@@ -85,9 +83,7 @@ def process(
             raise InputError(
                 f"every spectrum is excluded: {listing(dict.fromkeys(data.problems), 3)}"
             )
-        if len(data) >= _LARGE_STUDY:
-            workers.stop()  # The cohort's steps use threads, and need the memory.
-        elif folder is not None and report:
+        if folder is not None and report:
             reporting.prepare(workers)
         settings = data.settled(settings)
         store = data.measure(data.peak_list(rows, peaks), settings)
