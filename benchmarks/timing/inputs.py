@@ -50,6 +50,24 @@ def study(scratch, format, count):
     return folder
 
 
+def matrix(scratch, count):
+    """The spectra of the study in CSV files, as the rows of one file."""
+    path, folder = scratch / f"matrix-{count}" / "spectra.csv", study(scratch, "csv", count)
+    if path.with_name("samples.csv").exists():
+        return path
+    path.parent.mkdir(exist_ok=True)
+    sheet = pd.read_csv(folder / "samples.csv")
+    with path.open("w") as file:
+        for row, name in enumerate(sheet["file"]):
+            (spectrum,) = ms.read_spectra(folder / name)
+            if not row:
+                file.write("spectrum" + ",%.4f" * len(spectrum) % tuple(spectrum.mz) + "\n")
+            file.write(Path(name).stem + ",%d" * len(spectrum) % tuple(spectrum.intensity) + "\n")
+    sheet["spectrum"] = [Path(name).stem for name in sheet.pop("file")]
+    sheet.to_csv(path.with_name("samples.csv"), index=False)
+    return path
+
+
 def ten_labels(folder):
     """A sheet and its labels. Five follow the class in 9 subjects of 10, and five are coins."""
     sheet, rng = pd.read_csv(folder / "samples.csv"), np.random.default_rng(0)

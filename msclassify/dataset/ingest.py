@@ -241,7 +241,9 @@ def _fill(
     }
     count, reused = len(study.sources), 0
     tasks = reading.tasks(study.sources, range(count), known)
-    work = partial(reading.process_task, unfinished.plan.instrument)
+    # Writes of several computers to one file may overwrite each other.
+    places = unfinished.places if workers.scheduler is None else None
+    work = partial(reading.process_task, unfinished.plan.instrument, places)
     alone = count <= reading.TASK_SIZE and workers.scheduler is None  # It is one task.
     threads = count < SPECTRA_FOR_PROCESSES
     batches = (work(task) for task in tasks) if alone else workers.map(work, tasks, threads=threads)
@@ -270,4 +272,4 @@ def _former_rows(former: SpectraStore, unfinished: Unfinished) -> Iterator[tuple
             problem = "" if problem.startswith(DUPLICATE) else problem
             processed = Processed(block.intensity[i], block.peaks[i], quality, problem)
             low = former.below_ions[old].tolist()
-            yield now[old], Row(processed, checksum, content, acquired, spot, low)
+            yield now[old], Row.of(processed, checksum, content, acquired, spot, low)

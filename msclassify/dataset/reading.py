@@ -12,14 +12,15 @@ import numpy as np
 from msclassify.config.preprocessing import Preprocessing
 from msclassify.errors import InputError
 from msclassify.io.spectra.reading import file_scans
-from msclassify.io.spectra.registry import checksum
+from msclassify.io.spectra.registry import Format, checksum, reader
 from msclassify.io.study.duplicates import content_hash
 from msclassify.io.study.sources import LEFT_OUT, Source
 from msclassify.preprocessing.instrument import Instrument
 from msclassify.preprocessing.processed import PEAK_COLUMNS, QUALITY_COLUMNS, Processed
 from msclassify.preprocessing.run_marks import below_ions
 from msclassify.spectrum import Spectrum
-from msclassify.store.unfinished import Row
+from msclassify.store.row_file import Places
+from msclassify.store.unfinished import Row, written
 
 UNREADABLE = "unreadable"
 TASK_SIZE = 16
@@ -86,7 +87,7 @@ def _settle(jobs: list[Job]) -> Iterator[Job]:
                 yield from settle(position, fault=same[0].source.problem)
             elif all(job.known_checksum == digest for job in same):
                 yield from settle(position)
-        scans = file_scans(source.path, source.columns) if waiting else iter(())
+        scans = file_scans(source.path, _reader(source)) if waiting else iter(())
         if not source.part:  # Reading to the end shows a file that is cut short.
             scans = iter(list(scans))
         for position, scan in enumerate(scans):
@@ -108,8 +109,14 @@ def _settle(jobs: list[Job]) -> Iterator[Job]:
 def checksum_of(source: Source) -> str:
     """Of the file, or of the spectrum itself if it is in memory."""
     if (held := source.spectrum) is None:
-        return checksum(source.path, source.columns)
-    return hashlib.sha256(held.mz.tobytes() + held.intensity.tobytes()).hexdigest()
+        return checksum(source.path, _reader(source), source.columns)
+    digest = hashlib.sha256(held.mz.data)
+    digest.update(held.intensity.data)
+    return digest.hexdigest()
+
+
+def _reader(source: Source) -> Format:
+    return reader(source.path, source.columns, source.format)
 
 
 def _relative(message: str, source: Source) -> str:
@@ -125,21 +132,28 @@ def load_kernels() -> None:
     instrument.process(Spectrum(mz, 2 + np.sin(mz**2)))
 
 
-def process_task(instrument: Instrument, task: list[Job]) -> list[tuple[int, Row | None]]:
-    """Each job's row number and result; None where the file is as it was."""
+def process_task(
+    instrument: Instrument, places: Places | None, task: list[Job]
+) -> list[tuple[int, Row | None]]:
+    """Each job's row number and result; None where the file is as it was.
+
+    With ``places``, the results are ``written``.
+    """
     # Freeing one large block makes glibc keep smaller ones for reuse. Otherwise each file's
     # buffers are mapped and unmapped anew, which takes a third of the time.
     np.empty(6 * 2**20, np.uint8)
-    return [(job.row, _process(instrument, job)) for job in read_task(task)]
+    rows = {job.row: row for job in read_task(task) if (row := _process(instrument, job))}
+    rows = rows if places is None else written(places, rows)
+    return [(job.row, rows.get(job.row)) for job in task]
 
 
 def _process(instrument: Instrument, job: Job) -> Row | None:
     if (raw := job.spectrum) is not None:
         acquired, spot = str(raw.metadata.get("acquired", "")), str(raw.metadata.get("spot", ""))
         low = below_ions(raw.mz, raw.intensity[None])[0].tolist()
-        return Row(instrument.process(raw), job.checksum, content_hash(raw), acquired, spot, low)
+        return Row.of(instrument.process(raw), job.checksum, content_hash(raw), acquired, spot, low)
     if not job.problem:
         return None
     nothing = np.zeros(len(instrument.mz), np.float32), np.empty((0, len(PEAK_COLUMNS)))
     quality = dict.fromkeys(QUALITY_COLUMNS, np.nan)
-    return Row(Processed(*nothing, quality, job.problem), job.checksum)
+    return Row.of(Processed(*nothing, quality, job.problem), job.checksum)

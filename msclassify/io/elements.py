@@ -36,7 +36,8 @@ def write_element(parent: h5py.Group, name: str, value: Any) -> None:
         node = parent.create_dataset(name, data=array, fletcher32=checked)
         encode(node, "array" if array.ndim else "numeric-scalar")
     else:
-        text = np.array(["" if pd.isna(item) else str(item) for item in array.flat], dtype=object)
+        text = np.array(list(map(str, array.flat)), dtype=object)
+        text[pd.isna(array.ravel())] = ""
         node = parent.create_dataset(
             name, data=text.reshape(array.shape), dtype=h5py.string_dtype()
         )

@@ -54,6 +54,8 @@ def below_ions(mz: Floats, X: Floats) -> Floats:
 
     They are z-scores within the row, since its gain and level may follow from the sample.
     """
+    if not len(mz) or mz.min() >= LIGHTEST_ION_MZ:
+        return np.empty((len(X), 0))
     inside = (mz > 0) & (mz < LIGHTEST_ION_MZ)
     stretch = (STRETCHES * np.sqrt(mz[inside] / LIGHTEST_ION_MZ)).astype(np.intp)
     if 2 * len(filled := np.unique(stretch)) < STRETCHES:

@@ -2,7 +2,9 @@
 
 import io
 import os
+from collections.abc import Mapping
 from concurrent.futures import Future, ThreadPoolExecutor
+from dataclasses import dataclass
 from pathlib import Path
 
 import h5py
@@ -12,6 +14,26 @@ from msclassify.arrays import Floats
 from msclassify.io.hdf5_writing import CHECKED_BY, LAYOUT
 
 _FLUSH_BYTES = 2**24
+
+
+@dataclass(frozen=True)
+class Places:
+    """Where each row lies in the file, for any process of this computer to write it there."""
+
+    path: Path
+    header_bytes: int
+    width: int
+
+    def of(self, row: int) -> int:
+        """In bytes."""
+        return self.header_bytes + 4 * self.width * int(row)
+
+    def write(self, rows: Mapping[int, Floats]) -> None:
+        """Intensities, by row."""
+        with self.path.open("r+b") as stream:
+            for row, intensity in rows.items():
+                stream.seek(self.of(row))
+                stream.write(np.ascontiguousarray(intensity, "<f4").data)
 
 
 class RowFile:
@@ -24,19 +46,18 @@ class RowFile:
         path.touch()
         self.path, (self._count, self._width) = path, shape
         self._header, self._stream = _header(shape), path.open("r+b")
+        self.places = Places(path, len(self._header), self._width)
         self._flusher, self._unflushed_bytes = ThreadPoolExecutor(1), 0
         self._flush: Future[None] | None = None
 
     def read(self, row: int) -> Floats:
         """Where nothing was written, anything may come back."""
-        self._stream.seek(self._place(row))
+        self._stream.seek(self.places.of(row))
         return np.frombuffer(self._stream.read(4 * self._width).ljust(4 * self._width), "<f4")
 
-    def write(self, row: int, intensity: Floats) -> None:
-        """The disk keeps up meanwhile, so that the last flush is short."""
-        self._stream.seek(self._place(row))
-        self._unflushed_bytes += self._stream.write(np.ascontiguousarray(intensity, "<f4").data)
-        self._stream.flush()
+    def keep_up(self) -> None:
+        """After each row. The disk keeps up meanwhile, so that the last flush is short."""
+        self._unflushed_bytes += 4 * self._width
         if self._unflushed_bytes > _FLUSH_BYTES and (not self._flush or self._flush.done()):
             self._wait()
             self._flush = self._flusher.submit(os.fsync, self._stream.fileno())
@@ -47,15 +68,12 @@ class RowFile:
         self._wait()
         self._stream.seek(0)
         self._stream.write(self._header)
-        self._stream.truncate(self._place(self._count))
+        self._stream.truncate(self.places.of(self._count))
         self.close()
 
     def close(self) -> None:
         self._flusher.shutdown()
         self._stream.close()
-
-    def _place(self, row: int) -> int:
-        return len(self._header) + 4 * self._width * int(row)
 
     def _wait(self) -> None:
         if self._flush is not None:

@@ -9,7 +9,7 @@ import json
 import shutil
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, replace
 from itertools import accumulate
 from pathlib import Path
 from typing import Any, Self
@@ -31,7 +31,7 @@ from msclassify.preprocessing.run_marks import STRETCHES
 from msclassify.spectrum import Spectrum
 from msclassify.store import spectra
 from msclassify.store.records import read_record, write_record
-from msclassify.store.row_file import RowFile
+from msclassify.store.row_file import Places, RowFile
 from msclassify.store.spectra import read_example, row_crc, write_columns, write_sheet
 
 ROWS_PER_PART = 64
@@ -41,18 +41,29 @@ _TORN = (BadZipFile, EOFError, KeyError, OSError, ValueError, NotImplementedErro
 
 @dataclass(frozen=True)
 class Row:
-    """A processed spectrum, with what identifies the raw one."""
+    """A processed spectrum, with what identifies the raw one. ``crc`` is its ``row_crc``."""
 
     processed: Processed
+    crc: int
     checksum: str = ""
     content: str = ""
     acquired: str = ""
     spot: str = ""
     below_ions: Sequence[float] = ()
-    crc: int = field(init=False)
 
-    def __post_init__(self) -> None:
-        object.__setattr__(self, "crc", row_crc(self.processed.intensity, self.processed.peaks))
+    @classmethod
+    def of(cls, processed: Processed, *facts: Any) -> Self:
+        """With the other fields in their order."""
+        return cls(processed, row_crc(processed.intensity, processed.peaks), *facts)
+
+
+def written(places: Places, rows: Mapping[int, Row]) -> dict[int, Row]:
+    """The rows without their intensities, which are then in the file, and need not travel."""
+    places.write({number: row.processed.intensity for number, row in rows.items()})
+    return {
+        number: replace(row, processed=replace(row.processed, intensity=np.empty(0)))
+        for number, row in rows.items()
+    }
 
 
 @dataclass(frozen=True)
@@ -80,6 +91,7 @@ class Unfinished:
     def __enter__(self) -> Self:
         shape = (len(self.plan.keys), len(self.plan.instrument.mz))
         self._rows = RowFile(self.folder / "intensity", shape)
+        self.places = self._rows.places
         for path in sorted(self.folder.glob("[0-9]*.npz")):
             self._next_part = int(path.stem) + 1
             with suppress(*_TORN):
@@ -127,9 +139,11 @@ class Unfinished:
         return None
 
     def put(self, number: int, row: Row) -> None:
-        """Add one row, in any order; a later one replaces an earlier."""
+        """Add one row, ``written`` or not, in any order; a later one replaces an earlier."""
         processed = row.processed
-        self._rows.write(number, processed.intensity)
+        if len(processed.intensity):
+            self.places.write({number: processed.intensity})
+        self._rows.keep_up()
         self._waiting[number] = processed.peaks
         self.done[number] = {name: float(processed.quality[name]) for name in QUALITY_COLUMNS} | {
             "row": number,

@@ -362,17 +362,17 @@ def test_a_damaged_store_is_refused_or_unharmed(study):
         SpectraStore(sound)
 
 
-def test_neither_parts_nor_ending_the_workers_change_the_table(study, monkeypatch):
+def test_neither_parts_nor_processes_change_the_table(study, monkeypatch):
     samples = pd.DataFrame({"file": [f"s{i}.csv" for i in range(COUNT)], "sample": [*"ABCABDEEAF"]})
     samples["role"] = np.where(samples["sample"].isin(["C", "F"]), "qc", "sample")
     given = {"samples": samples, "config": {"preprocessing": {"peak_width_da": 4.0}}}
     whole = process(study, jobs=1, **given)
-    monkeypatch.setattr("msclassify.dataset.spectra._ROWS_AT_ONCE", 2)
-    monkeypatch.setattr("msclassify.analyses.process.command._LARGE_STUDY", 5)
+    monkeypatch.setattr("msclassify.dataset.spectra.ROWS_AT_ONCE", 2)
+    monkeypatch.setattr("msclassify.dataset.spectra._ROWS_FOR_PROCESSES", 5)
     monkeypatch.setattr(module, "SPECTRA_FOR_PROCESSES", 5)
     monkeypatch.setattr(reading, "TASK_SIZE", 2)
     parted = process(study, jobs=2, **given)
-    assert not multiprocessing.active_children()
+    assert multiprocessing.active_children()
     np.testing.assert_array_equal(parted.X, whole.X)
     np.testing.assert_array_equal(parted.origin["values"], whole.origin["values"])
     assert {"replicate_cv", "qc_cv"} < set(whole.features)

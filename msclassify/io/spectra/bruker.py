@@ -35,14 +35,18 @@ _SETTINGS: dict[bytes, tuple[str, dict[bytes, str | int]]] = {
 
 def settings(fid: Path) -> dict[str, str | int]:
     """Its ``polarity``, ``mode`` and ``ms_level``, as far as ``acqu`` or else the folders say."""
-    known: dict[str, str | int] = {"mode": mode_in("/".join(fid.parts[-2:]))}
     with suppress(InputError):  # It is reported when the spectrum is read.
         for acqu in companions(fid):
-            text = head(acqu, _ACQU_BYTES)
-            for key, (name, meanings) in _SETTINGS.items():
-                if (at := text.find(key)) >= 0:
-                    value = text[at + len(key) : at + len(key) + 8].split()[:1]
-                    known[name] = meanings.get(b"".join(value), known.get(name, ""))
+            return _settings(fid, head(acqu, _ACQU_BYTES))
+    return _settings(fid, b"")
+
+
+def _settings(fid: Path, acqu: bytes) -> dict[str, str | int]:
+    known: dict[str, str | int] = {"mode": mode_in("/".join(fid.parts[-2:]))}
+    for key, (name, meanings) in _SETTINGS.items():
+        if (at := acqu.find(key)) >= 0:
+            value = acqu[at + len(key) : at + len(key) + 8].split()[:1]
+            known[name] = meanings.get(b"".join(value), known.get(name, ""))
     # flexControl files fragments under their precursor.
     if any(folder.upper().endswith(".LIFT") for folder in fid.parts[-3:-1]):
         known["ms_level"] = 2
@@ -61,7 +65,7 @@ def scans(fid: Path) -> Iterator[Scan]:
     """The acquisition's one spectrum."""
     if not (found := companions(fid)):
         raise InputError(f"{fid} has no acqu file beside it", "copy the whole folder", file=fid)
-    text = head(found[0], _ACQU_BYTES).decode("latin-1")
+    text = (data := head(found[0], _ACQU_BYTES)).decode("latin-1")
     if "##JCAMP" in text and "##END" not in text:  # The part that is lost may hold NTBCal.
         raise damaged(found[0], "its last line is missing")
     parameters = {key: value.strip("<> \t") for key, value in _PARAMETER.findall(text)}
@@ -73,7 +77,7 @@ def scans(fid: Path) -> Iterator[Scan]:
         "acquired": iso_time(parameters.get("AQ_DATE", "")),
         "spot": parameters.get("SPOTNO") or spot_in(str(fid)),
     }
-    yield Scan(fid, partial(_decode, fid, found[0], parameters), settings(fid) | metadata)
+    yield Scan(fid, partial(_decode, fid, found[0], parameters), _settings(fid, data) | metadata)
 
 
 def _decode(fid: Path, acqu: Path, parameters: dict[str, str]) -> tuple[Floats, Array]:

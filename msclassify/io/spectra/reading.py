@@ -11,7 +11,7 @@ from msclassify.io.spectra.acquisitions import analyte
 from msclassify.io.spectra.bruker_paths import split_path
 from msclassify.io.spectra.columns import Columns, StatedColumns
 from msclassify.io.spectra.folder import no_spectra, spectra_in
-from msclassify.io.spectra.registry import BRUKER, reader, stem
+from msclassify.io.spectra.registry import BRUKER, Format, reader, stem
 from msclassify.io.spectra.scan import Scan
 from msclassify.io.spectra.text import NoPeaks
 from msclassify.scratch import Scratch
@@ -61,16 +61,13 @@ def _read(
                 cause = worded(error, "").replace(folder, str(path))
                 raise InputError(cause, error.remedy, option=error.option) from error
     else:
-        for scan in file_scans(path, columns, shown):
+        for scan in file_scans(path, reader(path, columns), shown):
             if len(spectrum := scan.load(file=str(shown))):
                 yield spectrum
 
 
-def file_scans(
-    path: Path, columns: StatedColumns | None, shown: Path | None = None
-) -> Iterator[Scan]:
+def file_scans(path: Path, format: Format, shown: Path | None = None) -> Iterator[Scan]:
     """The scans of one file, each with its format, and with a name if the path is ``shown``."""
-    format = reader(path, columns)
     single = format.single(path)
     for count, scan in enumerate(format.scans(path)):
         if single and count:

@@ -110,6 +110,7 @@ FORMATS = (
         derived=True,
     ),
 )
+_BY_NAME = {format.name: format for format in FORMATS}
 _BY_SUFFIX = {ending: format for format in FORMATS for ending in format.suffixes}
 SUFFIXES = (*_BY_SUFFIX, ".xml")
 TABLE_SUFFIXES = (".gct", ".res", ".arff", ".soft", ".h5ad", ".consensusxml")
@@ -150,11 +151,19 @@ def _by_content(path: Path, named: Format | None) -> Format | None:
     return TEXT if layout and layout.shows_spectra else named
 
 
-def reader(path: Path, columns: StatedColumns | None = None) -> Format:
+def reader(path: Path, columns: StatedColumns | None = None, name: str = "") -> Format:
     """The format of a file that the user has named as a spectrum.
 
-    Text that no format claims goes to the reader of text, which says what it lacks.
+    Text that no format claims goes to the reader of text, which says what it lacks. With
+    the ``name`` that an earlier call gave, the file is not opened again.
     """
+    format = _BY_NAME[name] if name else _judged(path)
+    if format is TEXT and columns is not None:
+        return replace(TEXT, scans=partial(text.scans, columns=columns), sheet=lambda _: None)
+    return format
+
+
+def _judged(path: Path) -> Format:
     if (format := format_of(path)) is None:
         other_formats.refuse(path)
     if format is None and (suffix(path) == ".xml" or root_tag(beginning(path))):
@@ -167,8 +176,6 @@ def reader(path: Path, columns: StatedColumns | None = None) -> Format:
             "end its name with .zip, .xlsx or .xls",
             file=path,
         )
-    if format in (None, TEXT) and columns is not None:
-        return replace(TEXT, scans=partial(text.scans, columns=columns), sheet=lambda _: None)
     return format or TEXT
 
 
@@ -182,11 +189,11 @@ def stem(name: str) -> str:
     return name
 
 
-def checksum(path: Path, columns: StatedColumns | None = None) -> str:
+def checksum(path: Path, format: Format, columns: StatedColumns | None = None) -> str:
     """SHA-256 of any stated columns, the file as it is on disk, and any file read with it."""
     digest = hashlib.sha256(str(columns or "").encode())
     try:
-        for part in (path, *reader(path).companions(path)):
+        for part in (path, *format.companions(path)):
             with part.open("rb", buffering=0) as file:
                 while block := file.read(2**18):
                     digest.update(block)

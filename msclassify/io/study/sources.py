@@ -34,7 +34,8 @@ class Source:
     ``title``, ``spot`` and ``id`` are set where the file holds several spectra. ``problem`` says
     why there is nothing to read. ``spectrum`` is set where it is in memory, and no file is read.
     ``sample`` is set where the instrument's software recorded one. ``modes`` are those that
-    it is known to be in, and ``columns`` those to read if it is text.
+    it is known to be in, and ``columns`` those to read if it is text. ``format`` is the name
+    of the file's, if that is known.
     """
 
     file: str
@@ -48,6 +49,7 @@ class Source:
     sample: str = ""
     modes: frozenset[str] = frozenset()
     columns: StatedColumns | None = None
+    format: str = field(default="", compare=False)
 
     @property
     def part(self) -> str:
@@ -130,14 +132,15 @@ class Listing:
         format = reader(path, self.columns)
         if format.single(path):
             sample = analyte(path) if format is BRUKER else ""
-            return [Source(file, path, sample=sample, modes=modes_in(format.settings(path)))]
+            modes = modes_in(format.settings(path))
+            return [Source(file, path, sample=sample, modes=modes, format=format.name)]
         sources_of(file, path, format.scans(path), found)
         if len(found) > 1:
             if format is TEXT:
                 self.in_columns[path] = tuple(source.title for source in found)
             return found
         if found:
-            return [Source(file, path, modes=found[0].modes)]
+            return [Source(file, path, modes=found[0].modes, format=format.name)]
         if format.xml_roots and any(e.tag for e in elements(path, (), {"chromatogram"})):
             raise _not_profiling(f"{path} holds chromatograms only")
         return [Source(file, path, problem=f"{path} holds no MS1 spectrum")]
