@@ -10,14 +10,18 @@ from pathlib import Path
 from typing import TypeAlias
 
 from msclassify.errors import InputError
+from msclassify.io.numerals import SEPARATOR
 from msclassify.io.spreadsheet import unguard
 from msclassify.io.text import read_text, suffix
 from msclassify.io.workbook import Merit, every_worksheet, workbook_rows
 
 Row: TypeAlias = tuple[int, list[str]]
+#: With its cells as one text, parted by ``SEPARATOR``.
+JoinedRow: TypeAlias = tuple[int, str]
 
 WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods")
 _LINE = re.compile(r"[^\r\n]*(?:\r\n?|\n)|[^\r\n]+")
+_ANYTHING = re.compile(r"[^\s\0]")
 _LINES_TO_JUDGE = 50
 
 
@@ -48,7 +52,13 @@ def clean(cell: str) -> str:
 
 def lines(text: str) -> Iterator[str]:
     """Lines with their ends, one at a time, as the text may be hundreds of megabytes."""
-    return (match.group() for match in _LINE.finditer(text))
+    if "\r" in text and text.count("\r") != text.count("\r\n"):
+        yield from (match.group() for match in _LINE.finditer(text))
+        return
+    start = 0  # Looking for one letter is many times faster than the pattern is.
+    while end := text.find("\n", start) + 1 or len(text) * (start < len(text)):
+        yield text[start:end]
+        start = end
 
 
 def with_quoted_breaks(text: Iterable[str], delimiters: str) -> Iterator[tuple[int, str]]:
@@ -82,6 +92,21 @@ def _ends_open(line: str, opens: re.Pattern[str]) -> bool:
 def split_rows(text: str, path: Path) -> Iterator[Row]:
     """The rows of delimited text that hold anything."""
     return _filled(_text_rows(text, path, table_delimiter(text)))
+
+
+def joined_rows(text: str, delimiter: str, after: int) -> Iterator[JoinedRow] | None:
+    """Those of ``split_rows`` after the row of this number, without a string made for each cell.
+
+    None unless each line is a row, and only the delimiters need replacing.
+    """
+    header = next(lines(text))
+    if delimiter == " " or header.count('"') % 2 or text.find('"', len(header)) >= 0:
+        return None
+    if SEPARATOR in text or (" " in text and any(f"{c} " in text for c in f"\r\n{delimiter}")):
+        return None
+    rest = islice(enumerate(lines(text), 1), after, None)
+    joined = ((n, line.rstrip("\r\n").replace(delimiter, SEPARATOR)) for n, line in rest)
+    return (row for row in joined if _ANYTHING.search(row[1]))
 
 
 def _filled(rows: Iterable[Row]) -> Iterator[Row]:

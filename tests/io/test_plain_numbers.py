@@ -3,7 +3,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from msclassify.io.plain_numbers import plain_columns
+from msclassify.io.plain_numbers import plain_cells, plain_columns
 
 
 def read(text, delimiter=",", mark="."):
@@ -46,3 +46,14 @@ def test_whatever_is_read_is_what_python_reads(text, delimiter):
     if (rows := read(text, delimiter)) is not None:
         lines = (line.split(delimiter.strip() or None) for line in text.split("\n") if line.strip())
         np.testing.assert_array_equal(rows, [list(map(float, cells)) for cells in lines])
+
+
+@given(st.lists(st.text("0123456789.eE+- x", max_size=20) | st.floats().map(repr), min_size=2))
+def test_each_cell_is_exactly_what_python_reads_or_is_left_to_it(cells):
+    joined = "\0".join(cells).encode()
+    values, others = plain_cells(joined, len(cells))
+    left = {position: joined[start:stop].decode() for position, start, stop in others}
+    for position, cell in enumerate(cells):
+        assert left[position] == cell if position in left else values[position] == float(cell)
+    assert plain_cells(joined, len(cells) + 1) is None
+    assert plain_cells(joined, len(cells) - 1) is None

@@ -3,7 +3,7 @@
 from array import array
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -12,7 +12,8 @@ from msclassify.arrays import Array, Floats
 from msclassify.errors import InputError
 from msclassify.io import limits
 from msclassify.io.numerals import SEPARATOR, doubtful, parse_row, thousands_mark
-from msclassify.io.rows import Row, clean, lines, with_quoted_breaks
+from msclassify.io.plain_numbers import plain_cells
+from msclassify.io.rows import JoinedRow, Row, clean, lines, with_quoted_breaks
 
 Positions: TypeAlias = Sequence[int] | Array
 
@@ -21,10 +22,16 @@ class Grid:
     """Rows under a ``header``: ``values`` (NaN unless a number) and ``is_text``.
 
     The text is kept in one buffer. The memory of many strings would not go back to the system.
+    Only a ``large`` table repays the start of the compiler.
     """
 
     def __init__(
-        self, header: Sequence[str], rows: Iterable[Row], path: Path, semicolons: bool = False
+        self,
+        header: Sequence[str],
+        rows: Iterable[Row | JoinedRow],
+        path: Path,
+        semicolons: bool = False,
+        large: bool = False,
     ) -> None:
         self.header, self.path, self._semicolons = [clean(c) for c in header], path, semicolons
         self.row_numbers: list[int] = []
@@ -32,17 +39,19 @@ class Grid:
         width, values, text = len(header), array("d"), array("q")
         for number, cells in rows:
             limits.check_table(len(self) + 1, width, path)
-            check_width((number, cells), width, path)
-            joined = SEPARATOR.join(cells[:width])
-            parsed, words = parse_row(joined)
+            if not isinstance(cells, str):
+                check_width((number, cells), width, path)
+                cells = SEPARATOR.join(cells[:width])
+            joined = cells.encode()
+            parsed, words = (large and _compiled_parse(joined, width)) or parse_row(cells)
             if len(parsed) != width:
                 raise InputError(
                     f"{path}, row {number} is damaged", "copy the file again", file=path
                 )
             text.extend([len(values) + position for position in words])
-            values.fromlist(parsed)
+            values.frombytes(np.asarray(parsed, float).data.cast("B"))
             self.row_numbers.append(number)
-            self._text += joined.encode()
+            self._text += joined
             self._starts.append(len(self._text))
         if not len(self):
             raise InputError("the table is empty, with a header but no values", file=path)
@@ -78,14 +87,16 @@ class Grid:
 
     def block(self, rows: Positions, columns: Positions, beside: str = "") -> Floats:
         """Cells that must be numbers or missing. Others ``beside`` them may explain commas."""
-        where = np.ix_(np.asarray(rows, np.intp), np.asarray(columns, np.intp))
+        where: Any = np.ix_(np.asarray(rows, np.intp), np.asarray(columns, np.intp))
+        if all(len(each) and (np.diff(each.ravel()) == 1).all() for each in where):
+            where = tuple(slice(each.min(), each.max() + 1) for each in where)
         if (text := self.is_text[where]).any():
             i, j = divmod(int(text.argmax()), len(columns))
             raise InputError(
                 f"{self._cell(rows[i], columns[j])} is not a number",
                 "put a number there or leave it empty, and keep notes on samples in a sample sheet",
             )
-        values: Floats = self.values[where]
+        values: Floats = np.require(self.values[where], requirements="O")
         if b"," in self._text or "," in beside:
             self._settle_thousands(values, rows, columns, beside)
         return values
@@ -116,6 +127,18 @@ class Grid:
     def _cell(self, row: int, column: int) -> str:
         cell, name = self.text([row], [column])[0, 0], self.header[column]
         return f"{self.path}, row {self.row_numbers[row]}, column {name!r}: {cell[:40]!r}"
+
+
+def _compiled_parse(joined: bytes, width: int) -> tuple[Floats, list[int]] | None:
+    """As ``parse_row``, which gets only the cells that are no plain numbers. None if many are."""
+    if (found := plain_cells(joined, width)) is None or 4 * len(found[1]) > width:
+        return None
+    values, others = found
+    if not len(others):
+        return values, []
+    cells = (joined[start:stop].decode() for _, start, stop in others.tolist())
+    values[others[:, 0]], words = parse_row(SEPARATOR.join(cells))
+    return values, others[words, 0].tolist()
 
 
 def tab_rows(text: str) -> Iterator[Row]:

@@ -10,7 +10,7 @@ import pandas as pd
 
 from msclassify.errors import InputError
 from msclassify.io.numerals import SEPARATOR, parse_row
-from msclassify.io.rows import Row
+from msclassify.io.rows import JoinedRow, Row, joined_rows, table_delimiter
 from msclassify.io.tables import names, roles
 from msclassify.io.tables.grid import Grid, trimmed
 from msclassify.io.tables.hints import Hints
@@ -18,11 +18,18 @@ from msclassify.io.tables.orientation import samples_in_rows
 from msclassify.table import FeatureTable
 
 _ROWS_TO_JUDGE = 100
+_LARGE = 20_000_000  # letters
 
 
-def read_plain(rows: Iterator[Row], path: Path, hints: Hints, semicolons: bool) -> FeatureTable:
-    """Find the header, the names and the annotations; the rest must be numbers."""
-    grid = Grid(*_header_and_body(rows, path), path, semicolons)
+def read_plain(
+    rows: Iterator[Row], path: Path, hints: Hints, semicolons: bool, text: str = ""
+) -> FeatureTable:
+    """Find the header, the names and the annotations; the rest must be numbers.
+
+    ``text`` is that of the rows, if they are from a text file.
+    """
+    large = len(text) > _LARGE
+    grid = Grid(*_header_and_body(rows, path, text * large), path, semicolons, large)
     header, everything = grid.header, range(len(grid))
     text_rows, text_columns = roles.text_lines(grid)
     empty = np.isnan(grid.values).all(axis=0) & ~text_columns
@@ -78,7 +85,9 @@ def read_plain(rows: Iterator[Row], path: Path, hints: Hints, semicolons: bool) 
     return FeatureTable(values, down, across) if in_rows else FeatureTable(values.T, across, down)
 
 
-def _header_and_body(rows: Iterator[Row], path: Path) -> tuple[list[str], Iterator[Row]]:
+def _header_and_body(
+    rows: Iterator[Row], path: Path, text: str
+) -> tuple[list[str], Iterator[Row | JoinedRow]]:
     """Titles and comments above the header are much shorter than the rows of values."""
     head = list(islice(rows, _ROWS_TO_JUDGE))
     lengths = [len(trimmed(cells)) for _, cells in head]
@@ -106,9 +115,20 @@ def _header_and_body(rows: Iterator[Row], path: Path) -> tuple[list[str], Iterat
         header = ["", *header]  # R writes no header above its row names
     elif all(len(cells) <= lengths[start] for cells in below):
         header = trimmed(header)
-    body = (
-        (number, cells)
-        for number, cells in chain(head[start + 1 :], rows)
-        if cells != typed and not (cells[0].startswith("#") and len(cells) < len(header))
+    joined = joined_rows(text, table_delimiter(text), head[-1][0]) if text else None
+    rest = rows if joined is None else _split_if_odd(joined, SEPARATOR.join(typed), len(header))
+    body = chain(head[start + 1 :], rest)
+    return header, (row for row in body if _holds_values(row[1], typed, len(header)))
+
+
+def _split_if_odd(rows: Iterator[JoinedRow], header: str, width: int) -> Iterator[Row | JoinedRow]:
+    for number, cells in rows:
+        usual = cells != header and cells.count(SEPARATOR) + 1 == width
+        yield (number, cells) if usual else (number, cells.split(SEPARATOR))
+
+
+def _holds_values(cells: list[str] | str, header: list[str], width: int) -> bool:
+    """Not the header again, and no comment."""
+    return isinstance(cells, str) or not (
+        cells == header or (cells[0].startswith("#") and len(cells) < width)
     )
-    return header, body

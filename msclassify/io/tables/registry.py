@@ -69,7 +69,7 @@ def read_file(path: Path, hints: Hints) -> FeatureTable:
         return table
     if format := next((each for each in FORMATS if each.suffix == kind), None):
         return format.read(text, path)
-    return _read_rows(lambda: split_rows(text, path), path, hints, delimiter == ";")
+    return _read_rows(lambda: split_rows(text, path), path, hints, delimiter == ";", text)
 
 
 def _of_software(text: str, path: Path, hints: Hints) -> FeatureTable | None:
@@ -79,7 +79,7 @@ def _of_software(text: str, path: Path, hints: Hints) -> FeatureTable | None:
 
 
 def _read_rows(
-    read: Callable[[], Iterator[Row]], path: Path, hints: Hints, semicolons: bool
+    read: Callable[[], Iterator[Row]], path: Path, hints: Hints, semicolons: bool, text: str = ""
 ) -> FeatureTable:
     """The layouts that any delimited file or workbook may have."""
     rows = read()
@@ -91,4 +91,4 @@ def _read_rows(
     is_long = hints.orientation is None and long_table.has_header(cells for _, cells in head)
     if is_long and (long := long_table.read_long(read(), path, semicolons)):
         return widened(long, hints)
-    return read_plain(chain(head, rows), path, hints, semicolons)
+    return read_plain(chain(head, rows), path, hints, semicolons, text)

@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 
+from msclassify import read_table
 from msclassify.errors import InputError
 from msclassify.io import limits
 
@@ -165,3 +166,22 @@ def test_a_table_over_the_limit_is_refused(read, monkeypatch):
     monkeypatch.setattr(limits, "MAX_TABLE_VALUES", 10)
     with pytest.raises(InputError, match="over the limit"):
         read(CLEAN)
+
+
+@pytest.mark.parametrize("name", ["s{}", '"s {}"', " s{}"])
+@pytest.mark.parametrize("end", ["\n", "\r\n", "\r"])
+def test_a_large_table_is_read_as_a_small_one(tmp_path, monkeypatch, name, end):
+    X = np.random.default_rng(0).normal(size=(150, 20)).round(3)
+    X[120, 3], X[130, 4] = np.nan, 1 / 3
+    header = "sample,class," + ",".join(f"g{j}" for j in range(20))
+    rows = [f"{name.format(i)},{'aé'[i % 2]}," + ",".join(map(str, row)) for i, row in enumerate(X)]
+    rows[140:140] = ["", ",,", "# a comment", header]
+    (path := tmp_path / "table.csv").write_bytes(end.join([header, *rows]).encode())
+    monkeypatch.setattr("msclassify.io.tables.plain._LARGE", 0)
+    table = read_table(path)
+    np.testing.assert_array_equal(table.X, X)
+    assert list(table.samples["class"]) == ["a", "é"] * 75
+    assert table.samples.index[-1] == name.format(149).strip('" ')
+    path.write_bytes(end.join([header, *rows, "s,a,1"]).encode())
+    with pytest.raises(InputError, match="row 156 does not have"):
+        read_table(path)
