@@ -15,7 +15,7 @@ from msclassify.cli.app import browser_app
 from msclassify.cli.compare import compare
 from msclassify.cli.discover import discover
 from msclassify.cli.explore import explore
-from msclassify.cli.head_start import start_workers
+from msclassify.cli.head_start import load_steps, start_workers
 from msclassify.cli.library import identify, library
 from msclassify.cli.options import given, option
 from msclassify.cli.sheet import sheet
@@ -68,7 +68,7 @@ def process(
     """Turn raw spectra into a feature store. Needs no labels."""
     arguments = given(locals())
     with running():
-        start_workers("process", jobs, scheduler)
+        start_workers("process", jobs, scheduler, load_steps)
         table = ms.process(**arguments)
     show.processed(table.X.shape, table.provenance, out)
 

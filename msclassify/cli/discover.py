@@ -8,7 +8,7 @@ from typer import Option
 import msclassify as ms
 from msclassify.cli import options as o
 from msclassify.cli import show
-from msclassify.cli.head_start import start_workers
+from msclassify.cli.head_start import load_methods, start_workers
 from msclassify.cli.options import given, option
 from msclassify.cli.terminal import running
 
@@ -119,6 +119,6 @@ def discover(
     if label and len(label) == 1:
         arguments["label"] = label[0]
     with running():
-        start_workers("discover", jobs, scheduler)
+        start_workers("discover", jobs, scheduler, None if method or features else load_methods)
         summary = ms.discover(**arguments).summary
     (show.labels if summary["kind"] == "labels" else show.discovery)(summary, out)

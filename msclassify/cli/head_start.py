@@ -1,6 +1,7 @@
-"""Worker processes that do their imports while the command does its own."""
+"""Worker processes that do their imports, and load kernels, while the command does its own."""
 
 import sys
+from collections.abc import Callable
 from functools import partial
 from importlib import import_module
 
@@ -8,12 +9,14 @@ from importlib import import_module
 _MOST_CORES = 4
 
 
-def start_workers(command: str, jobs: int | None, scheduler: str | None) -> None:
+def start_workers(
+    command: str, jobs: int | None, scheduler: str | None, load: Callable[[], None] | None
+) -> None:
     """On a larger computer, they wait until the size of the work is known."""
     from msclassify.parallel import Workers
 
     if (workers := Workers(jobs, scheduler)).cores <= _MOST_CORES:
-        workers.start(partial(_prepare, command))
+        workers.start(partial(_prepare, command, load))
 
 
 def stop_workers() -> None:
@@ -23,11 +26,32 @@ def stop_workers() -> None:
             worker.terminate()
 
 
-def _prepare(command: str) -> None:
+def load_steps() -> None:
+    """The kernels that process a spectrum."""
+    from msclassify.dataset.reading import load_kernels
+
+    load_kernels()
+
+
+def load_methods() -> None:
+    """The kernels of the default methods, by fitting them to made-up values.
+
+    The command needs them in the other order. So in a first run, each compiles about half.
+    """
+    import numpy as np
+
+    from msclassify.core.catalogue import make
+    from msclassify.validation.recipe import DEFAULT_CHAINS
+
+    X, y = np.random.default_rng(0).normal(size=(20, 4)), np.arange(20) % 2
+    for name in reversed("+".join(DEFAULT_CHAINS).split("+")):
+        make(name).fit(X, y)
+
+
+def _prepare(command: str, load: Callable[[], None] | None) -> None:
     from msclassify.cli import spare_the_collector
 
     spare_the_collector()
     import_module(f"msclassify.analyses.{command}.command")
-    from msclassify.dataset.reading import load_kernels
-
-    load_kernels()
+    if load:
+        load()
