@@ -6,15 +6,20 @@ import numpy as np
 from scipy.cluster.hierarchy import linkage
 
 from msclassify.arrays import Array, Floats, Ints
+from msclassify.core.clustering.large_tree import large_ward_tree
 from msclassify.core.clustering.similarity import directions_of, products
 
 RESAMPLES = 100
+_MOST_PAIRED = 4000
+"""scipy holds two copies of all distances, which for so many rows is 128 MB."""
 _LEAST_TRACED = 5
 """Of a branch that is only partly traced, fewer leaves than this say too little."""
 
 
 def ward_tree(directions: Floats) -> Floats:
     """Matrix products give the distances many times faster than ``pdist``."""
+    if len(directions) > _MOST_PAIRED:
+        return large_ward_tree(directions)
     n, filled = len(directions), 0
     distances = np.empty(n * (n - 1) // 2)
     for rows, dots in products(directions):

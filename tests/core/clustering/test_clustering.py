@@ -3,11 +3,12 @@
 import numpy as np
 import pytest
 from scipy import stats
-from scipy.cluster.hierarchy import fcluster, linkage
+from scipy.cluster.hierarchy import fcluster, is_valid_linkage, linkage
 from sklearn.cluster import KMeans
 from sklearn.metrics import adjusted_rand_score, roc_auc_score, silhouette_samples
 
 from msclassify.core.clustering import association
+from msclassify.core.clustering.large_tree import large_ward_tree
 from msclassify.core.clustering.partition import medoids, partition, silhouettes
 from msclassify.core.clustering.similarity import directions_of, outliers, representatives
 from msclassify.core.clustering.structure import cluster_structure
@@ -18,6 +19,19 @@ def planted(n, kinds, features=30, apart=1.5):
     rng, kind = np.random.default_rng(1), np.arange(n) % kinds
     X = apart * rng.normal(size=(kinds, features))[kind] + rng.normal(size=(n, features))
     return X - X.mean(axis=0), kind
+
+
+@pytest.mark.parametrize("features", [2, 30])
+def test_the_tree_of_a_large_study_is_scipys(features):
+    U = directions_of(planted(500, 4, features, apart=0.4)[0])
+    np.testing.assert_allclose(large_ward_tree(U), linkage(U, "ward"), atol=1e-9)
+
+
+@pytest.mark.parametrize("X", [np.repeat(planted(40, 2)[0], 3, 0), np.eye(9), np.zeros((5, 2))])
+def test_the_tree_of_a_large_study_takes_copies_and_ties(X):
+    tree = large_ward_tree(X)
+    assert is_valid_linkage(tree)
+    np.testing.assert_allclose(tree[:, 2], linkage(X, "ward")[:, 2], atol=1e-9)
 
 
 def test_tree_cuts_and_silhouettes_agree_with_the_libraries():
