@@ -5,6 +5,7 @@ import hashlib
 import re
 import zlib
 from collections.abc import Iterable
+from functools import lru_cache
 from pathlib import Path
 from xml.sax.saxutils import quoteattr
 
@@ -114,8 +115,13 @@ def _spectrum(index: int, spectrum: Spectrum) -> str:
     return "\n".join(lines)
 
 
+@lru_cache(maxsize=2)  # Most spectra have the m/z of the one before.
+def _packed(data: bytes) -> str:
+    return base64.b64encode(zlib.compress(data)).decode()
+
+
 def _array(values: Array, meaning: str) -> str:
-    text = base64.b64encode(zlib.compress(values.tobytes())).decode()
+    text = _packed(values.tobytes())
     kind = (
         _term(1000523, "64-bit float") if values.itemsize == 8 else _term(1000521, "32-bit float")
     )

@@ -50,8 +50,8 @@ _LONGEST_HEAD_BYTES = 2**24
 def peak_columns(header: list[str]) -> tuple[int, int] | None:
     """The columns of m/z and of intensity, if the header names one of each."""
     mz = [i for i, name in enumerate(header) if MZ_HEADER.fullmatch(name)]
-    intensity = _intensity_column(header)
-    return (mz[0], intensity) if len(mz) == 1 and intensity is not None else None
+    intensity = _intensity_column(header) if len(mz) == 1 else None
+    return None if intensity is None else (mz[0], intensity)
 
 
 def _intensity_column(header: list[str]) -> int | None:
