@@ -12,7 +12,6 @@ from dataclasses import dataclass, replace
 from functools import lru_cache
 from itertools import islice
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from threading import Thread
 from typing import Any, TypeVar
 
@@ -20,6 +19,7 @@ from threadpoolctl import threadpool_limits
 
 from msclassify import progress
 from msclassify.errors import InputError
+from msclassify.scratch import Scratch
 
 T = TypeVar("T")
 R = TypeVar("R")
@@ -70,10 +70,12 @@ class Workers:
             for _ in range(self.cores - 1):
                 pool.submit(prepare)
 
-    def stop(self) -> None:
-        """End the processes, which frees their memory. A later map starts others."""
-        if self.scheduler is None and (pool := _pools.pop(self.cores - 1, None)):
-            pool.shutdown()
+    @property
+    def are_running(self) -> bool:
+        """Whether local processes have been started for them, and have not ended."""
+        from multiprocessing import active_children
+
+        return self.scheduler is None and self.cores - 1 in _pools and bool(active_children())
 
     def map(
         self, function: Callable[[T], R], items: Iterable[T], *, threads: bool = False
@@ -166,7 +168,7 @@ def _saved(function: Callable[[T], R]) -> Iterator[Path]:
     """In a private file, so that each process reads the function and its data once."""
     from joblib import wrap_non_picklable_objects
 
-    with TemporaryDirectory(prefix="msclassify-", ignore_cleanup_errors=True) as folder:
+    with Scratch() as folder:
         with (path := Path(folder, "task")).open("wb") as file:
             pickle.dump(wrap_non_picklable_objects(function, keep_wrapper=False), file)
         yield path

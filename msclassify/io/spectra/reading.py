@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 from msclassify.errors import InputError, worded
 from msclassify.io import archive
@@ -12,9 +11,10 @@ from msclassify.io.spectra.acquisitions import analyte
 from msclassify.io.spectra.bruker_paths import split_path
 from msclassify.io.spectra.columns import Columns, StatedColumns
 from msclassify.io.spectra.folder import no_spectra, spectra_in
-from msclassify.io.spectra.registry import BRUKER, reader, stem
+from msclassify.io.spectra.registry import BRUKER, Format, reader, stem
 from msclassify.io.spectra.scan import Scan
 from msclassify.io.spectra.text import NoPeaks
+from msclassify.scratch import Scratch
 from msclassify.spectrum import Spectrum
 
 
@@ -53,7 +53,7 @@ def _read(
     elif archive.is_archive(path):
         if depth > 1:
             raise InputError("archives nested this deep are not read", "unpack it", file=path)
-        with TemporaryDirectory(prefix="msclassify-") as folder:
+        with Scratch() as folder:
             archive.unpack(path, Path(folder))
             try:
                 yield from _read(Path(folder), shown, columns, depth + 1)
@@ -61,16 +61,13 @@ def _read(
                 cause = worded(error, "").replace(folder, str(path))
                 raise InputError(cause, error.remedy, option=error.option) from error
     else:
-        for scan in file_scans(path, columns, shown):
+        for scan in file_scans(path, reader(path, columns), shown):
             if len(spectrum := scan.load(file=str(shown))):
                 yield spectrum
 
 
-def file_scans(
-    path: Path, columns: StatedColumns | None, shown: Path | None = None
-) -> Iterator[Scan]:
+def file_scans(path: Path, format: Format, shown: Path | None = None) -> Iterator[Scan]:
     """The scans of one file, each with its format, and with a name if the path is ``shown``."""
-    format = reader(path, columns)
     single = format.single(path)
     for count, scan in enumerate(format.scans(path)):
         if single and count:
