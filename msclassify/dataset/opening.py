@@ -23,7 +23,7 @@ from msclassify.errors import InputError
 from msclassify.io.h5ad import is_feature_store
 from msclassify.io.hdf5 import format_of
 from msclassify.io.several_sheets import as_one_sheet
-from msclassify.io.sheet import NO_SHEET, Samples, find_sheet, path_of, read_sheet
+from msclassify.io.sheet import NO_SHEET, Samples, find_sheet, path_of, read_sheet, stated_sheet
 from msclassify.io.spectra import matrix
 from msclassify.io.spectra.columns import Columns, StatedColumns
 from msclassify.io.study import holds_spectra
@@ -233,6 +233,7 @@ def _open_path(path: Path, samples: Samples | None, request: Request) -> Dataset
             raise InputError("no such file or folder", file=path)
         return SpectraDataset.processed(raw, request)
     stored = store_in(path)
+    samples = stated_sheet(stored or path, samples)
     if stored is not None and stored.suffix == ".h5":
         data = SpectraDataset(SpectraStore(stored))
         model = request.model

@@ -26,6 +26,11 @@ def is_archive(path: Path) -> bool:
     return path.name.lower().endswith(SUFFIXES) and not path.is_dir()
 
 
+def names_in(path: Path) -> list[str]:
+    """Those of the archive's ordinary files, without their folders."""
+    return [re.split(r"[\\/]", name)[-1] for name, _, _ in _members(path)]
+
+
 def unpack(path: Path, folder: Path) -> None:
     """Write the archive's ordinary files under ``folder``. Links and devices are left out."""
     allowed = max(_ALWAYS_ALLOWED_BYTES, MAX_EXPANSION * path.stat().st_size)

@@ -22,6 +22,7 @@ KEYS = ("file", "spectrum", "sample")
 """The columns that name a row, the finest first."""
 KNOWN_HEADERS = ("file", "sample", "spectrum", "class", "batch", "order", "role")
 SHEET_NAMES = ("samples.csv", "samples.tsv", "samples.xlsx")
+_OWN_ENDING = ".samples.csv"
 #: Stands for a path in messages about a sheet that has none.
 IN_MEMORY = Path("the argument samples")
 
@@ -67,13 +68,13 @@ _ROWS_ABOVE_HEADER = 30
 
 def read_sheet(path: Path | str) -> pd.DataFrame:
     """A CSV, TSV or xlsx sheet as text, indexed by the row number that the user sees."""
-    return sheet_of(read_rows(Path(path), _most_known), Path(path))
+    return sheet_of(read_rows(Path(path), most_known), Path(path))
 
 
 def sheet_of(typed: Iterable[Row], path: Path) -> pd.DataFrame:
     """The same from the rows of a file or worksheet."""
     rows = [(number, list(map(clean, cells))) for number, cells in typed]
-    start = _header_position(rows)
+    start = header_position(rows)
     if len(rows) < start + 2:
         raise InputError(
             f"{path} lists no samples", "it needs a header and a row for each", file=path
@@ -243,15 +244,15 @@ def _holds_row_names(frame: pd.DataFrame) -> bool:
     return others <= set(KNOWN_HEADERS) or not first.str.isdecimal().all()
 
 
-def _header_position(rows: list[Row]) -> int:
-    """Titles and comments above the header have fewer known words, or else fewer cells."""
+def header_position(rows: list[Row]) -> int:
+    """Among a sheet's rows. Titles above it have fewer known words, or else fewer cells."""
     head = [cells for _, cells in rows[:_ROWS_ABOVE_HEADER]]
-    known = [_most_known([cells]) for cells in head]
+    known = [most_known([cells]) for cells in head]
     wide = [any(cells[1:]) for cells in head]
     return max(range(len(head)), key=lambda i: (wide[i], known[i]), default=0)
 
 
-def _most_known(rows: list[list[str]]) -> int:
+def most_known(rows: list[list[str]]) -> int:
     """The most known headers in any one of the rows."""
     return max((len({_meaning(c.strip()) for c in cells} - {None}) for cells in rows), default=0)
 
@@ -298,8 +299,26 @@ def _meaning(header: str) -> str | None:
     return header.lower() if header.lower() in KNOWN_HEADERS else None
 
 
+def is_sheet_name(name: str) -> bool:
+    """Whether a file of this name is looked for as a sheet."""
+    return name.lower() in SHEET_NAMES or name.lower().endswith(_OWN_ENDING)
+
+
+def own_sheet(file: Path) -> Path:
+    """Such as ``plate.zip.samples.csv``: the sheet of one file among those of other studies."""
+    return file.parent / (file.name + _OWN_ENDING)
+
+
+def stated_sheet(input: Path, samples: Samples | None) -> Samples | None:
+    """``samples``, or else the file's own sheet, whose name states what it is about."""
+    has_one = samples is None and input.is_file() and own_sheet(input).is_file()
+    return own_sheet(input) if has_one else samples
+
+
 def find_sheet(input: Path) -> Path | None:
-    """The ``samples.csv``, ``.tsv`` or ``.xlsx`` in the folder ``input``, or else beside it."""
+    """A file's own, or the ``samples.csv``, ``.tsv`` or ``.xlsx`` in or beside ``input``."""
+    if own := path_of(stated_sheet(input, None)):
+        return own
     for folder in (input, input.absolute().parent):
         if folder.is_dir():
             found = {p.name.lower(): p for p in folder.glob("[sS][aA][mM][pP][lL][eE][sS].*")}

@@ -11,7 +11,7 @@ from pathlib import Path
 from msclassify.errors import InputError
 from msclassify.finding import Finding
 from msclassify.io import archive, other_formats
-from msclassify.io.sheet import SHEET_NAMES
+from msclassify.io.sheet import is_sheet_name
 from msclassify.io.spectra import bruker, hdf5, text
 from msclassify.io.spectra.columns import StatedColumns, UnclearColumns
 from msclassify.io.spectra.long import long_table_in
@@ -211,7 +211,7 @@ def no_spectra(input: Path, root: Path | None = None) -> InputError:
 def _unclear_columns(root: Path) -> InputError | None:
     """What the reader of text says of the first file with columns of numbers."""
     for file in candidates(root)[:_MOST_NAMED]:
-        if format_of(path := root / file) is TEXT and path.name.lower() not in SHEET_NAMES:
+        if format_of(path := root / file) is TEXT and not is_sheet_name(path.name):
             with suppress(InputError):
                 lines = first_lines(path)
                 if find_layout(lines, anywhere=True) and isinstance(
@@ -250,7 +250,7 @@ def _judged(
 
 
 def _judged_text(path: Path, columns: StatedColumns | None) -> tuple[bool | None, str]:
-    if path.name.lower() in SHEET_NAMES:
+    if is_sheet_name(path.name):
         return False, _TABLES
     lines = [line for line in first_lines(path) if line.strip()]
     if not columns and long_table_in(path, lines):  # A study's peaks, made from the spectra.

@@ -22,6 +22,7 @@ from msclassify.io.sheet import (
     load_sheet,
     read_sheet,
     refuse_unnamed,
+    stated_sheet,
 )
 from msclassify.io.spectra.columns import StatedColumns
 from msclassify.io.spectra.folder import (
@@ -75,6 +76,7 @@ def find_study(
     if not input.exists():
         raise InputError("no such file or folder", file=given)
     with scratch_folder(scratch) as folder:
+        samples = stated_sheet(input, samples)
         search = _Search(input, samples, predicting, Path(folder.name), modes, columns)
         sheet, sources = search.run()
         sources, strays = of_one_mode(sources, given)

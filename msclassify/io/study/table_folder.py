@@ -8,7 +8,7 @@ from msclassify.finding import Finding
 from msclassify.io.long_table import has_header
 from msclassify.io.numerals import SEPARATOR, parse_row
 from msclassify.io.rows import WORKBOOKS, read_rows
-from msclassify.io.sheet import SHEET_NAMES, find_sheet
+from msclassify.io.sheet import find_sheet, is_sheet_name
 from msclassify.io.spectra.folder import candidates, is_spectrum, passed_over, spectra_in
 from msclassify.io.spectra.registry import MATRIX, TABLE_SUFFIXES, format_of
 from msclassify.io.study.recognition import holds_spectra, lists_files
@@ -28,7 +28,7 @@ def table_in(folder: Path, samples: Path | None = None) -> tuple[Path, Path | No
     except OSError:  # It is reported when the spectra are looked for.
         return None
     files = [p for p in files if not (samples and p.resolve() == samples.resolve())]
-    named = [p for p in files if p.name.lower() in SHEET_NAMES]
+    named = [p for p in files if is_sheet_name(p.name)]
     others = [p for p in files if suffix(p) in TABLE_SUFFIXES + _DELIMITED and p not in named]
     if not 0 < len(others) <= _MOST_FILES:
         return None
