@@ -7,19 +7,26 @@ from pathlib import Path
 from msclassify.errors import InputError
 from msclassify.io import archive
 from msclassify.io.long_table import columns_of
+from msclassify.io.numerals import is_numeric
 from msclassify.io.rows import WORKBOOKS, read_rows
+from msclassify.io.sheet import most_known, sheet_of
 from msclassify.io.spectra.columns import StatedColumns, UnclearColumns
+from msclassify.io.spectra.folder import every_file
 from msclassify.io.spectra.long import long_table_in
 from msclassify.io.spectra.markup import beginning, root_tag
 from msclassify.io.spectra.mass_lists import peak_list_titles
 from msclassify.io.spectra.registry import MATRIX, SUFFIXES, TEXT, WORKBOOK, format_of
 from msclassify.io.spectra.text import NoPeaks, without_points
 from msclassify.io.spectra.text_layout import find_layout, first_lines
+from msclassify.io.study.file_index import FileIndex
 from msclassify.io.tables.software.recognition import is_of_software
 from msclassify.io.text import suffix
 
-_FILE_HEADER = re.compile(r"""(?im)(^|[,;\t|])[ "]*file[ "]*($|[,;\t|])""")
+_FILE_HEADER = re.compile(
+    r"""(?im)(^|[,;\t|])[ "]*file(?P<more>[ _.-]?(name|id))?[ "]*($|[,;\t|])"""
+)
 _TITLE_ROWS = 20
+_MOST_NUMBERS = 20  # in a sheet's row: an age, a dose and the like
 
 
 def holds_spectra(
@@ -89,7 +96,23 @@ def lists_files(path: Path) -> bool:
     if columns_of(re.split("[\t;,|]", header)):
         return False
     layout = find_layout(lines)
-    return layout is None or _FILE_HEADER.search("\t".join(layout.header)) is not None
+    if layout is not None and _FILE_HEADER.search("\t".join(layout.header)) is None:
+        return False
+    return any(not each["more"] for each in _FILE_HEADER.finditer(header)) or _leads_to_files(path)
+
+
+def _leads_to_files(path: Path) -> bool:
+    """Tables and exports say "File name" too, of files that are elsewhere or already measured."""
+    try:
+        sheet = sheet_of(islice(read_rows(path, most_known), 2 * _TITLE_ROWS), path)
+        if "file" not in sheet or is_of_software(path):
+            return False
+        if sum(is_numeric(sheet[name]) for name in sheet) > _MOST_NUMBERS:
+            return False
+        around = FileIndex(file for file in every_file(path.parent) if file != path.name)
+    except InputError:
+        return False
+    return any(map(around.find, sheet["file"]))
 
 
 def _mentions(samples: Path, name: str) -> bool:

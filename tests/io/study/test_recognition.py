@@ -1,6 +1,10 @@
+from string import ascii_lowercase
+
 import numpy as np
+import pandas as pd
 import pytest
 
+from msclassify.io.spreadsheet import write_csv, write_xlsx
 from msclassify.io.study import holds_spectra
 
 EVEN = (1000.25 + 0.5 * np.arange(30)).tolist()
@@ -34,6 +38,19 @@ def table(header, first):
 def test_spectra_are_told_from_tables(tmp_path, text, spectra):
     (tmp_path / "a.csv").write_text(text)
     assert holds_spectra(tmp_path / "a.csv", None) is spectra
+
+
+@pytest.mark.parametrize("write", [write_csv, write_xlsx])
+def test_file_name_heads_a_sheet_if_the_files_are_there(tmp_path, write):
+    path = tmp_path / ("list.csv" if write is write_csv else "list.xlsx")
+    sheet = pd.DataFrame({"File name": ["a.txt", "b.txt"], "Sample ID": ["P1", "P2"], "age": 60})
+    write(path, sheet)
+    assert not holds_spectra(path)
+    (tmp_path / "spectra").mkdir()
+    (tmp_path / "spectra/a.txt").write_text(table("mz,intensity", EVEN))
+    assert holds_spectra(path)
+    write(path, sheet.assign(**{f"gene{letter}": [1.5, 2.5] for letter in ascii_lowercase}))
+    assert not holds_spectra(path)
 
 
 def test_no_public_table_is_taken_for_spectra(public_data):
