@@ -1,11 +1,12 @@
 """Writing tables that people open in a spreadsheet, where their text must not become a formula."""
 
 import csv
+import io
 import re
 from collections.abc import Iterable
 from math import isfinite
 from pathlib import Path
-from typing import Any
+from typing import Any, TextIO
 
 import pandas as pd
 
@@ -31,6 +32,17 @@ def unguard(text: str) -> str:
 
 def write_csv(path: Path, frame: pd.DataFrame, index: bool = False, delimiter: str = ",") -> None:
     """Write UTF-8 text with every number at full precision."""
+    with replacing(path) as partial, partial.open("w", encoding="utf-8", newline="") as stream:
+        _write_csv(stream, frame, index, delimiter)
+
+
+def csv_text(frame: pd.DataFrame) -> str:
+    """The same as text, for a download."""
+    _write_csv(stream := io.StringIO(), frame, False, ",")
+    return stream.getvalue()
+
+
+def _write_csv(stream: TextIO, frame: pd.DataFrame, index: bool, delimiter: str) -> None:
     frame = _with_index(frame) if index else frame.copy(deep=False)
     for position, dtype in enumerate(frame.dtypes):
         if not pd.api.types.is_numeric_dtype(dtype):
@@ -38,15 +50,9 @@ def write_csv(path: Path, frame: pd.DataFrame, index: bool = False, delimiter: s
     # Unquoted, another delimiter in the header could be taken for the file's own.
     doubtful = any(re.search(r"[\t;,|]", str(name)) for name in frame.columns)
     quoting = csv.QUOTE_NONNUMERIC if doubtful else csv.QUOTE_MINIMAL
-    with replacing(path) as partial:
-        frame.rename(columns=_csv_cell).to_csv(
-            partial,
-            sep=delimiter,
-            index=False,
-            lineterminator="\n",
-            compression=None,
-            quoting=quoting,
-        )
+    frame.rename(columns=_csv_cell).to_csv(
+        stream, sep=delimiter, index=False, lineterminator="\n", quoting=quoting
+    )
 
 
 def read_csv(path: Path, text_columns: Iterable[str]) -> pd.DataFrame:
