@@ -2,21 +2,18 @@
 
 import os
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import suppress
-from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
 import pandas as pd
 
 from msclassify.analyses.sheet.draft import draft_of, seen_from
+from msclassify.analyses.sheet.filling import filled
 from msclassify.analyses.sheet.joining import Draft
-from msclassify.analyses.sheet.labs import kept_apart
-from msclassify.analyses.sheet.patterns import fields, split_parts, with_pattern, with_split
 from msclassify.analyses.sheet.sources import sheets_in
 from msclassify.dataset import Columns, Dataset, Input, Request, open_for
 from msclassify.errors import InputError
-from msclassify.io.sheet import NO_SHEET, JoinedSheet, Samples, column
+from msclassify.io.sheet import NO_SHEET, JoinedSheet, Samples
 from msclassify.io.spreadsheet import write_csv, write_xlsx
 from msclassify.io.tables import Orientation
 from msclassify.parallel import Workers
@@ -77,7 +74,7 @@ def draft_sheet(
         request = Request(stage, Workers(jobs), orientation=orientation, columns=columns)
         data, sheets = _opened(input, samples, request, by_position)
         root = Path(input).absolute() if isinstance(input, str | os.PathLike) else None
-        draft = _filled(Draft(data.sheet, root), sheets, pattern, splits, by_position)
+        draft = filled(Draft(data.sheet, root), sheets, pattern, splits, by_position)
         sheet, design = draft_of(data, draft.rows)
         if out is not None:
             _WRITERS[Path(out).suffix.lower()](Path(out), seen_from(Path(out), input, sheet))
@@ -110,34 +107,3 @@ def _opened(
     if not sheets:
         raise InputError("--by-position needs a sheet", "give it with --samples", option="samples")
     return open_for(input, NO_SHEET, request), sheets
-
-
-def _filled(
-    draft: Draft,
-    sheets: list[JoinedSheet],
-    pattern: str | None,
-    splits: list[str],
-    by_position: bool,
-) -> Draft:
-    """Patterns and splits go first, as the sheets may be joined by what they make."""
-    if pattern is not None:
-        draft.state(with_pattern(draft.rows, pattern), fields(pattern))
-    if by_position:
-        draft.put_in_order(sheets.pop(0))
-    for split in splits:
-        name, parts = split_parts(split)
-        place = next((i for i, each in enumerate(sheets) if _has(each.rows, name)), None)
-        if place is None or _has(draft.rows, name):
-            draft.state(with_split(draft.rows, split), fields(parts))
-        else:
-            sheets[place] = replace(sheets[place], rows=with_split(sheets[place].rows, split))
-    draft.put_by_name(sheets)
-    draft.rows, notes = kept_apart(draft.rows, list(draft.stated))
-    draft.findings += notes
-    return draft
-
-
-def _has(sheet: pd.DataFrame, name: str) -> bool:
-    with suppress(InputError):
-        return bool(sheet[column(sheet, name, "--split")].any())
-    return False

@@ -22,7 +22,7 @@ def draft_of(data: Dataset, sheet: pd.DataFrame) -> tuple[pd.DataFrame, list[Inf
     data = copy(data)
     data.measurements = measurement_table(sheet, data.content, data.problems)
     if not (of_the_study(sheet) & data.usable).any():
-        return _tidied(sheet), []
+        return tidied(sheet), []
     samples = DesignRules(needs_classes=False).apply(data)
     subjects, batches = samples.inferred[:2]
     if subjects["source"] and subjects["columns"] != ["subject"]:
@@ -32,7 +32,7 @@ def draft_of(data: Dataset, sheet: pd.DataFrame) -> tuple[pd.DataFrame, list[Inf
     if batches["source"] not in ("", DAY) and "batch" not in sheet:
         names = samples.batches.names[samples.batches.batch]
         sheet["batch"] = sheet["sample"].map(dict(zip(samples.names, names, strict=True)))
-    return _tidied(sheet.fillna("")), samples.inferred
+    return tidied(sheet.fillna("")), samples.inferred
 
 
 def seen_from(out: Path, input: object, sheet: pd.DataFrame) -> pd.DataFrame:
@@ -46,9 +46,9 @@ def seen_from(out: Path, input: object, sheet: pd.DataFrame) -> pd.DataFrame:
     return sheet.assign(file=list(paths))
 
 
-def _tidied(sheet: pd.DataFrame) -> pd.DataFrame:
-    if "subject" not in sheet:
-        sheet = sheet.assign(subject="")
+def tidied(sheet: pd.DataFrame) -> pd.DataFrame:
+    """With the columns to fill in first, and without those that say nothing."""
+    sheet = sheet.assign(**{name: "" for name in ("class", "subject") if name not in sheet})
     unneeded = [name for name in FROM_FILES if not sheet[name].any()]
     if "file" in sheet and sheet["file"].is_unique:
         unneeded.append("spectrum")

@@ -21,13 +21,15 @@ _MOST_SHOWN = 10
 class Draft:
     """``rows`` has one for each measurement. ``stated`` has the cells that the user filled.
 
-    ``root`` is the study's folder, if it has one.
+    ``root`` is the study's folder, if it has one. ``unmatched`` has all the names that are left
+    in the "input" and in a "sheet".
     """
 
     rows: pd.DataFrame
     root: Path | None = None
     stated: dict[str, pd.Series] = field(default_factory=dict)
     findings: list[Finding] = field(default_factory=list)
+    unmatched: dict[str, list[str]] = field(default_factory=dict)
 
     def state(self, rows: pd.DataFrame, columns: list[str]) -> None:
         """Take these ``rows``, whose ``columns`` a pattern has filled."""
@@ -168,6 +170,7 @@ class Draft:
             ("sheet", other.cells[~theirs.isin(mine.dropna())]),
         ):
             if left := list(dict.fromkeys(filter(None, names))):
+                self.unmatched.setdefault(side, []).extend(left)
                 said.append(f"Left in the {side}: {listing(left, _MOST_SHOWN)}.")
         self._note(" ".join(said))
 
