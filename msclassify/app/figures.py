@@ -8,10 +8,12 @@ from typing import Any, Literal, TypeAlias
 import numpy as np
 import pandas as pd
 
-from msclassify.app.opened_spectra import OpenedSpectra, in_order
+from msclassify.app.opened_spectra import EVERYTHING, MOST_GROUPS, OpenedSpectra, in_order
 from msclassify.app.thinning import COLUMNS, dots, outline
 from msclassify.arrays import Floats, Ints
+from msclassify.errors import InputError
 from msclassify.report.style import BLUE, COLOURS, INK, PALE, RED, colour
+from msclassify.spectrum import Spectrum
 
 Figure: TypeAlias = dict[str, Any]
 Mode: TypeAlias = Literal["Overlay", "Mirror", "Means", "Steps"]
@@ -21,6 +23,9 @@ _SYMBOLS = ("circle", "square", "triangle-up", "diamond", "triangle-down", "cros
 _DASHES = ("solid", "dash", "dot", "dashdot")
 _MOST_MARKED, _MOST_BEHIND = 200, 24
 _LABEL_PIXELS = 50
+#: Where a trace keeps its name and all of its points, which are not sent to the browser.
+_CURVE = "curve"
+_HOVER = "m/z %{{x}}<br>%{{{}:.6~r}}"
 _CLOSE = 20  # peak widths in view
 #: Each step's title, and the curve before it that is drawn behind it.
 _STEPS = {
@@ -32,7 +37,8 @@ _STEPS = {
         "resampled",
     ),
     "corrected": ("Baseline removed", None),
-    "normalized": ("Normalized, with the noise level (orange)", None),
+    "scaled": ("Scaled on its own, with the noise level (orange)", None),
+    "normalized": ("Aligned and normalized to the study, as in the other views", None),
 }
 
 
@@ -57,6 +63,25 @@ def as_text(text: object) -> str:
 
 def spectra_figure(opened: OpenedSpectra, view: View) -> tuple[Figure, str]:
     """The plot, and a sentence on how to read it."""
+    figure, caption = _with_curves(opened, view)
+    for trace in figure["data"]:
+        trace.pop(_CURVE, None)
+    return figure, caption
+
+
+def spectra_table(opened: OpenedSpectra, view: View) -> pd.DataFrame:
+    """Every point of the plot's curves within its range, with a column for each curve."""
+    figure = _with_curves(opened, view)[0]
+    curves = [trace[_CURVE] for trace in figure["data"] if _CURVE in trace]
+    if not curves:
+        raise InputError("the plot is empty", "choose a spectrum in the list")
+    columns = [pd.Series(y, x, name=name).groupby(level=0).max() for name, x, y in curves]
+    table = pd.concat(columns, axis=1).sort_index().rename_axis("mz")
+    low, high = figure["layout"]["xaxis"]["range"]
+    return table[(table.index >= low) & (table.index <= high)].reset_index(allow_duplicates=True)
+
+
+def _with_curves(opened: OpenedSpectra, view: View) -> tuple[Figure, str]:
     span = view.span or (float(opened.browser.mz[0]), float(opened.browser.mz[-1]))
     figure = _frame("m/z", "Normalized intensity")
     layout = figure["layout"]
@@ -90,7 +115,13 @@ def _set_heights(figure: Figure, view: View, span: tuple[float, float]) -> None:
 
     if view.mode == "Mirror":
         top = 1.12 * tallest(*span)
-        axis |= {"range": [-top, top], "showticklabels": False, "ticks": ""}
+        steps = 10 ** np.floor(np.log10(top / 5)) * np.array([1, 2, 5, 10])
+        ticks = steps[steps >= top / 5][0] * np.arange(-5, 6)
+        texts = [np.format_float_positional(abs(t), 6, fractional=False, trim="-") for t in ticks]
+        axis |= {"range": [-top, top], "tickvals": list(map(float, ticks)), "ticktext": texts}
+        for trace in figure["data"]:
+            if "customdata" in trace and trace["mode"] == "lines":
+                trace["customdata"] = -trace["y"]
     elif view.peak and span[0] < view.peak[0] < span[1] < span[0] + _CLOSE * np.ptp(view.peak):
         # A tall neighbour must not flatten the peak that was asked for.
         axis["range"] = [0, min(1.6 * tallest(*view.peak), 1.05 * tallest(*span))]
@@ -112,22 +143,26 @@ def _mirror(figure: Figure, opened: OpenedSpectra, view: View, span: tuple[float
     if len(view.rows) > 1:
         figure["data"] += _spectrum(opened, view, view.rows[1], span, 1, labelled=True, sign=-1)
     else:
-        means = opened.means(view.grouping)
         own = opened.labels(view.grouping).iloc[first]
-        name = own if own in means else next(iter(means))
-        figure["data"] += [
-            _line(opened.browser.mz, -means[name].intensity, span, f"Mean of {name}", 1)
-        ]
-        caption = "Against the mean of its group. Tick a second spectrum to mirror that."
+        if own not in opened.groups(view.grouping):
+            return f"No spectrum of {own} is usable. Tick a second spectrum to mirror that."
+        mean = opened.means(view.grouping, (own,))[own].intensity
+        figure["data"].append(_line(opened.browser.mz, mean, span, f"Mean of {own}", 1, sign=-1))
+        whose = "all spectra" if view.grouping == EVERYTHING else "its group"
+        caption = f"Against the mean of {whose}. Tick a second spectrum to mirror that."
     return caption
 
 
 def _means(figure: Figure, opened: OpenedSpectra, view: View, span: tuple[float, float]) -> str:
-    mz, means = opened.browser.mz, opened.means(view.grouping)
+    groups, ticked = opened.groups(view.grouping), set(opened.labels(view.grouping)[view.rows])
+    chosen = sorted(groups, key=lambda name: name not in ticked)[:MOST_GROUPS]
+    mz, means = (
+        opened.browser.mz,
+        opened.means(view.grouping, (*(n for n in groups if n in chosen),)),
+    )
     each = max(_MOST_BEHIND // len(means), 1)
-    for number, (name, rows) in enumerate(
-        opened.groups(view.grouping).items() if view.single_spectra else ()
-    ):
+    for number, name in enumerate(means if view.single_spectra else ()):
+        rows = groups[name]
         for row in rows[np.linspace(0, len(rows) - 1, min(each, len(rows))).astype(int)]:
             line = _line(mz, opened.trace(int(row)).intensity, span, opened.name(row), number, 0.8)
             figure["data"].append(line | {"opacity": 0.4, "showlegend": False, "legendgroup": name})
@@ -142,17 +177,25 @@ def _means(figure: Figure, opened: OpenedSpectra, view: View, span: tuple[float,
         listed = opened.browser.peak_list["mz"].to_numpy()
         figure["data"] += _marks(listed, np.interp(listed, mz, highest), None, span, INK, True)
     behind = f" The thin lines are up to {each} single spectra of each." * view.single_spectra
+    if len(means) < len(groups):
+        behind += (
+            f" These are {len(means)} of {len(groups):,}. To see another, tick one of its spectra."
+        )
     return f"The mean of each group, with its number of spectra.{behind}"
 
 
 def _steps(figure: Figure, opened: OpenedSpectra, view: View, span: tuple[float, float]) -> str:
-    stages, layout = opened.stages(view.rows[0]), figure["layout"]
+    stages, layout = dict(opened.stages(row := view.rows[0])), figure["layout"]
+    if "normalized" in stages:  # The instrument's last step knows nothing of the study.
+        stages["scaled"] = stages.pop("normalized")
+    if opened.browser.usable[row]:
+        stages["normalized"] = Spectrum(opened.browser.mz, opened.trace(row).intensity)
     shown = [name for name in _STEPS if name in stages]
     layout |= {"showlegend": False, "annotations": []}
     for number, name in enumerate(shown):
         (title, before), axis = _STEPS[name], f"y{number + 1 if number else ''}"
         before = "transformed" if before and "transformed" in stages else before
-        over = {"smoothed": "baseline", "normalized": "noise"}.get(name)
+        over = {"smoothed": "baseline", "scaled": "noise"}.get(name)
         traces = []
         for curve, ink in ((before, PALE), (name, BLUE), (over, RED)):
             if curve is not None and curve in stages:
@@ -160,7 +203,7 @@ def _steps(figure: Figure, opened: OpenedSpectra, view: View, span: tuple[float,
                 if curve == "raw" and "drawn" in stages:
                     x, y = x.repeat(3), np.column_stack([0 * y, y, 0 * y]).ravel()
                 traces.append(_line(x, y, span, curve, 0) | {"line": {"color": ink, "width": 1}})
-        if name == "normalized" and view.peaks:
+        if name == "scaled" and view.peaks:
             traces += _marks(stages["peaks"].mz, stages["peaks"].intensity, None, span, INK, False)
         figure["data"] += [trace | {"yaxis": axis} for trace in traces]
         top = 1 - number / len(shown)
@@ -170,7 +213,7 @@ def _steps(figure: Figure, opened: OpenedSpectra, view: View, span: tuple[float,
         layout["annotations"].append(place | {"text": title, "showarrow": False})
         layout["xaxis"]["anchor"] = axis
     layout["margin"]["t"] = 4
-    return f"{opened.name(view.rows[0])}, from {opened.table['file'].iloc[view.rows[0]]}."
+    return f"{opened.name(row)}, from {opened.table['file'].iloc[row]}."
 
 
 def _spectrum(
@@ -186,7 +229,7 @@ def _spectrum(
     group = {"legendgroup": str(row)}
     label = f" ({opened.table[view.grouping].iloc[row]})" if view.grouping in opened.table else ""
     name = opened.name(row) + label.removesuffix(" ()")
-    yield _line(mz, sign * trace.intensity, span, name, number) | group
+    yield _line(mz, trace.intensity, span, name, number, sign=sign) | group
     if view.peaks:
         at, snr = trace.peaks.T
         height = sign * np.interp(at, mz, trace.intensity)
@@ -196,17 +239,26 @@ def _spectrum(
 
 
 def _line(
-    x: Floats, y: Floats, span: tuple[float, float], name: str, number: int, width: float = 1.2
+    x: Floats,
+    y: Floats,
+    span: tuple[float, float],
+    name: str,
+    number: int,
+    width: float = 1.2,
+    sign: int = 1,
 ) -> Figure:
-    x, y = outline(x, y, *span)
+    """One that points down, by its ``sign``, still tells its true heights."""
+    curve, (x, y) = (name, x, y), outline(x, y, *span)
     dash = _DASHES[number // len(COLOURS) % len(_DASHES)]
-    return {
+    heights = {"customdata": y.astype(np.float32)} if sign < 0 else {}
+    return heights | {
+        _CURVE: curve,
         "x": x.astype(np.float32),
-        "y": y.astype(np.float32),
+        "y": sign * y.astype(np.float32),
         "name": as_text(name),
         "mode": "lines",
         "line": {"color": colour(number), "width": width, "dash": dash},
-        "hovertemplate": "m/z %{x}<br>%{y:.3g}",
+        "hovertemplate": _HOVER.format("customdata" if heights else "y"),
     }
 
 
@@ -266,6 +318,12 @@ class Scatter:
         """One that holds them all."""
         return (*_padded(self.x), *_padded(self.y))
 
+    @property
+    def table(self) -> pd.DataFrame:
+        """A row for each."""
+        columns = [list(self.names), list(self.groups), self.x, self.y]
+        return pd.DataFrame(dict(zip(["name", "group", *self.axis_names], columns, strict=True)))
+
 
 def scatter_figure(scatter: Scatter, window: Window) -> tuple[Figure, int]:
     """The plot, and how many points lie hidden under others. A point carries its position."""
@@ -290,7 +348,6 @@ def scatter_figure(scatter: Scatter, window: Window) -> tuple[Figure, int]:
         )
     figure["layout"]["xaxis"]["range"] = [left, right]
     figure["layout"]["yaxis"]["range"] = [bottom, top]
-    figure["layout"]["showlegend"] = len(names) <= 12
     return figure, int(((x >= left) & (x <= right) & (y >= bottom) & (y <= top)).sum()) - len(shown)
 
 
@@ -304,15 +361,16 @@ def _padded(values: Floats) -> tuple[float, float]:
 def _frame(across: str, up: str) -> Figure:
     def axis(title: str) -> Figure:
         look = {"showgrid": False, "zeroline": False, "showline": True, "ticks": "outside"}
+        look |= {"exponentformat": "power", "minexponent": 6}
         return look | {"title": {"text": as_text(title)}, "automargin": True}
 
-    legend = {"orientation": "h", "x": 0, "y": 1.03, "yanchor": "bottom"}
+    legend = {"orientation": "h", "x": 0, "y": 1.03, "yanchor": "bottom", "maxheight": 0.25}
     return {
         "data": [],
         "layout": {
             "xaxis": axis(across),
             "yaxis": axis(up),
-            "font": {"family": "system-ui, sans-serif", "size": 12, "color": INK},
+            "font": {"family": "Arial, Helvetica, sans-serif", "size": 12, "color": INK},
             "margin": {"l": 60, "r": 20, "t": 36, "b": 44},
             "legend": legend,
             "showlegend": True,
@@ -320,8 +378,7 @@ def _frame(across: str, up: str) -> Figure:
             "hoverlabel": {"namelength": 40},
         },
         "config": {
-            "displaylogo": False,
-            "modeBarButtons": [["toImage"]],
+            "displayModeBar": False,
             "doubleClick": "autosize",
             "showTips": False,
         },

@@ -48,15 +48,16 @@ class OpenedSpectra:
         self.browser = Browser(workspace.path(folder, "spectra.h5"))
         self.table = self.browser.measurements
         self.trace: Callable[[int], Trace] = lru_cache(MOST_SHOWN + MOST_GROUPS)(self.browser.trace)
-        self.means: Callable[[str], dict[str, Mean]] = lru_cache(4)(self._means)
+        self.means: Callable[[str, tuple[str, ...]], dict[str, Mean]] = lru_cache(8)(self._means)
         self.stages: Callable[[int], dict[str, Spectrum]] = lru_cache(4)(self._stages)
 
     @cached_property
     def groupings(self) -> list[str]:
-        """The columns that put the spectra in a few groups, the classes first."""
-        names = [name for name in self.table if name not in _NOT_GROUPS]
-        few = [n for n in names if self.table[n].any() and self.table[n].nunique() <= MOST_GROUPS]
-        return [*sorted(few, key=lambda name: name != "class"), EVERYTHING]
+        """The classes, and then the other columns that put the spectra in groups."""
+        names = [name for name in self.table if name not in _NOT_GROUPS and self.table[name].any()]
+        most = max(MOST_GROUPS, len(self.table) // 2)
+        others = [n for n in names if n != "class" and self.table[n].nunique() <= most]
+        return [*["class"] * ("class" in names), *others, EVERYTHING]
 
     def labels(self, column: str) -> pd.Series:
         """Each spectrum's group."""
@@ -79,9 +80,9 @@ class OpenedSpectra:
         return str(self._names.iloc[row])
 
     def matching(self, text: str) -> Ints:
-        """The rows that have all of these words somewhere."""
+        """The rows that have all of these words somewhere. "S1 · 2" is one word."""
         found = np.ones(len(self.table), dtype=bool)
-        for word in text.casefold().split():
+        for word in re.findall(r"\S+(?: · \d+)?", " ".join(text.casefold().split())):
             found &= self._searched.str.contains(word, regex=False).to_numpy()
         return np.flatnonzero(found)
 
@@ -103,11 +104,11 @@ class OpenedSpectra:
     def _searched(self) -> pd.Series:
         others = self.table.drop(columns=["sample", "acquired", CONTENT, ORIGINS])
         flag = pd.Series(np.where(self.browser.usable, "", "excluded"), self.table.index)
-        return self.table["sample"].str.cat(others.assign(_=flag), sep="\n").str.casefold()
+        return self._names.str.cat(others.assign(_=flag), sep="\n").str.casefold()
 
-    def _means(self, column: str) -> dict[str, Mean]:
+    def _means(self, column: str, names: tuple[str, ...]) -> dict[str, Mean]:
         groups = self.groups(column)
-        return dict(zip(groups, self.browser.means(list(groups.values())), strict=True))
+        return dict(zip(names, self.browser.means([groups[name] for name in names]), strict=True))
 
     def _stages(self, row: int) -> dict[str, Spectrum]:
         workspace, command = self.workspace, made_by(self.workspace, self.folder)

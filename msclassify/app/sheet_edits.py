@@ -2,15 +2,21 @@
 
 import csv
 import io
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from pathlib import Path
+from typing import NamedTuple
 
 import pandas as pd
 
+from msclassify.analyses.sheet.filling import filled
+from msclassify.analyses.sheet.joining import Draft
+from msclassify.analyses.sheet.sources import sheets_in
+from msclassify.app.sheet_file import read_file
 from msclassify.errors import InputError
-from msclassify.io.rows import clean, read_rows, table_delimiter
-from msclassify.io.sheet import header_names
-from msclassify.phrases import counted, listing, unique_names
+from msclassify.io.rows import clean, table_delimiter
+from msclassify.io.sheet import KEYS, header_names
+from msclassify.phrases import counted, listing
 
 _KEYS = ("spectrum", "file", "sample")
 _ROWS_ABOVE_HEADER = 10
@@ -18,19 +24,22 @@ FIRST_ROW = 2
 """Rows are numbered as in a spreadsheet, and in messages: the header is row 1."""
 
 
+class Change(NamedTuple):
+    """The new sheet, what was done, and the names that found no partner on either side."""
+
+    sheet: pd.DataFrame
+    told: str
+    unmatched_here: Sequence[str] = ()
+    unmatched_there: Sequence[str] = ()
+
+
 def cells_of(path: Path) -> pd.DataFrame:
-    """A sheet's cells whatever they say, so that one which is refused can be corrected."""
-    rows = [list(map(clean, cells)) for _, cells in read_rows(path)]
-    if not rows:
-        raise InputError(f"{path} is empty", file=path)
-    start = _header_in(rows, _KEYS) or 0
-    frame = pd.DataFrame(rows[start:], dtype=object).fillna("")
-    header = unique_names(header_names(list(frame.iloc[0])), "column")
-    return frame.iloc[1:].set_axis(header, axis=1).reset_index(drop=True)
+    """Those of a sheet's file, whatever they say."""
+    return read_file(path).cells.copy()
 
 
-def pasted(sheet: pd.DataFrame, text: str, row: int, column: int) -> tuple[pd.DataFrame, str]:
-    """With cells from a spreadsheet, and a sentence on where they went.
+def pasted(sheet: pd.DataFrame, text: str, row: int, column: int) -> Change:
+    """With cells from a spreadsheet.
 
     If they have a header with ``sample``, ``file`` or ``spectrum``, their rows are matched by that
     column, in any order. Otherwise they go in from the cell at ``row`` and ``column``.
@@ -42,6 +51,12 @@ def pasted(sheet: pd.DataFrame, text: str, row: int, column: int) -> tuple[pd.Da
         if (start := _header_in(rows, keys)) is not None:
             return _matched(sheet, header_names(rows[start]), rows[start + 1 :], keys)
     rows = _split(text, "\t")
+    if _header_in(rows[:1], _KEYS) is not None:
+        lacking = listing(name for name in header_names(rows[0]) if name in _KEYS)
+        raise InputError(
+            f"nothing was pasted: the sheet has no column {lacking} to find the rows by",
+            "save the cells as a file, and press “Join a sheet”",
+        )
     names = [name.casefold() for name in sheet.columns[column:]]
     if len(rows) > 1 and rows[0] and header_names(rows[0])[0].casefold() == names[0]:
         header, *rows = rows
@@ -50,6 +65,8 @@ def pasted(sheet: pd.DataFrame, text: str, row: int, column: int) -> tuple[pd.Da
                 f"nothing was pasted: the columns here are not {listing(header)}. Copy the column "
                 "sample too, and the others find their places"
             )
+    while rows and not any(rows[-1]) and row + len(rows) > len(sheet):
+        rows.pop()  # Whole columns were copied.
     if not (width := max(map(len, rows), default=0)):
         raise InputError("there is nothing to paste", "copy some cells in the spreadsheet first")
     if row + len(rows) > len(sheet) or width > len(names):
@@ -62,16 +79,17 @@ def pasted(sheet: pd.DataFrame, text: str, row: int, column: int) -> tuple[pd.Da
     block = [cells + [""] * (width - len(cells)) for cells in rows]
     sheet.iloc[row : row + len(rows), column : column + width] = block
     where = listing(sheet.columns[column : column + width])
-    return sheet, f"Pasted {counted(len(rows), 'row')} into {where}, from row {row + FIRST_ROW}."
+    told = f"Pasted {counted(len(rows), 'row')} into {where}, from row {row + FIRST_ROW}."
+    return Change(sheet, told)
 
 
 def _split(text: str, delimiter: str) -> list[list[str]]:
-    """Empty lines within stay, since they are the empty cells of a single column."""
+    """Empty lines stay, since they are the empty cells of a single column."""
     try:
-        lines = io.StringIO(text.rstrip("\r\n"), newline="")
+        lines = io.StringIO(text, newline="")
         rows = list(csv.reader(lines, delimiter=delimiter, strict=True, skipinitialspace=True))
     except csv.Error:  # Spreadsheets leave a quote as it is, unless the cell has several lines.
-        rows = [line.split(delimiter) for line in text.rstrip("\r\n").splitlines()]
+        rows = [line.split(delimiter) for line in text.splitlines()]
     return [list(map(clean, cells)) for cells in rows]
 
 
@@ -82,7 +100,7 @@ def _header_in(rows: list[list[str]], keys: Iterable[str]) -> int | None:
 
 def _matched(
     sheet: pd.DataFrame, header: list[str], rows: list[list[str]], keys: list[str]
-) -> tuple[pd.DataFrame, str]:
+) -> Change:
     own = {name.casefold(): name for name in sheet}
     header = [own.get(name.casefold(), name) for name in header]
     folded = [name.casefold() for name in header]
@@ -113,7 +131,8 @@ def _matched(
     told = f"Matched {found.sum():,} of {counted(len(sheet), 'row')} by {key}"
     spare = given.index.difference(sheet[key], sort=False)
     missing = f" Not in the sheet: {listing(spare)}." if len(spare) else ""
-    return sheet, f"{told}, and filled in {listing(given.columns)}.{missing}"
+    told = f"{told}, and filled in {listing(given.columns)}.{missing}"
+    return Change(sheet, told, [*filter(None, sheet[key][~found].unique())], list(spare))
 
 
 def end_of_gap(sheet: pd.DataFrame, row: int, column: int) -> int:
@@ -133,33 +152,86 @@ def filled_down(sheet: pd.DataFrame, row: int, column: int, last: int) -> pd.Dat
     return sheet
 
 
-def with_pattern(sheet: pd.DataFrame, pattern: str) -> pd.DataFrame:
+def with_pattern(sheet: pd.DataFrame, pattern: str) -> Change:
     """With columns from the files' paths, as ``sheet --pattern`` takes them."""
-    from msclassify.analyses.sheet.patterns import with_pattern
-
     if "file" not in sheet:
         raise InputError("this sheet has no column file, so there are no paths")
-    # The name that a spectrum gets if the pattern splits its sample.
-    lent = {name: sheet["file"] for name in ("spectrum", "sample") if name not in sheet}
-    found = with_pattern(sheet.assign(**lent), pattern)
-    return found.drop(columns=[name for name in lent if found[name].equals(sheet["file"])])
+    return _drafted(sheet, filled(Draft(_all_named(sheet)), [], pattern), "Taken from the paths.")
+
+
+def with_split(sheet: pd.DataFrame, name: str, pattern: str) -> Change:
+    """With columns from the parts of another, as ``sheet --split`` takes them."""
+    draft = filled(Draft(_all_named(sheet)), [], splits=[f"{name}={pattern}"])
+    return _drafted(sheet, draft, f"Split {name} into {listing(draft.stated)}.")
+
+
+def joined(sheet: pd.DataFrame, path: Path, folder: Path, by_position: bool) -> Change:
+    """With another sheet, as ``sheet --samples`` joins it. Paths count from ``folder``."""
+    own = {name.casefold(): name for name in sheet}
+    others = [
+        replace(each, rows=each.rows.rename(columns=lambda name: own.get(name.casefold(), name)))
+        for each in sheets_in(path)
+    ]
+    if not others:
+        raise InputError(f"{path.name} has no names to join by", file=path.name)
+    draft = filled(Draft(_all_named(sheet), folder), others, by_position=by_position)
+    return _drafted(sheet, draft, f"Joined {path.name}.")
+
+
+def _all_named(sheet: pd.DataFrame) -> pd.DataFrame:
+    """A draft has a spectrum and a sample in every row. A row's finest name stands in."""
+    finest = sheet[next((key for key in KEYS if key in sheet), sheet.columns[0])]
+    own = sheet.reindex(columns=["spectrum", "sample"], fill_value="").astype(object)
+    return sheet.assign(**{name: own[name].where(own[name] != "", finest) for name in own})
+
+
+def _drafted(sheet: pd.DataFrame, draft: Draft, told: str) -> Change:
+    """Cells of which the draft says nothing new stay as they were."""
+    before, new = _all_named(sheet), sheet.copy()
+    for name, cells in draft.rows.items():
+        kept = (cells == "") | (cells == before.get(name, ""))
+        if name in draft.stated:
+            kept = draft.stated[str(name)] == ""
+        if not kept.all():
+            new[name] = cells.mask(kept, sheet.get(name, "")).astype(object)
+    told = " ".join([told, *(each["message"] for each in draft.findings)])
+    return Change(new, told, draft.unmatched.get("input", ()), draft.unmatched.get("sheet", ()))
 
 
 def with_column(sheet: pd.DataFrame, typed: str) -> pd.DataFrame:
     """With an empty column at the end."""
-    if not (name := header_names([clean(typed)])[0]):
-        raise InputError("type a name for the column, such as age or plate")
-    if name.casefold() in map(str.casefold, sheet.columns):
-        raise InputError(f"there is a column {name} already")
     sheet = sheet.copy()
-    sheet[name] = pd.Series("", sheet.index, dtype=object)
+    sheet[_new_name(sheet.columns, typed)] = pd.Series("", sheet.index, dtype=object)
     return sheet
 
 
-def with_files(sheet: pd.DataFrame, files: Iterable[str]) -> pd.DataFrame:
-    """With a row for each of these files that it does not list."""
-    listed = set(sheet["file"])
-    # A row may name a folder or an archive, for all that is in it.
-    new = [f for f in files if listed.isdisjoint([f, *(p.as_posix() for p in Path(f).parents)])]
-    rows = pd.DataFrame({"file": new}, dtype=object).reindex(columns=sheet.columns, fill_value="")
-    return pd.concat([sheet, rows.astype(object)], ignore_index=True)
+def renamed(sheet: pd.DataFrame, name: str, typed: str) -> pd.DataFrame:
+    """With another header for one column."""
+    new = sheet.rename(columns={name: _new_name(sheet.columns.drop(name), typed)})
+    return _still_named(sheet, new)
+
+
+def without_column(sheet: pd.DataFrame, name: str) -> pd.DataFrame:
+    """Without it."""
+    return _still_named(sheet, sheet.drop(columns=name))
+
+
+def _new_name(taken: Iterable[str], typed: str) -> str:
+    if not (name := header_names([clean(typed)])[0]):
+        raise InputError("type a name for the column, such as age or plate")
+    if name.casefold() in map(str.casefold, taken):
+        raise InputError(f"there is a column {name} already")
+    return name
+
+
+def _still_named(old: pd.DataFrame, new: pd.DataFrame) -> pd.DataFrame:
+    key = next((key for key in KEYS if key in old), None)
+    if new.columns.empty or (key is not None and key not in new):
+        raise InputError(f"the column {key or old.columns[0]} says what each row is, so it stays")
+    return new
+
+
+def with_rows(sheet: pd.DataFrame, rows: pd.DataFrame) -> pd.DataFrame:
+    """With these at the end. They may have only some of its columns."""
+    rows = rows.reindex(columns=sheet.columns, fill_value="").astype(object)
+    return pd.concat([sheet, rows], ignore_index=True)

@@ -1,5 +1,8 @@
 """The studies that were opened: where their files are, and what reading them gave."""
 
+import hashlib
+import threading
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 
@@ -10,21 +13,28 @@ from msclassify.app import runs
 from msclassify.app.command import Command
 from msclassify.app.confinement import check_input, sheet_of
 from msclassify.app.runs import Job, Run
+from msclassify.app.sheet_history import History
 from msclassify.app.workspace import RESULTS, STATE, Outside, Workspace, name_after
 from msclassify.config.file import load_config
 from msclassify.dataset.opening import store_in
 from msclassify.errors import InputError
 from msclassify.io.spectra import matrix
+from msclassify.io.spectra.folder import every_file
 from msclassify.io.study import holds_spectra
 from msclassify.io.study.modes import split_modes
 from msclassify.io.study.recognition import lists_files
 from msclassify.io.study.table_folder import table_in
+from msclassify.store.ownership import digest
 
 _STUDIES = f"{STATE}/studies"
+_recording = threading.RLock()
 
 
 class Record(BaseModel):
-    """``samples`` is a sheet that was saved here, and ``run`` the latest reading."""
+    """``run`` is the latest reading, and ``seen`` a digest of the files as it found them.
+
+    ``worked`` says that an earlier reading did. Only release 0.2.0 sets ``samples``.
+    """
 
     input: str
     samples: str | None = None
@@ -33,6 +43,9 @@ class Record(BaseModel):
     demo: str | None = None
     run: str = ""
     readings: int = 0
+    seen: str = ""
+    worked: bool = False
+    hidden: bool = False
 
 
 @dataclass(frozen=True)
@@ -55,23 +68,32 @@ class Study:
 
     @property
     def draft(self) -> str:
-        """The output of ``sheet``."""
+        """The output of ``sheet``, with what was inferred. It is never used as the sheet."""
         return f"{_STUDIES}/{self.name}/draft-{self.record.readings}.csv"
 
     @property
-    def edits(self) -> str:
+    def history(self) -> History:
         """The sheet's changes that are not saved yet."""
+        return History(self.workspace, f"{_STUDIES}/{self.name}/steps")
+
+    @property
+    def edits(self) -> str:
+        """The same, as release 0.2.0 kept them."""
         return f"{_STUDIES}/{self.name}/edits.json"
 
     @property
-    def folder(self) -> Path:
-        """That from which the sheet's paths count."""
-        path = split_modes(self.workspace.path(self.record.input))[0]
-        return path if path.is_dir() else path.parent
+    def listed(self) -> str:
+        """The names that its sheet has ever had."""
+        return f"{_STUDIES}/{self.name}/listed.json"
+
+    @property
+    def path(self) -> Path:
+        """The folder or file that was opened."""
+        return split_modes(self.workspace.path(self.record.input))[0]
 
     @property
     def sheet(self) -> Path | None:
-        """The sample sheet in use."""
+        """The sample sheet that a command would look at."""
         return sheet_of(self.workspace, self.record.input, self.record.samples)
 
     @property
@@ -83,6 +105,13 @@ class Study:
     def is_read(self) -> bool:
         """Whether that run is done."""
         return (ending := self.reading.ending) is not None and ending.state == "done"
+
+    @property
+    def is_listed(self) -> bool:
+        """Among those opened before. What could never be read is no study."""
+        if self.record.hidden or self.record.worked:
+            return not self.record.hidden
+        return (ending := self.reading.ending) is None or ending.state != "failed"
 
     @property
     def settings(self) -> dict[str, float | str]:
@@ -104,16 +133,53 @@ class Study:
             self.workspace.write(config, tomli_w.dumps({"preprocessing": settings}))
         return self._with(config=config)
 
-    def with_sheet(self, sheet: str) -> "Study":
-        """With this sample sheet from now on."""
-        if lists_files(self.workspace.path(self.record.input)):
-            return self._with(input=sheet)
-        return self._with(samples=sheet)
+    def as_stored(self) -> "Study":
+        """With what other tabs have done to its record."""
+        return _stored(self.workspace, self.name) or self
+
+    def change(self, **changes: str | bool | None) -> "Study":
+        """Change its record, and make it the latest study."""
+        with _recording:
+            study = self.as_stored()._with(**changes)
+            self.workspace.write(_record_of(self.name), study.record.model_dump_json())
+            return study
+
+    def up_to_date(self) -> "Study":
+        """Start to read it again if its sheet or its files have changed since the last time."""
+        with _recording:
+            study = self.as_stored()
+            if study.reading.ending is None:
+                return study
+            seen, changed = study._files()
+            # The demo's files are written by its first reading.
+            if not study.record.seen and study.is_read:
+                with suppress(OSError):
+                    if 0 < changed <= study.reading.file("ending.json").stat().st_mtime_ns:
+                        return study.change(seen=seen)
+            return study if seen == study.record.seen else study.read()
 
     def read(self) -> "Study":
         """Start to process its spectra and to infer its design, and remember it."""
-        own, study = self.record, self._with(readings=self.record.readings + 1)
-        draft = Command(name="sheet", input=self.processed, out=study.draft)
+        with _recording:
+            last = self.as_stored()
+            own = last.record.model_copy(update={"config": self.record.config})
+            check_input(self.workspace, own.input, own.samples)
+            is_written = own.demo is None or last.path.exists()
+            study = Study(self.workspace, self.name, own)._with(
+                readings=own.readings + 1,
+                seen=last._files()[0] if is_written else "",
+                is_table=is_written and _is_table(self.workspace, own.input),
+                worked=own.worked or last.is_read,
+            )
+            self.workspace.path(study.draft).unlink(missing_ok=True)
+            study = study._with(run=runs.start(self.workspace, study._job()).id)
+            self.workspace.write(_record_of(self.name), study.record.model_dump_json())
+            self.workspace.path(last.draft).unlink(missing_ok=True)
+            return study
+
+    def _job(self) -> Job:
+        own = self.record
+        draft = Command(name="sheet", input=self.processed, out=self.draft)
         process = Command(
             name="process",
             input=own.input,
@@ -125,42 +191,57 @@ class Study:
         commands = [process, draft]
         if own.is_table:
             commands = [draft.model_copy(update={"input": own.input, "samples": own.samples})]
-        job = Job(title=f"Read {self.name}", commands=commands, study=self.name, demo=own.demo)
-        study = study._with(run=runs.start(self.workspace, job).id)
-        study.remember()
-        self.workspace.path(self.draft).unlink(missing_ok=True)
-        return study
+        return Job(title=f"Read {self.name}", commands=commands, study=self.name, demo=own.demo)
 
-    def remember(self) -> None:
-        """As the latest study."""
-        self.workspace.write(f"{_STUDIES}/{self.name}/study.json", self.record.model_dump_json())
+    def _files(self) -> tuple[str, int]:
+        """A digest of the files' names, sizes and times, and when the last of them was changed."""
+        path, sheet = self.path, self.sheet
+        files = [path]
+        if path.is_dir() or lists_files(path):
+            self.workspace.refuse_links_out(folder := path if path.is_dir() else path.parent)
+            own = self.workspace.root / RESULTS
+            files = [folder / file for file in every_file(folder)]
+            files = [f for f in files if folder.is_relative_to(own) or own not in f.parents]
+        found = {file: file.stat() for file in [*files, sheet] if file and file.is_file()}
+        facts = [(self.workspace.name(f), s.st_size, s.st_mtime_ns) for f, s in found.items()]
+        # A sheet is small, and an edit may keep its size and, on some disks, its time.
+        used = (self.workspace.name(sheet), digest(sheet)) if sheet and sheet in found else None
+        changed = max((max(s.st_mtime_ns, s.st_ctime_ns) for s in found.values()), default=0)
+        return hashlib.sha256(ascii([facts, used]).encode()).hexdigest(), changed
 
     def _with(self, **changes: str | int | None) -> "Study":
         return Study(self.workspace, self.name, self.record.model_copy(update=changes))
 
 
+def _record_of(name: str) -> str:
+    return f"{_STUDIES}/{name}/study.json"
+
+
+def _stored(workspace: Workspace, name: str) -> Study | None:
+    try:
+        record = Record.model_validate_json(workspace.path(_record_of(name)).read_bytes())
+    except (OSError, ValidationError, Outside):
+        return None
+    return Study(workspace, name, record)
+
+
 def all_studies(workspace: Workspace) -> list[Study]:
-    """The one that was opened last comes first."""
-    found = []
-    for folder in workspace.members(_STUDIES):
-        try:
-            path = workspace.path(_STUDIES, folder.name, "study.json")
-            record = Record.model_validate_json(path.read_bytes())
-        except (OSError, ValidationError, Outside):
-            continue
-        found.append((path.stat().st_mtime_ns, Study(workspace, folder.name, record)))
-    return [study for _, study in sorted(found, key=lambda pair: -pair[0])]
+    """The one that was opened last comes first, and those that are not listed last."""
+    found = filter(None, (_stored(workspace, each.name) for each in workspace.members(_STUDIES)))
+
+    def place(study: Study) -> tuple[bool, int]:
+        return not study.is_listed, -workspace.path(_record_of(study.name)).stat().st_mtime_ns
+
+    return sorted(found, key=place)
 
 
 def open_study(workspace: Workspace, input: str) -> Study:
     """Start to read the folder or file ``input``, unless that was done before."""
-    studies = all_studies(workspace)
-    if known := next((each for each in studies if each.record.input == input), None):
-        known.remember()
-        return known
-    name = _new_name(workspace, name_after(input, name_after(workspace.root.name, "study")))
-    check_input(workspace, input, None)
-    return Study(workspace, name, Record(input=input, is_table=_is_table(workspace, input))).read()
+    with _recording:
+        if known := next((s for s in all_studies(workspace) if s.record.input == input), None):
+            return known.change(hidden=False)
+        name = _new_name(workspace, name_after(input, name_after(workspace.root.name, "study")))
+        return Study(workspace, name, Record(input=input)).read()
 
 
 def open_demo(workspace: Workspace) -> Study:

@@ -18,6 +18,7 @@ from msclassify.app.screens import (
     start,
     study,
 )
+from msclassify.app.screens.current import kept_current
 from msclassify.app.screens.frame import Visit, framed
 from msclassify.app.workspace import Workspace
 from msclassify.report.style import BLUE
@@ -47,7 +48,7 @@ def add_screens(workspace: Workspace) -> None:
         element.default_props("outlined dense stack-label")
     ui.button.default_props("no-caps unelevated")
     for address, (entry, show) in _SCREENS.items():
-        _add(workspace, address, entry, show)
+        _add(workspace, address, entry, kept_current(address, show))
 
 
 def _add(

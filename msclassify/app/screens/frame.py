@@ -1,6 +1,6 @@
 """What every screen has: the menu, its address, and the ways to ask and to complain."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from urllib.parse import quote, urlencode
@@ -13,7 +13,7 @@ from msclassify.app.workspace import Workspace
 from msclassify.errors import InputError
 from msclassify.version import __version__
 
-_OF_A_STUDY = {
+OF_A_STUDY = {
     "study": ("What was read", "fact_check"),
     "sheet": ("Sample sheet", "table_chart"),
     "spectra": ("Spectra", "ssid_chart"),
@@ -34,7 +34,7 @@ class Visit:
     def study(self) -> Study:
         """The study at hand."""
         if self.current is None:
-            raise InputError("no study is open", "choose one under Open a study")
+            raise _no_study(self.query)
         return self.current
 
     def address(self, screen: str, **query: str) -> str:
@@ -70,12 +70,18 @@ class Visit:
                     ui.button("OK", on_click=dialog.close).props("autofocus")
 
 
+def _no_study(query: dict[str, str]) -> InputError:
+    name = query.get("study")
+    cause = f"there is no study “{name}” in this folder" if name else "no study is open"
+    return InputError(cause, "choose one under Open a study")
+
+
 @contextmanager
 def framed(workspace: Workspace, query: dict[str, str], entry: str) -> Iterator[Visit]:
     """Yield the visit, with the main area ready to be filled."""
     studies = all_studies(workspace)
     named = [study for study in studies if study.name == query.get("study")]
-    visit = Visit(workspace, query, next(iter(named or studies), None))
+    visit = Visit(workspace, query, next(iter(named if "study" in query else studies), None))
 
     def item(screen: str, text: str, icon: str) -> None:
         with ui.link(target=visit.address(screen)).classes("item") as link:
@@ -89,13 +95,15 @@ def framed(workspace: Workspace, query: dict[str, str], entry: str) -> Iterator[
         item("", "Open a study", "folder_open")
         if visit.current is not None:
             ui.label(visit.current.name).classes("section")
-            for screen, (text, icon) in _OF_A_STUDY.items():
+            for screen, (text, icon) in OF_A_STUDY.items():
                 item(screen, text, icon)
         ui.label("All studies").classes("section")
         item("results", "Results", "assignment")
         item("routine", "Classify a plate", "apps")
         ui.label(f"Version {__version__}. For research, not for diagnosis.").classes("foot")
     with ui.element("div").classes("screen"):
+        if query.get("study") and not named and entry not in OF_A_STUDY:  # Those say so themselves.
+            alert(visit.sentence(_no_study(query)))
         try:
             yield visit
         except (InputError, OSError) as error:
@@ -173,6 +181,12 @@ def box(title: str, classes: str = "") -> Iterator[ui.dialog]:
     dialog.open()
 
 
+def retitle(dialog: ui.dialog, title: str) -> None:
+    """Of a ``box``."""
+    label = next(each for each in dialog.descendants() if isinstance(each, ui.label))
+    label.text = dialog.props["aria-label"] = title
+
+
 async def agrees(title: str, text: str, action: str) -> bool:
     """Ask before something is replaced or given up."""
     with box(title) as dialog:
@@ -181,6 +195,11 @@ async def agrees(title: str, text: str, action: str) -> bool:
             ui.button("Keep it", on_click=lambda: dialog.submit(False)).props("outline autofocus")
             ui.button(action, on_click=lambda: dialog.submit(True))
     return bool(await dialog)
+
+
+def once(button: ui.button, action: Callable[[], object]) -> None:
+    """The second half of a double-click would act on whatever the first has put in its place."""
+    button.on("click", action, js_handler="(event) => event.detail < 2 && emit()")
 
 
 @contextmanager

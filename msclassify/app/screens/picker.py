@@ -7,7 +7,7 @@ from pathlib import Path, PurePosixPath
 
 from nicegui import ui
 
-from msclassify.app.screens.frame import Visit, box, busy, soft
+from msclassify.app.screens.frame import Visit, box, busy, once, soft
 from msclassify.app.workspace import RESULTS
 from msclassify.phrases import counted
 
@@ -62,9 +62,7 @@ class Picker:
                 name = self.visit.workspace.name(path)
                 act = partial(self.enter, name, True) if is_dir else partial(self._choose, name)
                 icon = "folder" if is_dir else "o_description"
-                button = ui.button(path.name, icon=icon, color=None).props("flat align=left")
-                # The second half of a double-click would land on whatever the first has listed.
-                button.on("click", act, js_handler="(event) => event.detail < 2 && emit()")
+                once(ui.button(path.name, icon=icon, color=None).props("flat align=left"), act)
             if len(found) > _MOST_LISTED:
                 soft(f"And {len(found) - _MOST_LISTED:,} more. Type a part of the name above.")
         folders = sum(is_dir for _, is_dir in self.members)

@@ -6,6 +6,7 @@ from nicegui import ui
 from nicegui.events import GenericEventArguments
 
 from msclassify.app.figures import Scatter, Window, scatter_figure
+from msclassify.app.screens.exports import csv_button, picture_buttons
 from msclassify.app.screens.frame import soft
 
 _ENDS = [f"{axis}axis.range[{end}]" for axis in "xy" for end in (0, 1)]
@@ -26,7 +27,11 @@ class Points:
             js_handler="(event) => emit(event.points[0].customdata)",
         )
         self.plot.on("plotly_relayout", self._zoomed)
-        self.hidden = soft()
+        with ui.row().classes("unwrapped"):
+            self.hidden = soft().classes("grow")
+            name = label.lower().replace(" ", "-")
+            picture_buttons(self.plot, name)
+            csv_button(name, lambda: self.scatter.table)
         self.show(scatter)
 
     def show(self, scatter: Scatter, window: Window | None = None) -> None:
@@ -34,8 +39,8 @@ class Points:
         self.scatter, self.window = scatter, window or scatter.window
         figure, hidden = scatter_figure(scatter, self.window)
         self.plot.update_figure(figure)
-        self.hidden.text = f"{hidden:,} more points lie under these. Drag to zoom in on them."
-        self.hidden.visible = hidden > 0
+        told = f"{hidden:,} more points lie under these. Drag to zoom in on them."
+        self.hidden.text = told if hidden else ""
 
     def _zoomed(self, event: GenericEventArguments) -> None:
         if event.args.get("xaxis.autorange"):

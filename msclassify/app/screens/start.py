@@ -5,9 +5,9 @@ from pathlib import PurePosixPath
 
 from nicegui import ui
 
-from msclassify.app.screens.frame import Visit, busy, heading, soft
+from msclassify.app.screens.frame import Visit, busy, heading, once, soft
 from msclassify.app.screens.picker import Picker
-from msclassify.app.studies import all_studies, open_demo, open_study
+from msclassify.app.studies import Study, all_studies, open_demo, open_study
 from msclassify.io.spectra.modes import MODES
 
 
@@ -47,11 +47,24 @@ async def show(visit: Visit) -> None:
                     "of unknown samples. It is written to a new folder, demo."
                 )
                 button = ui.button("Try the demo", on_click=demo).props("outline")
-            if studies := all_studies(workspace):
+            if studies := [study for study in all_studies(workspace) if study.is_listed]:
                 with ui.card():
                     heading("Opened before", 2)
                     for study in studies[:50]:
-                        with ui.row().classes("spread"):
-                            ui.link(study.name, visit.address("study", study=study.name))
-                            soft(study.record.input if study.record.input != study.name else "")
+                        _entry(visit, study)
             soft(f"The app sees only what is in {workspace.root}. Nothing leaves this computer.")
+
+
+def _entry(visit: Visit, study: Study) -> None:
+    def forget() -> None:
+        with visit.complaining():
+            study.change(hidden=True)
+            ui.navigate.to("./")
+
+    with ui.row().classes("unwrapped"):
+        ui.link(study.name, visit.address("study", study=study.name)).classes("grow")
+        soft(study.record.input if study.record.input != study.name else "")
+        button = ui.button(icon="close").props("flat dense size=sm")
+        button.props["aria-label"] = f"Take {study.name} off the list"
+        button.props["title"] = "Take it off the list. Its files and results stay."
+        once(button, forget)

@@ -8,23 +8,29 @@ from nicegui import ui
 
 from msclassify.app.opened_spectra import OpenedSpectra, spectra_of
 from msclassify.app.screens import frame
+from msclassify.app.screens.exports import csv_button
 from msclassify.app.screens.frame import Visit, bullets, cells, heading, link_button, soft, tile
 from msclassify.app.screens.run import command_lines, say_why, watch
-from msclassify.app.sheet_edits import cells_of
+from msclassify.app.study_sheet import data_of, sheet_in_use
 from msclassify.app.wording import SETTINGS
 from msclassify.config.preprocessing import Preprocessing
+from msclassify.dataset import Dataset
+from msclassify.dataset.opening import store_in
 from msclassify.errors import InputError
+from msclassify.io.archive import is_archive
 from msclassify.phrases import counted
 
 _MOST_LISTED = 50
+_UNREAD = ("ignored", "omitted")
+_NOT_LOOKED_FOR = "Other files in its folder were not looked at."
 _BASELINES = ("snip", "top-hat", "convex-hull", "median", "none")
 
 
 async def show(visit: Visit) -> None:
-    """Or the progress of reading it."""
+    """Or why it could not be read."""
     study = visit.study
-    run = study.reading
-    study.remember()
+    run, sheet = study.reading, await asyncio.to_thread(sheet_in_use, study)
+    study.change()
     heading(study.name)
     if (ending := run.ending) is None:
         watch(visit, run, ui.navigate.reload)
@@ -32,13 +38,13 @@ async def show(visit: Visit) -> None:
         say_why(visit, ending)
         with ui.row():
             _read_again(visit, "Read it again")
-            if study.sheet is not None and ending.state == "failed":
+            if sheet is not None and ending.state == "failed":
                 link_button("Correct the sample sheet", visit.address("sheet"))
             link_button("Open another folder", visit.address(""))
     else:
-        opened = await asyncio.to_thread(spectra_of, visit.workspace, study.processed)
-        sheet = opened.table if opened else cells_of(visit.workspace.path(study.draft))
-        await _summary(visit, sheet, opened, ending.design)
+        source = f"the sample sheet {sheet.name}" if sheet else "no sample sheet beside it"
+        soft(f"From {study.record.input}, with {source}.")
+        await _summary(visit, await asyncio.to_thread(data_of, study), ending.design)
     if ending is not None and not study.record.is_table:
         _settings(visit)
     command_lines(visit, run.job.commands[:1])
@@ -54,14 +60,11 @@ async def read_shelf(visit: Visit) -> OpenedSpectra:
     return opened
 
 
-async def _summary(
-    visit: Visit, sheet: pd.DataFrame, opened: OpenedSpectra | None, design: list[str]
-) -> None:
-    study, labels = visit.study, sheet.get("class", pd.Series("", sheet.index))
+async def _summary(visit: Visit, data: Dataset, design: list[str]) -> None:
+    study, sheet, excluded = visit.study, data.sheet, data.excluded
+    opened = await asyncio.to_thread(spectra_of, visit.workspace, study.processed)
+    labels = sheet.get("class", pd.Series("", sheet.index))
     sizes = sheet["sample"][labels != ""].groupby(labels).nunique()
-    source = f"the sample sheet {study.sheet.name}" if study.sheet else "no sample sheet"
-    soft(f"From {study.record.input}, with {source}.")
-    excluded = opened.browser.data.excluded if opened else []
     with ui.element("div").classes("tiles"):
         tile("Spectra" if opened else "Rows", f"{len(sheet):,}")
         tile("Samples", f"{sheet['sample'].nunique():,}")
@@ -88,23 +91,26 @@ async def _summary(
             soft("If any of this is wrong, correct the sample sheet, or the options under Analyse.")
         with ui.card():
             heading("Passed over or excluded", 2)
-            notes = (
-                [visit.worded(f["message"]) for f in opened.browser.data.findings] if opened else []
-            )
-            bullets(notes or ["No file was passed over."])
+            notes = [visit.worded(finding["message"]) for finding in data.findings]
+            if not any(finding["kind"] in _UNREAD for finding in data.findings):
+                whole = is_archive(study.path) or (study.path.is_dir() and not store_in(study.path))
+                notes.append("No file was passed over." if whole else _NOT_LOOKED_FOR)
+            bullets(notes)
             if excluded:
                 with frame.table("Excluded file", "Sample", "Reason"):
                     for each in excluded[:_MOST_LISTED]:
                         with ui.element("tr"):
                             cells(each["file"], each["sample"], visit.worded(each["reason"]))
-                soft("To see them all, search for “excluded” under Spectra.")
+                with ui.row().classes("spread"):
+                    soft("To see them, search for “excluded” under Spectra." * bool(opened))
+                    csv_button(f"{study.name}-excluded", lambda: pd.DataFrame(excluded))
 
 
 def _settings(visit: Visit) -> None:
     """The few that people change. The others are in docs/preprocessing.md."""
     usual, own, hints = Preprocessing(), visit.study.settings, get_type_hints(Preprocessing)
     fields: dict[str, ui.number | ui.select] = {}
-    with ui.expansion("Process again, with other settings or new files").classes("more"):
+    with ui.expansion("Process again, with other settings").classes("more"):
         with ui.element("div").classes("fields"):
             for name, label in SETTINGS.items():
                 value = own.get(name, getattr(usual, name))
@@ -123,7 +129,7 @@ def _read_again(
     visit: Visit, text: str, fields: dict[str, ui.number | ui.select] | None = None
 ) -> None:
     async def read() -> None:
-        study, usual = visit.study, vars(Preprocessing())
+        study, usual = visit.study.as_stored(), vars(Preprocessing())
         with frame.busy(button), visit.complaining():
             if fields is not None:
                 given = {name: f.value for name, f in fields.items() if f.value is not None}

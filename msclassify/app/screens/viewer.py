@@ -1,6 +1,7 @@
 """The list of spectra beside their plot. It fills a screen, or opens over another."""
 
 import asyncio
+from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from typing import Any, get_args
@@ -8,10 +9,12 @@ from typing import Any, get_args
 from nicegui import ui
 from nicegui.events import GenericEventArguments
 
-from msclassify.app.figures import Mode, View, spectra_figure
-from msclassify.app.opened_spectra import MOST_SHOWN, OpenedSpectra
-from msclassify.app.screens.frame import Visit, box, soft
+from msclassify.app.figures import Mode, View, spectra_figure, spectra_table
+from msclassify.app.opened_spectra import MOST_GROUPS, MOST_SHOWN, OpenedSpectra
+from msclassify.app.screens.exports import csv_button, picture_buttons
+from msclassify.app.screens.frame import Visit, box, retitle, soft
 from msclassify.errors import InputError
+from msclassify.phrases import listing
 
 _PAGE = 15
 _NARROWEST_PPM = 20
@@ -20,9 +23,15 @@ _NARROWEST_PPM = 20
 class Viewer:
     """The browser holds one page of the list, and the plot's points for the range in view."""
 
-    def __init__(self, visit: Visit, opened: OpenedSpectra, view: View) -> None:
-        self.visit, self.opened, self.view = visit, opened, view
-        if view.grouping not in opened.groupings:
+    def __init__(
+        self,
+        visit: Visit,
+        opened: OpenedSpectra,
+        view: View,
+        on_drawn: Callable[[View], None] = lambda _: None,
+    ) -> None:
+        self.visit, self.opened, self.view, self.on_drawn = visit, opened, view, on_drawn
+        if view.grouping not in opened.table:
             view.grouping = opened.groupings[0]
         self.found = opened.matching("")
         self.page = view.rows[0] // _PAGE if view.rows else 0
@@ -46,10 +55,11 @@ class Viewer:
 
     def _build_plot(self) -> None:
         view = self.view
+        groupings = list(dict.fromkeys([*self.opened.groupings, view.grouping]))
         with ui.row().classes("tools roomy"):
             self.mode = ui.toggle(list(get_args(Mode)), value=view.mode, on_change=self._changed)
             self.mode.props("no-caps unelevated").classes("modes")
-            self.grouping = ui.select(self.opened.groupings, label="Group by", value=view.grouping)
+            self.grouping = ui.select(groupings, label="Group by", value=view.grouping)
             self.peaks = ui.checkbox("Peaks", value=view.peaks)
             self.roots = ui.checkbox("Lift small peaks", value=view.roots)
             self.single_spectra = ui.checkbox("Single spectra", value=view.single_spectra)
@@ -69,7 +79,10 @@ class Viewer:
             _icon_button("east", "Higher m/z", partial(self._move, 0.5, 1))
             ui.button("Whole range", on_click=partial(self._look, None)).props("flat")
             soft("Or drag across the plot to zoom.")
-        self.caption = soft().props("role=status").classes("caption")
+        with ui.row().classes("unwrapped"):
+            self.caption = soft().props("role=status").classes("caption grow")
+            picture_buttons(self.plot, "spectra")
+            csv_button("spectra", lambda: spectra_table(self.opened, self.view))
 
     async def draw(self) -> None:
         """Bring the plot up to date. Changes that pile up meanwhile are drawn once."""
@@ -88,6 +101,7 @@ class Viewer:
                 view.mode == "Means",
                 view.mode != "Steps",
             )
+            self.on_drawn(view)
 
     @property
     def _span(self) -> tuple[float, float]:
@@ -173,13 +187,15 @@ class Viewer:
             rows = [*others, row] if self.ticks[row].value else others
             if len(rows) > MOST_SHOWN:
                 ui.notify(f"At most {MOST_SHOWN} spectra are shown at once. For more, see Means.")
-            await self._show(rows[:MOST_SHOWN])
+            # Of many groups, a tick chooses which means are drawn.
+            chooses = len(self.opened.groups(self.view.grouping)) > MOST_GROUPS
+            await self._show(rows[:MOST_SHOWN], keep_mode=chooses)
 
-    async def _show(self, rows: list[int]) -> None:
+    async def _show(self, rows: list[int], keep_mode: bool = False) -> None:
         self.view.rows = rows
         for row, tick in self.ticks.items():
             tick.value = row in rows
-        if self.view.mode == "Means":
+        if self.view.mode == "Means" and not keep_mode:
             self.view.mode = self.mode.value = "Overlay"
         await self.draw()
 
@@ -190,10 +206,15 @@ def _icon_button(icon: str, label: str, action: Any) -> None:
 
 
 async def open_viewer(visit: Visit, opened: OpenedSpectra, title: str, view: View) -> None:
-    """Over the screen at hand."""
-    view.rows = view.rows[:MOST_SHOWN]
+    """Over the screen at hand. The ``title`` holds for the spectra that it begins with."""
+    first = view.rows = view.rows[:MOST_SHOWN]
+
+    def name(drawn: View) -> None:
+        names = listing(map(opened.name, drawn.rows), 3)
+        retitle(dialog, title if drawn.rows == first else f"Spectra: {names or 'none chosen'}")
+
     with visit.complaining():
         with box(title, "wide") as dialog:
             ui.button("Close", on_click=dialog.close).props("flat").classes("close")
-            viewer = Viewer(visit, opened, view)
+            viewer = Viewer(visit, opened, view, name)
         await viewer.show()
