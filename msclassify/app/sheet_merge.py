@@ -95,12 +95,12 @@ def _named(*sheets: pd.DataFrame) -> list[pd.DataFrame]:
     named = []
     for sheet in sheets:
         names = pd.Series(list(map(" ".join, sheet[keys].to_numpy())), dtype=object)
-        named.append(sheet.set_axis(names + "\0" + names.groupby(names).cumcount().astype(str)))
+        named.append(sheet.set_axis(names + "\n" + names.groupby(names).cumcount().astype(str)))
     return named
 
 
 def _name(row: Hashable) -> str:
-    return str(row).rpartition("\0")[0]
+    return str(row).rpartition("\n")[0]
 
 
 def _renamed(old: pd.DataFrame, new: pd.DataFrame) -> dict[str, str]:

@@ -6,7 +6,7 @@ import pytest
 from nicegui import json
 
 import msclassify as ms
-from msclassify.app.figures import Scatter, View, scatter_figure, spectra_figure
+from msclassify.app.figures import Scatter, View, scatter_figure, spectra_figure, spectra_table
 from msclassify.app.opened_spectra import OpenedSpectra, in_order
 from msclassify.app.thinning import COLUMNS, MOST_DOTS, outline
 from msclassify.app.workspace import Workspace
@@ -111,12 +111,26 @@ def test_means_and_peaks_are_those_of_the_exported_spectra(simulated, tmp_path):
     exported = np.array([each.intensity for each in ms.read_spectra(tmp_path / "all.mzML")])
     opened = OpenedSpectra(Workspace.at(tmp_path), "store")
     classes = pd.read_csv(simulated / "study/samples.csv")["class"].to_numpy()
-    means = opened.means("class")
+    means = opened.means("class", tuple(opened.groups("class")))
     assert list(means) == ["control", "case"]
     for name, mean in means.items():
         assert mean.intensity == pytest.approx(exported[classes == name].mean(axis=0), abs=1e-3)
     marks = spectra_figure(opened, View([0]))[0]["data"][1]
     assert marks["x"][0] == pytest.approx(opened.browser.mz[exported[0].argmax()], rel=2e-3)
+
+
+def test_each_of_many_classes_is_mirrored_against_its_own_mean(simulated, tmp_path):
+    sheet = pd.read_csv(simulated / "study/samples.csv")[["file"]]
+    sheet["sample"], sheet["class"] = range(32), [f"k{min(row, 30)}" for row in range(32)]
+    ms.process(simulated / "study", tmp_path / "store", samples=sheet, jobs=1, report=False)
+    opened = OpenedSpectra(Workspace.at(tmp_path), "store")
+    assert opened.groupings[0] == "class"
+    table = spectra_table(opened, View([31], "Mirror", grouping="class"))
+    mean = (opened.trace(30).intensity + opened.trace(31).intensity) / 2
+    assert table["Mean of k30"].to_numpy() == pytest.approx(mean, abs=1e-4)
+    figure, caption = spectra_figure(opened, View([31], "Means", grouping="class"))
+    assert lines(figure)[-1]["name"] == "k30 (2)"
+    assert "These are 24 of 31" in caption
 
 
 def test_an_outline_keeps_each_spike_where_it_is():

@@ -210,7 +210,7 @@ def test_from_raw_spectra_to_a_printed_call(page, serving, workspace, simulated,
         page.keyboard.press("Enter")
         user.press("Steps")
         raw, *_ = user.curves(
-            "raw", "resampled", "smoothed", "baseline", "corrected", "normalized", "noise"
+            "raw", "resampled", "smoothed", "baseline", "corrected", "scaled", "noise", "normalized"
         )
         in_file = pd.read_csv(root / "study/S01_1.csv").query("4000 <= mz <= 5000")
         assert raw["y"][1:-1] == list(in_file["intensity"])
@@ -420,25 +420,19 @@ def test_bad_files_and_refusals(page, serving, workspace):
         user.sees(re.compile(r"'case' \(row 2\) and 'control' \(row 3\).* “Column of subjects”"))
         user.follow("Correct the sample sheet")
         user.press("Save")
-        user.press("Save and read again")
         user.is_told("the sample 'S01' has the classes")
-        user.press("Cancel")
         user.cell(2, 0).click()
         user.paste("../../outside/study/spectra/S01_1.csv\tS01\tcontrol")
         user.sees("Pasted 1 row into file, sample, class")
         user.press("Save")
-        user.press("Save and read again")
         user.is_told("The file in row 2 leads outside lab")
-        user.press("Cancel")
         user.cell(2, 0).click()
         user.paste("spectra/S01_1.csv")
         expect(user.cell(2, 0)).to_have_text("spectra/S01_1.csv")
         user.press("Save")
-        user.fill("File name", "samples.csv")
-        user.press("Save and read again")
-        user.sees("Replace the file?")
+        user.sees("In class: “case” to “control” for spectra/S01_1.csv.")
         assert sheet.read_text() == torn
-        user.press("Replace it")
+        user.press("Save and read again")
         user.sees("Classes and design")
         assert (root / "results/study/samples-before-1.csv").read_text() == torn
 

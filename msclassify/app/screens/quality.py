@@ -2,10 +2,13 @@
 
 import asyncio
 
+import pandas as pd
 from nicegui import ui
 
 from msclassify.analyses.quality.measures import quality_plots
 from msclassify.app.figures import Scatter, View
+from msclassify.app.opened_spectra import OpenedSpectra
+from msclassify.app.screens.exports import csv_button
 from msclassify.app.screens.frame import Visit, heading, link_button, soft
 from msclassify.app.screens.points import Points
 from msclassify.app.screens.study import read_shelf
@@ -20,13 +23,23 @@ _MEASURES = {
 }
 
 
+def _measures(opened: OpenedSpectra) -> pd.DataFrame:
+    data = opened.browser.data
+    measures = quality_plots(data).spectra
+    assert measures is not None
+    return pd.concat([data.sheet, measures[list(_MEASURES)]], axis=1).assign(excluded=data.problems)
+
+
 async def show(visit: Visit) -> None:
     """A click on a point opens its spectra."""
     with ui.row().classes("spread"):
         heading("PCA and quality")
         opened = await read_shelf(visit)
         report = visit.file(f"{opened.folder}/report.html")
-        link_button("Open the quality report", report, new_tab=True)
+        with ui.row().classes("tools"):
+            soft("All measures of all spectra:")
+            csv_button("quality-measures", lambda: _measures(opened))
+            link_button("Open the quality report", report, new_tab=True)
     principal = await asyncio.to_thread(lambda: opened.principal)
     quality, names = quality_plots(opened.browser.data), list(map(opened.name, opened.table.index))
 
