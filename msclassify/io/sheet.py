@@ -74,20 +74,17 @@ def read_sheet(path: Path | str) -> pd.DataFrame:
 def sheet_of(typed: Iterable[Row], path: Path) -> pd.DataFrame:
     """The same from the rows of a file or worksheet."""
     rows = [(number, list(map(clean, cells))) for number, cells in typed]
-    start = header_position(rows)
-    if len(rows) < start + 2:
+    rows = from_header(rows)
+    if len(rows) < 2:
         raise InputError(
             f"{path} lists no samples", "it needs a header and a row for each", file=path
         )
-    below = [cells for _, cells in rows[start + 1 :]]
-    if all(len(cells) == len(rows[start][1]) + 1 for cells in below) and _are_row_names(below):
-        rows[start][1].insert(0, "")  # R's write.table puts no header above its row names.
-    header = header_names(rows[start][1])
-    body = {number: cells for number, cells in rows[start + 1 :] if _is_data(cells, rows[start][1])}
+    header = header_names(rows[0][1])
+    body = {number: cells for number, cells in rows[1:] if _is_data(cells, rows[0][1])}
     for number, cells in body.items():
         if any(cells[len(header) :]):
             raise InputError(
-                f"{path}, row {number} has more cells than the header in row {rows[start][0]}",
+                f"{path}, row {number} has more cells than the header in row {rows[0][0]}",
                 "name every column, and put quotes around text that holds the separator",
                 file=path,
             )
@@ -244,8 +241,18 @@ def _holds_row_names(frame: pd.DataFrame) -> bool:
     return others <= set(KNOWN_HEADERS) or not first.str.isdecimal().all()
 
 
-def header_position(rows: list[Row]) -> int:
-    """Among a sheet's rows. Titles above it have fewer known words, or else fewer cells."""
+def from_header(rows: list[Row]) -> list[Row]:
+    """A sheet's header, with a cell for each column, and the rows below it."""
+    rows = rows[_header_position(rows) :]
+    below = [cells for _, cells in rows[1:]]
+    if all(len(cells) == len(rows[0][1]) + 1 for cells in below) and _are_row_names(below):
+        # R's write.table puts no header above its row names.
+        return [(rows[0][0], ["", *rows[0][1]]), *rows[1:]]
+    return rows
+
+
+def _header_position(rows: list[Row]) -> int:
+    """Titles and comments above the header have fewer known words, or else fewer cells."""
     head = [cells for _, cells in rows[:_ROWS_ABOVE_HEADER]]
     known = [most_known([cells]) for cells in head]
     wide = [any(cells[1:]) for cells in head]
