@@ -33,7 +33,9 @@ def take_up_edits(study: Study) -> None:
 def has_second_sheet(study: Study) -> bool:
     """Whether it uses a corrected copy, which the commands do not find by themselves."""
     named = study.record.samples
-    return named is not None and study.workspace.path(named) != home_of_sheet(study)
+    if named is None:
+        return False
+    return (path := study.workspace.path(named)) != home_of_sheet(study) or not path.exists()
 
 
 def settle_second_sheet(study: Study, keep: bool) -> None:
@@ -50,7 +52,7 @@ def settle_second_sheet(study: Study, keep: bool) -> None:
             keep_copy(study, home)
         note_listed(study, first.cells)
         first.write(cells)
-    study.change(samples=None)
+    study.change(samples=None, seen="with another sheet")
     # Under one of the usual names, it would go on to claim the studies beside it.
     if second.exists():
         keep_copy(study, second)

@@ -327,7 +327,9 @@ class Scatter:
 
 def scatter_figure(scatter: Scatter, window: Window) -> tuple[Figure, int]:
     """The plot, and how many points lie hidden under others. A point carries its position."""
-    figure, names = _frame(*scatter.axis_names), in_order(scatter.groups)
+    figure, groups = _frame(*scatter.axis_names), set(scatter.groups)
+    # So that a class has the same colour in a plot without excluded spectra.
+    names = [*in_order(groups - {"excluded"}), *(groups & {"excluded"})]
     group = pd.Index(names).get_indexer(scatter.groups)
     x, y, (left, right, bottom, top) = scatter.x, scatter.y, window
     shown = dots(x, y, group, window)

@@ -13,7 +13,7 @@ import pandas as pd
 from msclassify.errors import InputError
 from msclassify.io.atomic import replacing
 from msclassify.io.rows import WORKBOOKS, clean, read_rows, table_delimiter
-from msclassify.io.sheet import header_names, header_position, most_known
+from msclassify.io.sheet import from_header, header_names, most_known
 from msclassify.io.spreadsheet import guard
 from msclassify.io.text import read_text, suffix
 from msclassify.io.workbook import every_worksheet, reading
@@ -121,8 +121,8 @@ def _read(path: Path, version: str) -> SheetFile:
         raise InputError(f"{path} is being written by another program", "try again", file=path)
     if not rows:
         raise InputError(f"{path} is empty", file=path)
-    start = header_position(rows)
-    frame = pd.DataFrame([cells for _, cells in rows[start:]], dtype=object).fillna("")
+    start = len(rows) - len(table := from_header(rows))
+    frame = pd.DataFrame([cells for _, cells in table], dtype=object).fillna("")
     # Spreadsheets pad their rows with empty cells.
     frame = frame.iloc[:, : (frame != "").any().to_numpy().nonzero()[0].max(initial=0) + 1]
     typed = list(frame.iloc[0])

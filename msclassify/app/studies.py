@@ -2,7 +2,6 @@
 
 import hashlib
 import threading
-from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 
@@ -148,15 +147,16 @@ class Study:
         """Start to read it again if its sheet or its files have changed since the last time."""
         with _recording:
             study = self.as_stored()
-            if study.reading.ending is None:
+            if (ending := study.reading.ending) is None:
                 return study
             seen, changed = study._files()
-            # The demo's files are written by its first reading.
-            if not study.record.seen and study.is_read:
-                with suppress(OSError):
-                    if 0 < changed <= study.reading.file("ending.json").stat().st_mtime_ns:
-                        return study.change(seen=seen)
-            return study if seen == study.record.seen else study.read()
+            if study.record.seen:
+                return study if seen == study.record.seen else study.read()
+            # The demo's first reading writes its files, so it has no digest. Then times must tell.
+            if ending.state != "done":
+                return study if study.record.demo else study.read()
+            is_newer = changed > study.reading.file("ending.json").stat().st_mtime_ns
+            return study.read() if is_newer else study.change(seen=seen)
 
     def read(self) -> "Study":
         """Start to process its spectra and to infer its design, and remember it."""
@@ -199,9 +199,9 @@ class Study:
         files = [path]
         if path.is_dir() or lists_files(path):
             self.workspace.refuse_links_out(folder := path if path.is_dir() else path.parent)
-            own = self.workspace.root / RESULTS
-            files = [folder / file for file in every_file(folder)]
-            files = [f for f in files if folder.is_relative_to(own) or own not in f.parents]
+            made = self.workspace.root / RESULTS
+            made = self.workspace.root / self.results if folder.is_relative_to(made) else made
+            files = [f for name in every_file(folder) if made not in (f := folder / name).parents]
         found = {file: file.stat() for file in [*files, sheet] if file and file.is_file()}
         facts = [(self.workspace.name(f), s.st_size, s.st_mtime_ns) for f, s in found.items()]
         # A sheet is small, and an edit may keep its size and, on some disks, its time.

@@ -19,6 +19,24 @@ def test_text_keeps_its_title_headers_separator_and_line_ends(tmp_path):
     assert list(read_sheet(path)["class"]) == ["krank", "=A1;x"]
 
 
+def test_row_names_from_r_stay_row_names(tmp_path):
+    (path := tmp_path / "samples.tsv").write_text('"class"\t"age"\n"a"\t"x"\t1\n"b"\t"y"\t2\n')
+    before, file = read_sheet(path), read_file(path)
+    file.write(file.cells)
+    assert read_sheet(path).equals(before)
+
+
+def test_a_table_in_the_middle_of_a_worksheet_stays_there(tmp_path):
+    book = openpyxl.Workbook()
+    for place, text in {"B3": "file", "C3": "class", "B4": "a", "C4": "x"}.items():
+        book.active[place] = text
+    book.save(path := tmp_path / "samples.xlsx")
+    file = read_file(path)
+    file.write(file.cells.replace("x", "y"))
+    cells = [cell for row in openpyxl.load_workbook(path).active for cell in row if cell.value]
+    assert [(c.coordinate, c.value) for c in cells][2:] == [("B4", "a"), ("C4", "y")]
+
+
 def test_a_workbook_keeps_its_other_worksheets_and_the_types_of_its_cells(tmp_path):
     book, day = openpyxl.Workbook(), datetime(2024, 3, 1)
     book.active.append(["Remarks", 1])

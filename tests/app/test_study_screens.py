@@ -246,10 +246,10 @@ def test_the_viewer_and_the_quality_plots(user, page, address, copy, read):
     ticks = page.locator(".stage .ytick text").all_text_contents()
     assert len(ticks) >= 5 and ticks == ticks[::-1]
     page.locator(".stage .plot").evaluate(
-        """(plot) => {
+        """async (plot) => {
             plot.data[0].y[100] = 1327;
-            const { Plotly } = getElement(plot.id.slice(1));
-            Plotly.relayout(plot, { "yaxis.range": [0, 2000], datarevision: 1 });
+            const { Plotly } = await import("nicegui-plotly");
+            await Plotly.relayout(plot, { "yaxis.range": [0, 2000], datarevision: 1 });
             Plotly.Fx.hover(plot, [{ curveNumber: 0, pointNumber: 100 }]);
         }"""
     )

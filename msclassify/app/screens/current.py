@@ -56,18 +56,30 @@ async def _notices(visit: Visit, study: Study, unsaved: bool = True) -> None:
         if await asyncio.to_thread(has_second_sheet, study):
             _second_sheet(visit, study)
     if unsaved:
-        with ui.row().classes("verdict not_supported notice").props("role=status") as notice:
-            ui.label(
-                f"The sample sheet of {study.name} has changes that are not saved. They are not "
-                "used until you save."
-            )
-            link_button("Go to the changes", visit.address("sheet", study=study.name))
+        _unsaved(visit, study)
 
-        def look() -> None:  # They may be made, or saved, in another tab.
-            notice.visible = study.history.is_unsaved
 
-        look()
-        ui.timer(_SECONDS_BETWEEN_LOOKS, look)
+def _unsaved(visit: Visit, study: Study) -> None:
+    def look() -> None:  # They may be made, or saved, in another tab.
+        if (is_unsaved := study.history.is_unsaved) == notice.visible:
+            return
+        notice.visible = is_unsaved
+        with notice.clear():
+            if is_unsaved:
+                ui.label(
+                    f"The sample sheet of {study.name} has changes that are not saved. They are "
+                    "not used until you save."
+                )
+                link_button("Go to the changes", visit.address("sheet", study=study.name))
+
+    notice = _notice()
+    notice.visible = False
+    look()
+    ui.timer(_SECONDS_BETWEEN_LOOKS, look)
+
+
+def _notice() -> ui.row:
+    return ui.row().classes("verdict not_supported notice").props("role=status")
 
 
 def _second_sheet(visit: Visit, study: Study) -> None:
@@ -77,7 +89,7 @@ def _second_sheet(visit: Visit, study: Study) -> None:
             ui.navigate.reload()
 
     home = visit.workspace.name(home_of_sheet(study))
-    with ui.row().classes("verdict not_supported notice").props("role=status"):
+    with _notice():
         ui.label(
             f"{study.name} uses {study.record.samples}, which an earlier version saved. The "
             f"commands and “Classify a plate” look for {home}. Whichever you give up is kept in "
@@ -89,7 +101,7 @@ def _second_sheet(visit: Visit, study: Study) -> None:
 
 async def _unlisted(visit: Visit) -> None:
     if new := await asyncio.to_thread(new_spectra, visit.study):
-        with ui.row().classes("verdict not_supported notice").props("role=status"):
+        with _notice():
             ui.label(
                 f"The sample sheet lacks {len(new):,} of the study's files, so they are not used: "
                 f"{listing(new, 3)}."

@@ -19,6 +19,7 @@ _SAVE_PICTURE = """() => {{
   const widest = Math.max(0, ...[...entries].map((each) => each.getBBox().width + 20));
   const lines = Math.ceil(entries.length / Math.max(Math.floor(({width} - 80) / widest), 1));
   const layout = {{...plot.$el.layout, legend: {{...legend, maxheight: 10000}}}};
+  layout.margin = {{...layout.margin, l: 70, b: 56}};
   const height = (plot.$el.layout.yaxis3 ? 720 : 400) + 20 * lines;
   plot.Plotly.downloadImage({{data: plot.$el.data, layout}}, {{...{options}, height}});
 }}"""

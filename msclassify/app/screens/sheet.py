@@ -24,14 +24,14 @@ async def show(visit: Visit) -> None:
     editing = await asyncio.to_thread(Editing, visit.study)
     name.text = visit.workspace.name(editing.file.path)
     soft(
-        "Rows with the same sample are its replicates. Fill in subject if one person or strain "
-        "gave several samples. Click a cell and type, or paste from a spreadsheet with Ctrl+V. "
+        "Rows with the same sample are its replicates. A column subject ties the samples of one "
+        "person or strain. Click a cell and type, or paste from a spreadsheet with Ctrl+V. "
         "Cells copied with their header and the column sample find their rows, in any order."
     )
     bar = ui.row().classes("tools compact")
     editor = Editor(visit, editing, corner)
     with corner:
-        ui.button("Save", icon="save", on_click=partial(_ask_to_save, editor))
+        once(ui.button("Save", icon="save"), partial(_ask_to_save, editor))
     actions = {
         "Fill down": tools.fill_down,
         "Take from the paths": tools.take_from_paths,

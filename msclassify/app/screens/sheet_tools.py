@@ -17,7 +17,11 @@ from msclassify.errors import InputError
 from msclassify.phrases import counted
 
 #: The options of ``sheet`` that its messages name.
-_FIELDS = {"--split": "“Pattern”", "--by-position": "“Join by position”"}
+_FIELDS = {
+    "--pattern or --split": "“Take from the paths” or “Split a column”",
+    "--split": "“Pattern”",
+    "--by-position": "“Join by position”",
+}
 
 
 def fill_down(editor: Editor) -> None:
@@ -56,7 +60,7 @@ def add_column(editor: Editor) -> None:
         return Change(sheet, f"Added the column {sheet.columns[-1]}, on the right.")
 
     with box("Add a column") as dialog:
-        soft("Columns called batch, order, age, sex, plate and spot are known by their names.")
+        soft("Columns called class, subject, batch, order, age, sex, plate and spot are known.")
         name = ui.input("Name of the column")
         _buttons(editor, dialog, "Add", added, name, lambda: editor.grid.show_last(row=False))
 

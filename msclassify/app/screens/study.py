@@ -42,7 +42,8 @@ async def show(visit: Visit) -> None:
                 link_button("Correct the sample sheet", visit.address("sheet"))
             link_button("Open another folder", visit.address(""))
     else:
-        source = f"the sample sheet {sheet.name}" if sheet else "no sample sheet beside it"
+        none = "no sample sheet" + " beside it" * is_archive(study.path)
+        source = f"the sample sheet {sheet.name}" if sheet else none
         soft(f"From {study.record.input}, with {source}.")
         await _summary(visit, await asyncio.to_thread(data_of, study), ending.design)
     if ending is not None and not study.record.is_table:
