@@ -118,7 +118,9 @@ def page(browser):
     context.close()
     assert faults == []
     assert asked
-    assert [url for url in asked if not re.match(r"(http|ws)://127\.0\.0\.1:|data:", url)] == []
+    assert [
+        url for url in asked if not re.match(r"(blob:)?(http|ws)://127\.0\.0\.1:|data:", url)
+    ] == []
 
 
 @pytest.fixture
