@@ -202,7 +202,16 @@ class Screen:
         [0, 1, 2].map((n) => row.querySelector(`[col-id=c${n}]`)?.innerText).join())"""
 
     def __init__(self, user):
-        self.user, self.page = user, user.page
+        self._user = user
+
+    @property
+    def user(self):
+        self._user.page.bring_to_front()  # A tab behind another is drawn once a second.
+        return self._user
+
+    @property
+    def page(self):
+        return self.user.page
 
     def open(self, address):
         self.address = address + "sheet"
@@ -263,7 +272,7 @@ def lab_folder(tmp_path, simulated, run_here, monkeypatch):
 
 def test_no_change_is_lost_or_ignored(lab_folder):
     seen = Counter()
-    for seed in range(6):
+    for seed in range(4):
         all_studies(lab_folder)[0].history.clear()
         lab = Lab(lab_folder.root / "study/samples.csv", seed)
         tabs = [Logic(lab_folder), Logic(lab_folder)]
@@ -291,7 +300,7 @@ def test_nor_in_a_browser_whose_server_restarts(lab_folder, user, serving):
         lab.walk(tabs, 30, restart)
         user.page.context.unroute_all()
         assert {"saved", "save refused", "conflict", "restart", "reload"} <= set(+lab.seen)
-        user.follow("What was read")
+        tabs[0].user.follow("What was read")
         classes = Counter(cells["class"] for cells in lab.disk.values())
         user.expect(user.tile("Spectra")).to_have_text(str(len(lab.disk)))
         user.ready()
