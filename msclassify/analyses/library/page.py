@@ -1,12 +1,17 @@
 """The page of ``identify``: one HTML file that needs nothing else, and is made to be printed."""
 
+import re
 from base64 import b64encode
 from datetime import date
+from html import unescape
+from pathlib import Path
 
 from msclassify.analyses.library.identification import Identification, tally
 from msclassify.analyses.library.mirror_figure import ENTRY_COLOURS, mirror_svg
 from msclassify.report.templating import new_environment
 from msclassify.version import __version__
+
+_PLOT = re.compile(r'<img alt="Mirror plot of ([^"]*)" src="(data:image/svg\+xml;base64,[^"]*)">')
 
 
 def identification_page(result: Identification, library: str, table: str) -> str:
@@ -29,3 +34,8 @@ def identification_page(result: Identification, library: str, table: str) -> str
         version=__version__,
         today=date.today().isoformat(),
     )
+
+
+def mirror_plots(page: Path) -> dict[str, str]:
+    """Those that such a page holds, as data addresses, by sample."""
+    return {unescape(name): data for name, data in _PLOT.findall(page.read_text(encoding="utf-8"))}

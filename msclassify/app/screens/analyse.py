@@ -91,9 +91,6 @@ async def show(visit: Visit) -> None:
     heading(f"Analyse {study.name}")
     if not study.is_read:
         raise InputError("the study has not been read yet", "see What was read")
-    if workspace.path(study.edits).exists():
-        text = "The sample sheet has changes that are not saved. They are not used until you save."
-        ui.label(text).classes("verdict not_supported")
     choices = Choices(await asyncio.to_thread(cells_of, workspace.path(study.draft)))
     callers = await asyncio.to_thread(all_callers, workspace)
     first = like.name if like and like.name in _TASKS else "discover"

@@ -5,10 +5,12 @@ from pathlib import PurePosixPath
 
 from nicegui import ui
 
+from msclassify.analyses.library.page import mirror_plots
 from msclassify.analyses.library.plate_page import plate_page_beside
 from msclassify.app.history import maker_of
 from msclassify.app.runs import Run
 from msclassify.app.screens.command_line import command_of
+from msclassify.app.screens.exports import image_buttons
 from msclassify.app.screens.frame import Visit, heading, link_button
 from msclassify.errors import InputError
 from msclassify.report.calls import page_beside
@@ -51,4 +53,23 @@ async def show(visit: Visit) -> None:
             link_button("Next plate", visit.address("routine", model=command.model or ""))
     shown = ui.element("iframe").props('title="The page of calls"').classes("page")
     shown.on("load", js_handler=_COPY_FOR_PRINT).props["src"] = visit.file(workspace.name(page))
+    if command.name == "identify" and page_beside(out).is_file():
+        _mirrors(await asyncio.to_thread(mirror_plots, page_beside(out)))
     await command_of(visit, name)
+
+
+def _mirrors(plots: dict[str, str]) -> None:
+    def draw(sample: str) -> None:
+        image.props.update(src=plots[sample], alt=f"Mirror plot of {sample}")
+        image.update()
+
+    if not plots:
+        return
+    with ui.card():
+        with ui.row().classes("tools") as tools:
+            chosen = ui.select(list(plots), label="Mirror plot of", value=next(iter(plots)))
+        image = ui.element("img").classes("w-full")
+        with tools:
+            image_buttons(image, "the mirror plot")
+    chosen.classes("min-w-48").on_value_change(lambda event: draw(event.value))
+    draw(chosen.value)

@@ -11,7 +11,7 @@ import msclassify as ms
 from msclassify.app.command import Command, Options
 from msclassify.app.history import maker_of
 from msclassify.app.screens.command_line import command_of
-from msclassify.app.screens.downloads import table_button
+from msclassify.app.screens.exports import csv_button
 from msclassify.app.screens.frame import (
     Visit,
     agrees,
@@ -64,7 +64,7 @@ async def show(visit: Visit) -> None:
         with ui.row().classes("tools"):
             link_button("Classify a plate with it", visit.address("routine", model=name), True)
             ui.button("Add entries", icon="add", on_click=add).props("outline")
-            table_button("Table for a spreadsheet", PurePosixPath(name).stem, entries.reset_index())
+            csv_button(PurePosixPath(name).stem, entries.reset_index, "Table for a spreadsheet")
     with ui.element("div").classes("tiles"):
         tile("Entries", f"{len(entries):,}", f"named by the column {library.frozen.label}")
         tile("Samples", f"{entries['n_samples'].sum():,}")
