@@ -63,16 +63,11 @@ def tables_of(summary: Mapping[str, Any]) -> dict[str, pd.DataFrame]:
         elif isinstance(value, dict) and all(isinstance(v, dict | None) for v in value.values()):
             rows = [{"name": name, **row} for name, row in value.items() if row]
             tables |= {key: pd.json_normalize(rows, sep="_")} if rows else {}
-        elif isinstance(value, dict) and _are_columns(value):
+        elif key == "calibration":
             tables[key] = pd.DataFrame(value)
         elif isinstance(value, dict):
             tables |= {f"{key}-{name}": table for name, table in tables_of(value).items()}
     return {name: table.map(_in_one_cell) for name, table in tables.items()}
-
-
-def _are_columns(parts: Mapping[str, Any]) -> bool:
-    lengths = {len(each) if isinstance(each, list) else 0 for each in parts.values()}
-    return len(lengths) == 1 and lengths != {0}
 
 
 def _in_one_cell(value: Any) -> Any:

@@ -13,6 +13,7 @@ from xml.etree import ElementTree
 import numpy as np
 import pandas as pd
 import pytest
+from matplotlib.image import imread
 from PIL import Image
 
 import msclassify as ms
@@ -289,6 +290,12 @@ def test_a_library_is_made_changed_and_used(lab, user, page):
     shown = calls.locator("tr[id] td:nth-child(3)")
     expect(shown).to_have_text(["A", "B", "D", "mixture: A + B"])
     expect(calls.get_by_title("A4 mixed: mixture: A + B")).to_have_text("&")
+    user.choose("Mirror plot of", "mixed")
+    expect(page.get_by_alt_text("Mirror plot of mixed")).to_be_visible()
+    assert b">Sample mixed<" in user.download("button", "Download the mirror plot as SVG")
+    picture = imread(io.BytesIO(user.download("button", "Download the mirror plot as PNG")))
+    assert picture.shape[1] == round(180 / 25.4 * 600)
+    assert 0.5 < picture[..., :3].mean() < 1
     assert user.download("link", "Table for a spreadsheet") == user.repeat(lab.root).read_bytes()
 
 
