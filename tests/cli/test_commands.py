@@ -22,6 +22,7 @@ OUTPUTS = {
     "results.json",
     "panel.csv",
     "predictions.csv",
+    "held_out.csv",
     "config.toml",
 }
 

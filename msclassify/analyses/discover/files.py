@@ -18,6 +18,7 @@ from msclassify.store.model import read_model
 #: Besides the report and the stores.
 DISCOVERY_FILES = (
     *SCORED_FILES,
+    "held_out.csv",
     "panel.csv",
     "statistics.csv",
     "config.toml",
@@ -29,6 +30,7 @@ DISCOVERY_FILES = (
 def write_discovery(folder: Path, result: DiscoveryResult) -> None:
     """Write ``DISCOVERY_FILES`` into a folder that is being staged."""
     write_scored(folder, result, result.held_out)
+    write_csv(folder / "held_out.csv", result.held_out)
     write_csv(folder / "panel.csv", result.panel)
     write_csv(folder / "statistics.csv", result.statistics)
     (folder / "config.toml").write_text(result.config.as_toml(), encoding="utf-8")

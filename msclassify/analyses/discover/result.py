@@ -127,7 +127,7 @@ class DiscoveryResult(ScoredResult):
 
     @property
     def held_out(self) -> pd.DataFrame:
-        """A row for each time that a sample was held out, with its repeat and split."""
+        """A row for each time that a sample was held out, as in held_out.csv."""
         if self._found.held_out is None:
             raise InputError("these results were saved without a results.h5", "run discover again")
         return self._found.held_out

@@ -133,7 +133,7 @@ class ValidatedStudy:
 
     @property
     def held_out(self) -> pd.DataFrame:
-        """Every out-of-fold prediction."""
+        """Every out-of-fold prediction, with how much it counts in the estimates."""
         held, design = self.outcome.panel.held, self.setup.training.codes
         status = np.concatenate([fold.status for fold in self.outcome.folds])
         frame = calls_frame(
@@ -144,7 +144,14 @@ class ValidatedStudy:
             status,
         )
         frame.insert(1, "class", design.classes[design.y[held.row]])
-        return frame.assign(repeat=held.repeat, split=held.fold)
+        _, sample, times = np.unique(held.row, return_inverse=True, return_counts=True)
+        return frame.assign(
+            repeat=held.repeat,
+            split=held.fold,
+            weight=(design.take(held.samples).weights(design.stratified) / times)[sample],
+            stratum=design.batch[held.row] * design.stratified,
+            share=design.share[held.row],
+        )
 
     @cached_property
     def predictions(self) -> pd.DataFrame:
