@@ -1,4 +1,4 @@
-"""The tables of docs/explore-reference.md: python benchmarks/explore.py [public|null|large]."""
+"""The tables of docs/explore.md: python benchmarks/explore.py [public|null|large]."""
 
 import os
 import resource

@@ -17,7 +17,7 @@ def is_off(option: str | tuple[str, ...] | None) -> bool:
 
 @dataclass(frozen=True)
 class Discovery(Section):
-    """The options of ``discover`` that bear on its results. docs/commands.md explains each."""
+    """The options of ``discover`` that bear on its results. docs/tutorial.md explains each."""
 
     label: str = "class"
     classes: tuple[str, ...] = ()

@@ -57,11 +57,23 @@ def test_pages_that_the_source_names_exist():
     assert [name for name in named if not (ROOT / name).is_file()] == []
 
 
-def test_every_option_and_method_is_named():
-    page = (DOCS / "commands.md").read_text(encoding="utf-8")
-    commands = typer.main.get_command(app).commands.values()
-    options = {name for c in commands for p in c.params for name in p.opts if name.startswith("--")}
-    assert {name for name in options if not re.search(rf"{name}\b", page)} == set()
+def test_every_option_is_on_its_commands_page_or_among_the_shared_ones():
+    index = (DOCS / "commands.md").read_text(encoding="utf-8")
+    pages = dict(re.findall(r"^\| \[`(\w+).*?`\]\(([^)#]*)", index, flags=re.M))
+    commands = typer.main.get_command(app).commands
+    assert set(pages) == set(commands)
+    missing = [
+        (name, option)
+        for name, command in commands.items()
+        for text in [index + (DOCS / (pages[name] or "commands.md")).read_text(encoding="utf-8")]
+        for parameter in command.params
+        for option in parameter.opts
+        if option.startswith("--") and not re.search(rf"{option}\b", text)
+    ]
+    assert missing == []
+
+
+def test_every_method_is_named():
     pages = " ".join(map(prose, (DOCS / "methods").glob("*.md")))
     assert [method["name"] for method in ms.methods() if f"`{method['name']}`" not in pages] == []
 

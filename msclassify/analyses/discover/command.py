@@ -173,7 +173,7 @@ def discover(
     validation, folds, repeats, permutations, seed
         The outer splits (5 folds, up to 10 times), and the size of the permutation test (99).
     per_batch, estimators, small_sample, multiplicity
-        Further analyses; see docs/commands.md.
+        Further analyses; see docs/tutorial.md.
     """
     options = {name: value for name, value in locals().items() if name not in _NOT_SETTINGS}
     options |= options.pop("misspelt") | {"features": listed_features(features)}

@@ -1,4 +1,4 @@
-"""results.json of ``explore``, key by key. docs/explore-reference.md says what each means."""
+"""results.json of ``explore``, key by key. docs/explore.md says what each means."""
 
 from typing import Literal
 
