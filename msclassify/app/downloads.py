@@ -13,7 +13,6 @@ import msclassify as ms
 from msclassify.app.saved import saved_at
 from msclassify.app.workspace import Workspace
 from msclassify.errors import InputError
-from msclassify.io.spreadsheet import guard
 from msclassify.report.style import styled
 from msclassify.results.result import Result
 
@@ -64,16 +63,17 @@ def tables_of(summary: Mapping[str, Any]) -> dict[str, pd.DataFrame]:
         elif isinstance(value, dict) and all(isinstance(v, dict | None) for v in value.values()):
             rows = [{"name": name, **row} for name, row in value.items() if row]
             tables |= {key: pd.json_normalize(rows, sep="_")} if rows else {}
+        elif isinstance(value, dict) and _are_columns(value):
+            tables[key] = pd.DataFrame(value)
         elif isinstance(value, dict):
             tables |= {f"{key}-{name}": table for name, table in tables_of(value).items()}
-    return tables
+    return {name: table.map(_in_one_cell) for name, table in tables.items()}
 
 
-def as_csv(table: pd.DataFrame) -> bytes:
-    """In which users' text cannot become a formula."""
+def _are_columns(parts: Mapping[str, Any]) -> bool:
+    lengths = {len(each) if isinstance(each, list) else 0 for each in parts.values()}
+    return len(lengths) == 1 and lengths != {0}
 
-    def cell(value: Any) -> Any:
-        return guard("; ".join(map(str, value)) if isinstance(value, list) else value)
 
-    text = table.map(cell).rename(columns=guard).to_csv(index=False, lineterminator="\r\n")
-    return str(text).encode()
+def _in_one_cell(value: Any) -> Any:
+    return "; ".join(map(str, value)) if isinstance(value, list) else value

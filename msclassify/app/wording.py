@@ -83,6 +83,7 @@ _FIELDS = {
 def on_screen(message: object, workspace: Workspace) -> str:
     """A message, with fields for options, and with paths that count from the workspace."""
     text = str(message).replace(f"{workspace.root}{os.sep}", "")
+    text = text.replace("give a sheet with --samples", _REMEDIES["samples"])
     for option, label in _FIELDS.items():
         text = text.replace(f"{option} none", f"none as “{label}”").replace(option, f"“{label}”")
     return text

@@ -5,7 +5,6 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any, Protocol, TypeAlias
 
 import pandas as pd
@@ -23,7 +22,7 @@ from msclassify.errors import InputError
 from msclassify.io.h5ad import is_feature_store
 from msclassify.io.hdf5 import format_of
 from msclassify.io.several_sheets import as_one_sheet
-from msclassify.io.sheet import NO_SHEET, Samples, find_sheet, path_of, read_sheet
+from msclassify.io.sheet import NO_SHEET, Samples, find_sheet, path_of, read_sheet, stated_sheet
 from msclassify.io.spectra import matrix
 from msclassify.io.spectra.columns import Columns, StatedColumns
 from msclassify.io.study import holds_spectra
@@ -33,6 +32,7 @@ from msclassify.io.tables import Orientation, read_table, table_from_memory
 from msclassify.io.tables.memory import is_anndata
 from msclassify.model import PeakPreprocessor
 from msclassify.parallel import Workers
+from msclassify.scratch import Scratch
 from msclassify.spectrum import Spectrum, is_openms
 from msclassify.store.spectra import SpectraStore
 from msclassify.table import FeatureTable
@@ -117,7 +117,7 @@ def open_dataset(
     Dataset
         The measurements, with all that is known of them.
     """
-    scratch = TemporaryDirectory(prefix="msclassify-")
+    scratch = Scratch()
     request = Request(
         Path(scratch.name),
         Workers(jobs, scheduler),
@@ -233,6 +233,7 @@ def _open_path(path: Path, samples: Samples | None, request: Request) -> Dataset
             raise InputError("no such file or folder", file=path)
         return SpectraDataset.processed(raw, request)
     stored = store_in(path)
+    samples = stated_sheet(stored or path, samples)
     if stored is not None and stored.suffix == ".h5":
         data = SpectraDataset(SpectraStore(stored))
         model = request.model

@@ -82,7 +82,10 @@ def test_predict_takes_the_whole_folder(run):
         assert "the verdict for Van is not_supported" in done.output
     calls = pd.read_csv(folder / "calls.csv")
     assert list(calls["label"][:4]) == ["Oxa", "Amox/Clav", "Van", "Oxa"]
-    alone = ms.predict(folder / "out" / "Amox_Clav", folder / "table.csv")
+    for _ in range(2):
+        model, table = folder / "out" / "Amox_Clav", folder / "table.csv"
+        alone = ms.predict(model, table, folder / "alone.csv", force=True)
+    assert (alone.columns[1], alone.columns[-1]) == ("prediction", "label")
     np.testing.assert_allclose(calls["probability_R"][1::3], alone["probability_R"])
     with pytest.raises(ms.InputError, match="a model for each label"):
         ms.load_model(folder / "out")

@@ -153,7 +153,7 @@ class Model:
         frame["prediction"] = frame["prediction"].where(status == "ok")
         frame["model_verdict"] = self.verdict
         if self.label != "class":  # R or S means nothing without the drug.
-            frame.insert(1, "label", self.label)
+            frame["label"] = self.label
         frame.attrs.update(findings=findings, verdicts={self.label: self.verdict})
         return frame
 
@@ -162,9 +162,8 @@ def holds_predictions(path: Path) -> bool:
     """Whether ``predict`` wrote this file, to judge by its header."""
     with path.open("rb") as stream:
         start = stream.read(2**20).replace(b'"', b"")
-    return bool(
-        re.match(rb"sample,(label,)?prediction,probability_.*,status(,model_verdict)?\n", start)
-    )
+    header = rb"sample,(label,)?prediction,probability_.*,status(,model_verdict(,label)?)?\n"
+    return bool(re.match(header, start))
 
 
 def score(

@@ -10,7 +10,7 @@ from msclassify.app.history import maker_of
 from msclassify.app.runs import Ending
 from msclassify.app.saved import for_label
 from msclassify.app.screens.command_line import command_of
-from msclassify.app.screens.downloads import table_button
+from msclassify.app.screens.exports import csv_button
 from msclassify.app.screens.frame import Visit, bullets, cells, heading, link_button, soft, table
 from msclassify.report.wording import interval
 from msclassify.store.model import read_model
@@ -55,7 +55,7 @@ def _before_and_after(visit: Visit, ending: Ending, stem: str, n_samples: int | 
                             for row in rows
                         )
                         cells(title, *shown)
-        table_button("Table for a spreadsheet", stem, pd.DataFrame(ending.scores))
+        csv_button(stem, lambda: pd.DataFrame(ending.scores), "Table for a spreadsheet")
     if notes := [*ending.design, *ending.notes]:
         with ui.card():
             heading("To keep in mind", 2)

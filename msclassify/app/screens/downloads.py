@@ -6,10 +6,10 @@ from pathlib import PurePosixPath
 from typing import Any
 from urllib.parse import quote
 
-import pandas as pd
 from nicegui import ui
 
-from msclassify.app.downloads import PICTURES, as_csv, result_at, tables_of
+from msclassify.app.downloads import PICTURES, result_at, tables_of
+from msclassify.app.screens.exports import csv_button
 from msclassify.app.screens.frame import Visit, heading, link_button, soft
 from msclassify.phrases import feature_label
 from msclassify.results.result import Result
@@ -36,7 +36,7 @@ async def show(visit: Visit) -> None:
         soft("The smaller tables of the result and its report, as CSV:")
         with ui.row().classes("tools"):
             for name, table in tables_of(result.summary).items():
-                table_button(_title(name), f"{stem}-{name}", table).props("dense")
+                csv_button(f"{stem}-{name}", table.copy, _title(name))
     if not isinstance(result, Result):
         soft("Each label has its own plots. Click it in the result.")
         return
@@ -55,12 +55,6 @@ async def show(visit: Visit) -> None:
                 picture.props.update(src=f"{address}.svg", alt=title)
 
 
-def table_button(text: str, name: str, table: pd.DataFrame) -> ui.button:
-    """It downloads the table as ``name``.csv."""
-    button = ui.button(text, icon="download").props("outline")
-    return button.on_click(lambda: ui.download.content(as_csv(table), f"{name}.csv", "text/csv"))
-
-
 def _title(name: str) -> str:
     words = name.replace("_", " ").replace("-", " ").capitalize().split()
     return " ".join(w.upper() if w.lower() in ("roc", "pca", "umsa") else w for w in words)
@@ -69,6 +63,8 @@ def _title(name: str) -> str:
 def _plot_title(name: str, summary: Mapping[str, Any]) -> str:
     """The plot of a feature does not show its name."""
     kind, _, place = name.partition("-")
+    if kind == "ratio":
+        return str(summary["ratios"][int(place) - 1]["ratio"])
     if kind != "feature":
         return _title(name)
     each = (summary.get("panel") or summary["top"])[int(place) - 1]

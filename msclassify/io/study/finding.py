@@ -6,7 +6,6 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 import pandas as pd
 
@@ -22,6 +21,7 @@ from msclassify.io.sheet import (
     load_sheet,
     read_sheet,
     refuse_unnamed,
+    stated_sheet,
 )
 from msclassify.io.spectra.columns import StatedColumns
 from msclassify.io.spectra.folder import (
@@ -40,6 +40,7 @@ from msclassify.io.study.naming import name_sources
 from msclassify.io.study.recognition import lists_files
 from msclassify.io.study.sources import Listing, Source, unpacked
 from msclassify.phrases import listing
+from msclassify.scratch import Scratch
 
 
 @dataclass
@@ -50,7 +51,7 @@ class StudyFiles:
     sources: list[Source]
     findings: list[Finding]
     sheet_path: Path | None
-    scratch: TemporaryDirectory[str] = field(repr=False)
+    scratch: Scratch = field(repr=False)
 
     def close(self) -> None:
         """Remove what was unpacked."""
@@ -75,6 +76,7 @@ def find_study(
     if not input.exists():
         raise InputError("no such file or folder", file=given)
     with scratch_folder(scratch) as folder:
+        samples = stated_sheet(input, samples)
         search = _Search(input, samples, predicting, Path(folder.name), modes, columns)
         sheet, sources = search.run()
         sources, strays = of_one_mode(sources, given)
@@ -83,9 +85,9 @@ def find_study(
 
 
 @contextmanager
-def scratch_folder(under: Path | None) -> Iterator[TemporaryDirectory[str]]:
+def scratch_folder(under: Path | None) -> Iterator[Scratch]:
     """A folder to unpack archives in. It outlives the block, unless that fails."""
-    folder = TemporaryDirectory(prefix="msclassify-", dir=under, ignore_cleanup_errors=True)
+    folder = Scratch(under)
     try:
         yield folder
     except BaseException:
