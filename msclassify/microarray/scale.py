@@ -15,7 +15,11 @@ def typical_values(X: Floats) -> Floats:
 
 
 def is_linear(values: Floats, peaks: bool) -> bool:
-    """Whether these are intensities or ratios, rather than logged, centred or bounded values."""
+    """Whether these are intensities or ratios, rather than logged, centred or bounded values.
+
+    Logarithms are small and lie close together: their highest percentile is between 0.5 and 50,
+    and at most 8 times their median, or 3 times for peaks.
+    """
     positive = values[values > 0]
     if not positive.size:
         return False

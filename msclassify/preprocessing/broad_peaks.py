@@ -1,4 +1,8 @@
-"""Peaks several times as broad as the instrument's usual ones, as of large or varied proteins."""
+"""Peaks several times as broad as the instrument's usual ones, as of large or varied proteins.
+
+The least height was chosen on the mean spectrum of sepsis_lps, and by cross-validated accuracy on
+that study, breast and acinetobacter.
+"""
 
 import numpy as np
 

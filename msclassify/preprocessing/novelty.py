@@ -165,7 +165,11 @@ def _weights(means: Floats) -> Floats:
 
 
 def _spacing_and_limit(means: Floats, noise: Floats) -> tuple[float, float]:
-    """The usual distance between neighbours, and a limit well beyond what is real in it."""
+    """The usual distance between neighbours, and a limit well beyond what is real in it.
+
+    The factors were chosen on the public studies species, of which two are very alike, isolates,
+    breast, acinetobacter and sepsis_lps, and on simulated batches.
+    """
     if len(means) < 8:  # too few to show how samples vary
         return _BATCH_ALLOWANCE, 2 * _BATCH_ALLOWANCE
     chosen, neighbour = _neighbours(means)

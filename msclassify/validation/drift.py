@@ -48,7 +48,11 @@ def runs_p(y: Ints, order: Floats) -> float:
 
 
 def blocked_run(order: Floats, design: StudyDesign) -> RunOrder | None:
-    """The check's result if each class is one stretch of the run, but for a few out of turn."""
+    """The check's result if each class is one stretch of the run, but for a few out of turn.
+
+    A change in the instrument between the stretches looks just like a marker, and 5% of the
+    samples out of turn are too few to tell the two apart.
+    """
     classes = sorted(np.unique(design.y), key=lambda label: np.median(order[design.y == label]))
     places, rank = np.unique(order, return_inverse=True)
     # For each place where the stretches might end, the most samples that lie in their own.
@@ -70,6 +74,11 @@ def check_run_order(
     """Judge held-out ``contrasts`` against position in the batch. None if order does not vary.
 
     If the contrasts were fitted to these samples' classes, ``features`` has what they were made of.
+
+    An order goes with class if one class tends to come earlier (Kruskal-Wallis), or the class
+    changes too seldom (the runs test). Smooth drift then accounts for the difference if a
+    quadratic along the run predicts a third of it, or leaves neighbours alike, and what remains is
+    not clear. Where order goes clearly with class, a random walk is tried too.
     """
     if (blocked := blocked_run(order, design)) is not None:
         return blocked

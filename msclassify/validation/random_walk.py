@@ -18,7 +18,8 @@ def random_walk_accounts(X: Floats, y: Ints, batch: Ints) -> bool:
     """Whether features wander within the classes, and none differs by class beyond that.
 
     Rows are in the order of the run. Both are likelihood-ratio tests that allow for the number of
-    features.
+    features. The first is lax (P of 0.2) and the second strict (0.01), so doubt counts against
+    the study.
     """
     X = X[:, np.ptp(X, axis=0) > 0]
     if not X.size:

@@ -2,6 +2,9 @@
 
 Entries are added one at a time by least squares, as in orthogonal matching pursuit. All profiles
 here are drawn, have length 1, and are not damped: a peak is there or it is not.
+
+The slide, the least gain and the shares of signal were chosen on the public study
+bacterial_mixtures, against the pure cultures of isolates, species, micromass and acinetobacter.
 """
 
 from collections.abc import Iterator, Sequence

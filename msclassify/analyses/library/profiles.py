@@ -1,4 +1,7 @@
-"""Peak lists as sparse rows over an axis, their means, and the distance between them."""
+"""Peak lists as sparse rows over an axis, their means, and the distance between them.
+
+The root, the faintest peak and the damping were chosen on isolates, species and micromass.
+"""
 
 from collections.abc import Callable, Iterator
 

@@ -1,4 +1,7 @@
-"""What a library's own references say of it: which entries are confused, and which mislabelled."""
+"""What a library's own references say of it: which entries are confused, and which mislabelled.
+
+The limits were chosen on isolates, micromass, and the algae of Baumeister et al. 2020.
+"""
 
 from collections.abc import Iterator
 from typing import NamedTuple

@@ -1,4 +1,8 @@
-"""The score below which a sample is unknown, from how well replicates match their own entries."""
+"""The score below which a sample is unknown, from how well replicates match their own entries.
+
+The constants were chosen on the public study isolates, so that just under a tenth of its known
+samples are declined, and checked on species, micromass and acinetobacter.
+"""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
