@@ -3,15 +3,17 @@
 from pathlib import Path
 
 import pandas as pd
+import pytest
 
 import msclassify as ms
 
 FROZEN = Path(__file__).parent / "version3"
 
 
-def test_the_model_predicts_as_it_did():
-    calls = ms.predict(FROZEN / "table_model.h5", FROZEN / "table.csv")
-    expected = pd.read_csv(FROZEN / "table_calls.csv")
+@pytest.mark.parametrize(("model", "table"), [("table", "table.csv"), ("ratio", "ratio_table.csv")])
+def test_the_model_predicts_as_it_did(model, table):
+    calls = ms.predict(FROZEN / f"{model}_model.h5", FROZEN / table)
+    expected = pd.read_csv(FROZEN / f"{model}_calls.csv")
     pd.testing.assert_frame_equal(calls, expected, check_dtype=False, atol=1e-6)
 
 
