@@ -21,10 +21,22 @@ class Cost:
     megabytes: float
 
 
-def whole(prepare, runs=1):
-    """The median wall time, start-up included, of the command that ``prepare`` returns."""
-    results = [_run(prepare(), {})[0] for _ in range(runs)]
-    return Cost(median(r.seconds for r in results), max(r.megabytes for r in results))
+def in_turns(*sides, runs=1):
+    """The median wall time, start-up included, of the command that each side prepares.
+
+    The sides run in turn, and in the other order each time, so that a drift favours none. ``runs``
+    may be a number for each. A side returns its command, and variables for it (None unsets one).
+    """
+    runs = dict(zip(sides, [runs] * len(sides) if isinstance(runs, int) else runs, strict=True))
+    costs = {side: [] for side in sides}
+    for turn in range(max(runs.values())):
+        for side in sides[:: (-1) ** turn]:
+            if turn < runs[side]:
+                costs[side].append(_run(*side())[0])
+    return [
+        Cost(median(c.seconds for c in own), max(c.megabytes for c in own))
+        for own in costs.values()
+    ]
 
 
 def inner(command, unit_seconds=1.0):
@@ -50,9 +62,12 @@ def _peak_bytes(process, ended):
 
 def _run(command, variables):
     command, ended = list(map(str, command)), Event()
+    # An installed package has its bytecode, so a source tree must be let to write its own.
+    variables = os.environ | {"PYTHONDONTWRITEBYTECODE": None} | variables
+    variables = {name: str(value) for name, value in variables.items() if value is not None}
     with TemporaryFile("w+") as output, TemporaryFile("w+") as errors, ThreadPoolExecutor() as pool:
         start = time.perf_counter()
-        process = psutil.Popen(command, stdout=output, stderr=errors, env=os.environ | variables)
+        process = psutil.Popen(command, stdout=output, stderr=errors, env=variables)
         peak = pool.submit(_peak_bytes, process, ended)
         try:
             status = process.wait()
