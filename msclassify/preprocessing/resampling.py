@@ -34,12 +34,12 @@ def resample(mz: Floats, intensity: Floats, grid: Floats) -> Floats:
 def draw_centroids(mz: Floats, intensity: Floats, grid: Floats) -> Floats:
     """A profile with a Gaussian of the grid's peak width, and the listed height, at each m/z."""
     inside = (mz >= grid[0]) & (mz < grid[-1])
-    position, height = np.interp(mz[inside], grid, np.arange(len(grid))), intensity[inside]
-    below = position.astype(int)
-    sticks = np.bincount(below, height * (below + 1 - position), len(grid))
-    sticks = sticks + np.bincount(below + 1, height * (position - below), len(grid))[: len(grid)]
+    mz, height = mz[inside], intensity[inside]
+    below = grid.searchsorted(mz, "right") - 1
+    above = height * (mz - grid[below]) / (grid[below + 1] - grid[below])
+    sticks = np.bincount(np.r_[below, below + 1], np.r_[height - above, above], len(grid))
     offsets = np.arange(-2 * POINTS_PER_WIDTH, 2 * POINTS_PER_WIDTH + 1) / POINTS_PER_WIDTH
-    return convolve(sticks.astype(float), np.exp(-0.5 * (offsets * WIDTH_PER_SIGMA) ** 2))
+    return convolve(sticks.astype(float, copy=False), np.exp(-0.5 * (offsets * WIDTH_PER_SIGMA) ** 2))
 
 
 def is_centroided(mz: Floats, intensity: Floats) -> bool:
