@@ -70,6 +70,11 @@ class Workers:
             for _ in range(self.cores - 1):
                 pool.submit(prepare)
 
+    def stop(self) -> None:
+        """End the processes, which frees their memory. A later map starts others."""
+        if self.scheduler is None and (pool := _pools.pop(self.cores - 1, None)):
+            pool.shutdown()
+
     @property
     def are_running(self) -> bool:
         """Whether local processes have been started for them, and have not ended."""

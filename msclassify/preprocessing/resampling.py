@@ -39,7 +39,9 @@ def draw_centroids(mz: Floats, intensity: Floats, grid: Floats) -> Floats:
     above = height * (mz - grid[below]) / (grid[below + 1] - grid[below])
     sticks = np.bincount(np.r_[below, below + 1], np.r_[height - above, above], len(grid))
     offsets = np.arange(-2 * POINTS_PER_WIDTH, 2 * POINTS_PER_WIDTH + 1) / POINTS_PER_WIDTH
-    return convolve(sticks.astype(float, copy=False), np.exp(-0.5 * (offsets * WIDTH_PER_SIGMA) ** 2))
+    return convolve(
+        sticks.astype(float, copy=False), np.exp(-0.5 * (offsets * WIDTH_PER_SIGMA) ** 2)
+    )
 
 
 def is_centroided(mz: Floats, intensity: Floats) -> bool:

@@ -21,6 +21,8 @@ from msclassify.phrases import listing
 from msclassify.store.folder import staging
 from msclassify.table import FeatureTable
 
+_LARGE_STUDY = 10_000
+
 
 def process(
     input: Input,
@@ -83,10 +85,12 @@ def process(
             raise InputError(
                 f"every spectrum is excluded: {listing(dict.fromkeys(data.problems), 3)}"
             )
-        if folder is not None and report:
+        if folder is not None and report and len(data) < _LARGE_STUDY:
             reporting.prepare(workers)
         settings = data.settled(settings)
         store = data.measure(data.peak_list(rows, peaks), settings)
+        if len(data) >= _LARGE_STUDY:
+            workers.stop()  # Writing the table needs their memory.
         store.table.provenance.update({"excluded": data.excluded, "findings": data.findings})
         if folder is not None:
             with ExitStack() as meanwhile:
