@@ -65,7 +65,8 @@ class SpoiledRows:
         study, rng = opened_table(self.name), np.random.default_rng(seed)
         sheet = study.measurements
         subject = next(sheet[c] for c in ("patient", "subject", "strain", "sample") if c in sheet)
-        held = subject.isin(rng.permutation(subject.unique())[::3]).to_numpy()
+        classes = sheet["class"].groupby(subject).first().sample(frac=1, random_state=rng)
+        held = subject.isin(classes.sort_values(kind="stable").index[::3]).to_numpy()
         model = ms.discover(study.take(np.flatnonzero(~held)), seed=seed, **FAST).model
         rows = np.flatnonzero(held & study.usable)[:300]
         X = study.X[rows]

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -36,6 +37,14 @@ class Replicates:
         """These samples' rows, the rows' sample codes, and each sample's place once merged."""
         mine = np.isin(self.sample, samples)
         return self.rows[mine], self.sample[mine], np.searchsorted(np.unique(samples), samples)
+
+    def held_out(self, fitted: Any, raw: Any, test: Ints, like: Floats) -> tuple[Floats, list[str]]:
+        """The features that a preprocessor makes of the ``test`` samples, and any no-calls."""
+        if len(test) == 0:
+            return like[:0], []
+        rows, sample, place = self.of(test)
+        values, reasons = fitted.apply(raw, rows, sample)
+        return values[place], [reasons[i] for i in place]
 
     def replication(
         self,
@@ -85,18 +94,8 @@ class SpectraSource:
         if self.instrument.settings.max_distance is None:  # A limit that is set is the only one.
             each = cohort.merge(each, np.arange(len(rows)))
             replication = self.replicates.replication(each, sample, test, strangers=True)
-        if len(test) == 0:
-            return Features(fitted, columns, X, X[:0], [], replication=replication)
-        rows, sample, place = self.replicates.of(test)
-        held, no_call_reasons = fitted.apply(self.store, rows, sample)
-        return Features(
-            fitted,
-            columns,
-            X,
-            held[place],
-            [no_call_reasons[i] for i in place],
-            replication=replication,
-        )
+        held, reasons = self.replicates.held_out(fitted, self.store, test, X)
+        return Features(fitted, columns, X, held, reasons, replication=replication)
 
 
 @dataclass(frozen=True, eq=False)
@@ -128,18 +127,8 @@ class TableSource:
         X = means_by(X, sample)
         X = fitted.of_chosen(X)[place]
         columns = with_families(self.columns.iloc[adapter.kept[chosen]], X)
-        if len(test) == 0:
-            return Features(fitted, columns, X, X[:0], [], replication=replication)
-        rows, sample, place = self.replicates.of(test)
-        held, no_call_reasons = fitted.apply(self.X, rows, sample)
-        return Features(
-            fitted,
-            columns,
-            X,
-            held[place],
-            [no_call_reasons[i] for i in place],
-            replication=replication,
-        )
+        held, reasons = self.replicates.held_out(fitted, self.X, test, X)
+        return Features(fitted, columns, X, held, reasons, replication=replication)
 
 
 def with_fixed_peaks(instrument: Instrument, names: Sequence[str]) -> Instrument:

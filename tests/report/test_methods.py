@@ -4,7 +4,7 @@ import pytest
 
 import msclassify as ms
 from msclassify.analyses.discover.page import discovery_page
-from msclassify.core.classification import blend
+from msclassify.core.classification import blend_members
 from msclassify.phrases import joined
 from msclassify.simulation.tables import TablePopulation
 from msclassify.validation import blend_recipe, permutation, procedure, recipe, trial
@@ -31,8 +31,9 @@ def test_the_rules_for_choosing_are_those_of_the_procedure(by_default):
         f"more than {procedure.CHAIN_TOLERANCE} standard errors",
         f"and by more than {trial.NEGLIGIBLE}.",
         f"within {recipe.SIZE_TOLERANCE} standard errors, or {trial.NEGLIGIBLE},",
-        f"a smaller one beat it by {blend_recipe.CLEARLY_BETTER} standard errors",
-        f"the best {blend.MIDDLE_SIZE} features and on all",
+        f"smallest panel within {blend_recipe.ABOUT_AS_GOOD} standard errors",
+        f"on all features by {blend_recipe.CLEARLY_BETTER} standard errors",
+        f"the best {blend_members.MIDDLE_SIZE} features and on all",
         "sizes of 1, 2, 3, 5 and 8 were tried",
     ):
         assert part in text
