@@ -93,11 +93,12 @@ def test_a_stand_in_follows_the_marker():
     rng, case, X = noise(120, 30, 3)
     X[case, :2] += [2.0, 1.0]
     X[:, 2] = X[:, 0] + 0.6 * rng.normal(size=120)
+    X[:, 4] = X[:, 3] + 0.6 * rng.normal(size=120)  # Neither has anything to stand in for.
     frame, sheet = table_of(X, case)
-    options = QUICK | {"method": None, "features": ["f0", "f1", "f2"]}
+    options = QUICK | {"method": None, "features": ["f0", "f1", "f2", "f3", "f4"]}
     panel = ms.discover(frame, samples=sheet, **options).panel
-    assert list(panel["feature"]) == ["f0", "f2", "f1"]
-    assert list(panel["stands_in_for"]) == ["", "f0", ""]
+    assert list(panel["feature"][:3]) == ["f0", "f2", "f1"]
+    assert list(panel["stands_in_for"]) == ["", "f0", "", "", ""]
 
 
 def test_nothing_is_reliable_in_a_confounded_study():

@@ -290,6 +290,7 @@ def test_a_library_is_made_changed_and_used(lab, user, page):
     shown = calls.locator("tr[id] td:nth-child(3)")
     expect(shown).to_have_text(["A", "B", "D", "mixture: A + B"])
     expect(calls.get_by_title("A4 mixed: mixture: A + B")).to_have_text("&")
+    page.get_by_text("Download a mirror plot", exact=True).click()
     user.choose("Mirror plot of", "mixed")
     expect(page.get_by_alt_text("Mirror plot of mixed")).to_be_visible()
     assert b">Sample mixed<" in user.download("button", "Download the mirror plot as SVG")

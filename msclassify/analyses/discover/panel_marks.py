@@ -11,7 +11,7 @@ from msclassify.core.forms.blend import Blended
 from msclassify.core.forms.ratios import NO_PAIRS
 from msclassify.validation.nested import panel_of
 from msclassify.validation.outcome import Outcome
-from msclassify.validation.reliable import reliable, stand_ins
+from msclassify.validation.reliable import FALSE_DISCOVERIES, reliable, stand_ins
 
 _MOST_COMPARED = 200  # A model that selects nothing has no panel to look for stand-ins in.
 
@@ -38,7 +38,7 @@ def panel_marks(
         marks.loc[pair, "ratio"], leader[pair] = sign.join(names[pair]), pair[0]
     singles = panel[marks["ratio"] == ""][:_MOST_COMPARED]
     for column, other in zip(singles, stand_ins(features.train, design, singles), strict=True):
-        if other >= 0:
+        if other >= 0 and statistics["q"][other] <= FALSE_DISCOVERIES:
             marks.loc[column, "stands_in_for"] = names[other]
             leader[column] = other if other in panel else column
     while not leader.equals(further := leader.map(leader)):

@@ -65,7 +65,7 @@ def _mirrors(plots: dict[str, str]) -> None:
 
     if not plots:
         return
-    with ui.card():
+    with ui.expansion("Download a mirror plot").classes("w-full"):
         with ui.row().classes("tools") as tools:
             chosen = ui.select(list(plots), label="Mirror plot of", value=next(iter(plots)))
         image = ui.element("img").classes("w-full")
