@@ -3,7 +3,6 @@
 from collections.abc import Mapping
 from copy import copy
 from dataclasses import dataclass
-from functools import cached_property
 from math import log2
 from typing import Any
 
@@ -50,12 +49,16 @@ class Stage:
         self.eligible: Ints | None = None
         self.relations = Relations()
         self._standardized: Stage | None = None
+        self._narrowed: Stage | None = None
         self._fits: dict[tuple[str, int | None], Any] = {}
 
-    @cached_property
+    @property
     def for_a_panel(self) -> "Stage":
-        """With only those columns."""
-        return self if self.eligible is None else self.then(Columns(self.eligible))
+        """With only those columns. Were it to keep itself, only the collector could free it."""
+        if self.eligible is None:
+            return self
+        self._narrowed = self._narrowed or self.then(Columns(self.eligible))
+        return self._narrowed
 
     def ready_for(self, step: Step) -> "Stage":
         """Standardized, if the step wants that and nothing has set the scale yet."""
