@@ -40,7 +40,12 @@ def permuted_labels(design: StudyDesign, rng: np.random.Generator) -> Ints:
     """Labels under the hypothesis that class does not matter."""
     unit, block = exchange_blocks(design)
     first = np.unique(unit, return_index=True)[1]
-    return design.y[first][np.lexsort((rng.random(len(first)), block[first]))][unit]
+    return shuffled_within(design.y[first], block[first], rng)[unit]
+
+
+def shuffled_within(y: Ints, block: Ints, rng: np.random.Generator) -> Ints:
+    """The labels of the units of ``exchange_blocks``, whose blocks ascend."""
+    return y[np.lexsort((rng.random(len(y)), block))]
 
 
 def can_reach_significance(design: StudyDesign) -> bool:

@@ -7,10 +7,11 @@ picked: by how many of those do as well with shuffled labels.
 import numpy as np
 
 from msclassify.arrays import Floats, Ints, Mask, means_by
+from msclassify.core.forms.ratios import ratios_of
 from msclassify.core.solvers.ratios import between_classes, unit_columns
 from msclassify.estimator import Training
 from msclassify.validation.design import StudyDesign
-from msclassify.validation.permutation import exchange_blocks
+from msclassify.validation.permutation import exchange_blocks, shuffled_within
 from msclassify.validation.spare_ions import worth_a_place
 
 FALSE_DISCOVERIES = 0.1
@@ -36,7 +37,7 @@ def reliable(
     def tests(columns: Ints, pairs: Ints) -> Floats:
         values = X[:, columns]
         spread = np.abs(values - np.median(values, axis=0))
-        Z = np.hstack([values, spread, X[:, pairs[:, 0]] - X[:, pairs[:, 1]]])
+        Z = np.hstack([values, spread, ratios_of(X, pairs)])
         return unit_columns(Z - means_by(Z, block)[block])
 
     singles, step = np.setdiff1d(panel, ratios), -(-(2 * p + len(pairs)) // _MOST_SHUFFLED)
@@ -56,11 +57,11 @@ def reliable(
 def _shuffled(Z: Floats, y: Ints, block: Ints, seed: int) -> Floats:
     """``between_classes`` of every column, for labels that are shuffled within blocks."""
     rng, Z = np.random.default_rng([seed, 15]), Z.astype(np.float32)
-    counts, in_order = np.bincount(y), np.argsort(block, kind="stable")
+    counts = np.bincount(y)
     weights = (np.eye(len(counts)) / np.sqrt(counts)).astype(np.float32)
     parts, labels = [], np.empty((SHUFFLES, len(y)), np.int16)
     for row in labels:
-        row[in_order] = y[np.argsort(block + rng.random(len(y)))]
+        row[:] = shuffled_within(y, block, rng)
     size = len(counts) * max(Z.shape) * SHUFFLES
     for some in np.array_split(labels, min(-(-size // _AT_ONCE), SHUFFLES)):
         sums = weights[:, some].reshape(-1, len(y)) @ Z

@@ -9,6 +9,7 @@ from msclassify.core.catalogue import OWN, entries
 from msclassify.core.forms import trees
 from msclassify.core.forms.base import Chain, Columns, Scorer, Standardize
 from msclassify.core.forms.fuzzy_rules import RuleBase
+from msclassify.core.forms.ratios import ratios_of
 from msclassify.preprocessing.families import related_ions
 from msclassify.validation.univariate import univariate_statistics
 
@@ -71,16 +72,12 @@ def _related(study: ValidatedStudy) -> list[dict[str, Any]]:
 
 def _ratios(study: ValidatedStudy) -> list[dict[str, Any]]:
     """Each ratio's own statistics."""
-    marks, setup, X = (
-        study.marks[study.marks["ratio"] != ""],
-        study.setup,
-        study.outcome.features.train,
-    )
+    marks, setup = study.marks[study.marks["ratio"] != ""], study.setup
     if marks.empty:
         return []
     pairs, names = marks.index.to_numpy().reshape(-1, 2), study.statistics["feature"].to_numpy()
     base = study.store.preprocessor.log_base or np.nan  # A difference has no fold change.
-    values = X[:, pairs[:, 0]] - X[:, pairs[:, 1]]
+    values = ratios_of(study.outcome.features.train, pairs)
     table = univariate_statistics(values, setup.training.codes, setup.labels.positive, base)
     table = table.assign(ratio=list(marks["ratio"])[::2], features=names[pairs].tolist())
     return list(table.drop(columns="q").to_dict("records"))
