@@ -107,14 +107,17 @@ def _chance_of_a_tie(X: Floats) -> float:
     X = X[:200, np.ptp(X[:200], axis=0) > 0]  # A constant's SD may be 1e-16.
     if not X.size:
         return 1.0
-    differing = (X[:, None] != X).sum(axis=2)[np.triu_indices(len(X), 1)]
-    if differing.min() >= _FAR_FROM_A_TIE:  # as in a wide table of presence and absence
+    from scipy.spatial.distance import pdist
+
+    differing = round(pdist(X, "hamming").min() * X.shape[1])
+    if differing >= _FAR_FROM_A_TIE:  # as in a wide table of presence and absence
         return 0.0
     step = np.full(X.shape[1], 1e-6)
     for places in reversed(_DECIMALS):
         step[np.isclose(X, X.round(places), rtol=1e-12, atol=0).all(axis=0)] = 10.0**-places
     # Two tied pairs are no more than the steps alone may give.
-    ties = ((X[:, None] == X).sum(axis=(0, 1)) - len(X) - 4) / (len(X) * (len(X) - 1))
+    equal = np.array([(np.unique_counts(column).counts ** 2).sum() for column in X.T])
+    ties = (equal - len(X) - 4) / (len(X) * (len(X) - 1))
     each = np.minimum(np.maximum(ties, step / (2 * np.sqrt(np.pi) * X.std(axis=0))), 1)
     correlation = 0.9 * np.atleast_2d(np.corrcoef(X.T)) + 0.1 * np.eye(X.shape[1])
     return float(np.exp(np.log(each).sum() - np.linalg.slogdet(correlation)[1] / 2))

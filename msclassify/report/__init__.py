@@ -36,10 +36,10 @@ def prepare(workers: Workers) -> None:
     """Let workers that are running import what they need to draw, once they have nothing to do."""
     from msclassify.report.pictures import load_drawing
 
-    _running(workers).start(load_drawing)
+    running(workers).start(load_drawing)
 
 
-def _running(workers: Workers | None) -> Workers:
+def running(workers: Workers | None) -> Workers:
     """Starting a process takes longer than the figures that it would draw."""
     return workers if workers and workers.are_running else Workers(1)
 
@@ -74,7 +74,7 @@ def writing(
     from msclassify.report.pictures import share_of
 
     progress.note("Writing the report")
-    workers = _running(workers)
+    workers = running(workers)
     shares = 0 if plots is None else min(max(workers.cores - 1, 1), _MOST_SHARES)
     # Only the many figures of a panel repay the caller's own import of matplotlib.
     if plots and plots.panel and workers.cores > 1:

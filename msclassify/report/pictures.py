@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import cache
 from io import BytesIO
 from typing import TYPE_CHECKING, Any
 
@@ -48,6 +49,7 @@ def share_of(
     return pictures_of(dict(list(drawings_of(summary, plots).items())[share::shares]))
 
 
+@cache
 def load_drawing() -> None:
     """Import matplotlib and read the fonts, which takes as long as drawing seven figures."""
     import numpy as np

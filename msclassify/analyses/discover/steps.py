@@ -3,6 +3,7 @@
 import re
 import shutil
 from collections.abc import Sequence
+from contextlib import ExitStack
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -14,7 +15,7 @@ from msclassify import report as reporting
 from msclassify.analyses.discover.assembly import discovery_result
 from msclassify.analyses.discover.candidates import NO_MASSES, Search
 from msclassify.analyses.discover.demotion import demoted, is_demoted
-from msclassify.analyses.discover.files import write_discovery
+from msclassify.analyses.discover.files import read_discovery, write_discovery
 from msclassify.analyses.discover.page import discovery_page, labels_page
 from msclassify.analyses.discover.result import DiscoveryResult
 from msclassify.analyses.discover.setup import Setup, screen, set_up
@@ -84,9 +85,16 @@ class Steps:
 
     def one(self, data: Dataset) -> DiscoveryResult:
         """For the label of the settings."""
-        study, result = self._run(set_up(data, self.config, self.method), self.stage)
-        if self.folder and self.stores:
-            study.setup.data.write(self.stage, study.store)
+        study, result = self._run(set_up(data, self.config, self.method))
+        if self.folder is None:
+            return result
+        with ExitStack() as meanwhile:
+            if self.report:
+                shown = discovery_page(result.summary), result.plots
+                meanwhile.enter_context(reporting.writing(self.stage, *shown, self.workers))
+            write_discovery(self.stage, result)
+            if self.stores:
+                study.setup.data.write(self.stage, study.store)
         return result
 
     def several(self, data: Dataset, labels: Sequence[str], may_permute_more: bool) -> LabelsResult:
@@ -96,10 +104,12 @@ class Steps:
         def run_label(label: str, **changes: int) -> LabelRow:
             progress.note(f"Label {label}")
             setup = set_up(data, self._config(label, **changes), self.method)
-            study, result = self._run(setup, place := self.stage / folders[label], len(labels))
+            study, result = self._run(setup, len(labels))
             if self.folder is None:
                 kept[label] = result
             else:
+                (place := self.stage / folders[label]).mkdir()
+                write_discovery(place, result)
                 write_h5ad(place / "features.h5ad", result.table)
                 if self.stores and not (self.stage / "features.h5ad").exists():
                     data.write(self.stage, study.store)
@@ -124,9 +134,8 @@ class Steps:
             if is_demoted(row) and self.folder is None:
                 kept[label] = demoted(kept[label], row, len(rows))
             elif is_demoted(row):
-                self._write(
-                    self.stage / row["folder"], demoted(loader(self.stage)(row), row, len(rows))
-                )
+                place = self.stage / row["folder"]
+                write_discovery(place, demoted(read_discovery(place), row, len(rows)))
         provenance = as_json_data(made_now(self.config.as_dict()))
         provenance["settings"]["discover"]["label"] = list(labels)
         summary = LabelsSummary(
@@ -137,24 +146,17 @@ class Steps:
         result = LabelsResult(summary, loader(self.folder))
         write_summary(self.stage, result)
         if self.report:
+            places = [self.stage / row["folder"] for row in rows.values()]
+            written = reporting.running(self.workers).map(_write_report, places)
+            list(progress.track(written, "Writing the reports", len(places)))
             reporting.write(self.stage, labels_page(summary), None)
         return result
 
-    def _run(
-        self, setup: Setup, place: Path, labels: int = 1
-    ) -> tuple[ValidatedStudy, DiscoveryResult]:
+    def _run(self, setup: Setup, labels: int = 1) -> tuple[ValidatedStudy, DiscoveryResult]:
         study = ValidatedStudy.of(setup, self.workers)
-        result = discovery_result(study, self.candidates, labels)
-        if self.folder is not None:
-            self._write(place, result)
-        return study, result
-
-    def _write(self, place: Path, result: DiscoveryResult) -> None:
-        shutil.rmtree(place / "report_figures", ignore_errors=True)
-        place.mkdir(exist_ok=True)
-        write_discovery(place, result)
-        if self.report:
-            reporting.write(place, discovery_page(result.summary), result.plots, self.workers)
+        if self.folder is not None and self.report:
+            reporting.prepare(self.workers)
+        return study, discovery_result(study, self.candidates, labels)
 
     def _config(self, label: str, **changes: int) -> Config:
         return replace(
@@ -175,6 +177,11 @@ class Steps:
             raise _none_usable(labels[0], str(faults[0])) if labels[1:] else faults[0]
         chosen[chosen] = eligible
         return chosen
+
+
+def _write_report(place: Path) -> None:
+    result = read_discovery(place)
+    reporting.write(place, discovery_page(result.summary), result.plots)
 
 
 def _check_labels(sheet: pd.DataFrame, labels: Sequence[str], merge: Sequence[str]) -> None:

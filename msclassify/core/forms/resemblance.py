@@ -1,6 +1,7 @@
 """Whether a sample's features resemble those of any class in training."""
 
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
@@ -41,12 +42,16 @@ class Resemblance(Record, kind="resemblance"):
         """Each row's mean square from each class. A NaN has no say."""
         Z = ((X[:, self.columns] - self.centre) / self.scale).clip(-_WILDEST, _WILDEST)
         known, Z = ~np.isnan(Z), np.nan_to_num(Z)
-        apart = np.empty((len(Z), len(self.means)))
-        for r, mean in enumerate(self.means):
-            # Without BLAS, a sample's distance does not depend on what else is measured with it.
-            difference = known * (Z - mean)
-            along = np.einsum("sp,kp->sk", difference, self.axes)
-            apart[:, r] = (difference**2).sum(axis=1) - (along**2 * self.damped).sum(axis=1)
+        # Without BLAS, a sample's distance does not depend on what else is measured with it.
+        products = partial(np.einsum, "sp,kp->sk")
+        along = products(Z, self.axes)[:, None] - products(self.means, self.axes)
+        apart = (Z**2).sum(axis=1, keepdims=True) - 2 * products(Z, self.means)
+        apart += (self.means**2).sum(axis=1)
+        for row in np.flatnonzero(~known.all(axis=1)):
+            lacking = self.means[:, ~known[row]]
+            along[row] += products(lacking, self.axes[:, ~known[row]])
+            apart[row] -= (lacking**2).sum(axis=1)
+        apart = np.maximum(apart - (along**2 * self.damped).sum(axis=2), 0)
         return np.asarray(apart / np.maximum(known.sum(axis=1, keepdims=True), 1))
 
     def shapes(self, X: Floats) -> Floats:
