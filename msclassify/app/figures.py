@@ -12,7 +12,7 @@ from msclassify.app.opened_spectra import EVERYTHING, MOST_GROUPS, OpenedSpectra
 from msclassify.app.thinning import COLUMNS, dots, outline
 from msclassify.arrays import Floats, Ints
 from msclassify.errors import InputError
-from msclassify.report.style import BLUE, COLOURS, INK, PALE, RED, colour
+from msclassify.report.style import BLUE, COLOURS, INK, PALE, RED, colour, tick_step
 from msclassify.spectrum import Spectrum
 
 Figure: TypeAlias = dict[str, Any]
@@ -115,8 +115,7 @@ def _set_heights(figure: Figure, view: View, span: tuple[float, float]) -> None:
 
     if view.mode == "Mirror":
         top = 1.12 * tallest(*span)
-        steps = 10 ** np.floor(np.log10(top / 5)) * np.array([1, 2, 5, 10])
-        ticks = steps[steps >= top / 5][0] * np.arange(-5, 6)
+        ticks = tick_step(top / 5) * np.arange(-5, 6)
         texts = [np.format_float_positional(abs(t), 6, fractional=False, trim="-") for t in ticks]
         axis |= {"range": [-top, top], "tickvals": list(map(float, ticks)), "ticktext": texts}
         for trace in figure["data"]:

@@ -47,9 +47,15 @@ def tasks(
     for row in rows:
         by_file[str(sources[row].path)].append(row)
     groups = ([Job(r, sources[r], known.get(r, "")) for r in own] for own in by_file.values())
-    jobs = (job for group in groups for job in (_settle(group) if group[0].source.part else group))
+    jobs = (
+        job for group in groups for job in (_settle(group) if _shares_a_file(group[0]) else group)
+    )
     while batch := list(islice(jobs, TASK_SIZE)):
         yield batch
+
+
+def _shares_a_file(job: Job) -> bool:
+    return bool(job.source.part) and job.source.spectrum is None
 
 
 def read_task(task: list[Job]) -> list[Job]:
@@ -61,10 +67,9 @@ def _settle(jobs: list[Job]) -> Iterator[Job]:
     """Settle the jobs of one file, in the file's order."""
     source, digest = jobs[0].source, ""
     if source.spectrum is not None:
-        for job in jobs:
-            held, problem = job.source.spectrum, job.source.problem
-            digest, held = checksum_of(job.source), None if problem else held
-            yield replace(job, settled=True, checksum=digest, spectrum=held, problem=problem)
+        problem = source.problem
+        held, digest = None if problem else source.spectrum, checksum_of(source)
+        yield replace(jobs[0], settled=True, checksum=digest, spectrum=held, problem=problem)
         return
     waiting: dict[int, list[Job]] = defaultdict(list)
     for job in jobs:

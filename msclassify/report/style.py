@@ -3,6 +3,7 @@
 import warnings
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from math import floor, log10
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 from msclassify.arrays import Array
@@ -124,3 +125,9 @@ def legend(
     made = owner.legend(handles, ["-"] * len(handles), **look)
     for place, text in zip(made.get_texts(), texts, strict=True):
         place.set_text(text)
+
+
+def tick_step(least: float) -> float:
+    """The first round step from ``least`` on: 1, 2 or 5 times a power of ten."""
+    power = 10.0 ** floor(log10(least))
+    return next(step for step in (power, 2 * power, 5 * power, 10 * power) if step >= least)

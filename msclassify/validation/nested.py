@@ -47,13 +47,11 @@ class Analysis:
     procedure: Procedure
     covariates: pd.DataFrame | None = None
 
-    def train(self, split: Split, features: Features | None = None) -> tuple[Features, Trained]:
-        """Fit everything on the split's training rows, whose ``features`` may be made already."""
-        features = features or self.source.features(split.train, split.test)
-        rng = np.random.default_rng(split.seed)
-        return features, self.procedure.on(features).train(
-            *features.to_learn_from(self.design.take(split.train)), rng
-        )
+    def train(self, split: Split) -> tuple[Features, Trained]:
+        """Fit everything on the split's training rows."""
+        features = self.source.features(split.train, split.test)
+        rows = features.to_learn_from(self.design.take(split.train))
+        return features, self.procedure.on(features).train(*rows, np.random.default_rng(split.seed))
 
     def fold(self, split: Split) -> Fold:
         """Train, and score."""

@@ -110,7 +110,8 @@ def validate(
     count = 0 if flaw_in_design(design, blocked) else settings.permutations
     # Folds and permutations are one queue, so that no core waits between them.
     tasks = [*splits, *wider, *(labellings(count, seed) if count else [])]
-    work = partial(_work, analysis, procedure, *features.to_learn_from(design))
+    rows = features.to_learn_from(design)
+    work = partial(_work, analysis, procedure, *rows)
     if large := features.train.nbytes > _MOST_COPIED:
         workers = workers.within(_COPIES_A_FOLD * features.train.nbytes)
     # Threads share the warning filters that each fit sets and resets, so these are restored here.
@@ -118,7 +119,7 @@ def validate(
         warnings.catch_warnings(action="ignore" if large else None),
         workers.begun(work, tasks, threads=large) as results,
     ):
-        trained = analysis.train(final, features)[1]
+        trained = procedure.train(*rows, np.random.default_rng(final.seed))
         described = (
             analysis.resemblance(final, features),
             fit_class_profiles(features.train, design),

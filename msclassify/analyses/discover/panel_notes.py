@@ -72,7 +72,7 @@ def _related(study: ValidatedStudy) -> list[dict[str, Any]]:
 
 def _ratios(study: ValidatedStudy) -> list[dict[str, Any]]:
     """Each ratio's own statistics."""
-    marks, setup = study.marks[study.marks["ratio"] != ""], study.setup
+    marks, setup = study.panel_marks[study.panel_marks["ratio"] != ""], study.setup
     if marks.empty:
         return []
     pairs, names = marks.index.to_numpy().reshape(-1, 2), study.statistics["feature"].to_numpy()

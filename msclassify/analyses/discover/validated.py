@@ -111,20 +111,20 @@ class ValidatedStudy:
         return table
 
     @cached_property
-    def marks(self) -> pd.DataFrame:
-        """Those of ``panel_marks``."""
+    def panel_marks(self) -> pd.DataFrame:
+        """What panel.csv says of each feature beside its statistics."""
         log_base = self.store.preprocessor.log_base
         return panel_marks(self.setup, self.outcome, self.statistics, log_base)
 
     @property
     def columns(self) -> Ints:
         """The final panel's columns, in the order of the report."""
-        return np.asarray(self.marks.index, dtype=np.intp)
+        return np.asarray(self.panel_marks.index, dtype=np.intp)
 
     @cached_property
     def panel(self) -> pd.DataFrame:
         """The statistics of the final panel."""
-        return self.statistics.iloc[self.columns].join(self.marks).reset_index(drop=True)
+        return self.statistics.iloc[self.columns].join(self.panel_marks).reset_index(drop=True)
 
     @property
     def blind_folds(self) -> list[Fold]:

@@ -9,7 +9,7 @@ from jinja2 import Template
 
 from msclassify.analyses.library.mirror import ALONE, Mirror, Side
 from msclassify.arrays import Floats
-from msclassify.report.style import COLOURS, GREY, INK, RED, labels
+from msclassify.report.style import COLOURS, GREY, INK, RED, labels, tick_step
 
 ENTRY_COLOURS = [colour for colour in COLOURS if colour != RED]
 """Of a mirror's entries, in their order."""
@@ -44,8 +44,7 @@ def _across(position: Floats, span: tuple[float, float]) -> Floats:
 def _ticks(low: float, high: float) -> Floats:
     """Whole multiples of a round step, at most nine."""
     least = max((high - low) / 8, 1)
-    steps = 10 ** np.floor(np.log10(least)) * np.array([1, 2, 5, 10])
-    step = steps[steps >= least][0]
+    step = tick_step(least)
     return np.asarray(step * np.arange(np.ceil(low / step), high // step + 1))
 
 

@@ -77,7 +77,17 @@ def _grown(
         np.require(X, np.float64, ["C", "W"]),
         rng.random(_RANDOM_SHARES + WIDTH, np.float32),
     )
-    return _grow(X, by_class, sizes, taken, n_trees, tries, least, shares, seed, keep)
+    # What NumPy can do as well stays out of the kernels, which take long to compile.
+    state, label = np.full(1, seed, np.uint64), y[by_class].astype(np.uint32)
+    most = 2 * (n := int(taken.sum())) * (n_trees if keep else 1)
+    roots, importance = np.empty(n_trees, np.intp), np.zeros(X.shape[1])
+    splits = np.empty(most, np.intp), np.empty(most), np.empty((most, 2), np.intp)
+    nodes: tuple[Array, ...] = (*splits, np.zeros((most * keep, len(sizes))))
+    cells, *places = _lay_out(X, by_class, state)
+    laid, classes = (cells.ravel(), *places), (label, sizes, taken, 1 / taken)
+    count = _grow(laid, classes, n, roots, nodes, importance, tries, least, shares, state, keep)
+    feature, threshold, children, value = (each[:count].copy() for each in nodes)
+    return roots, feature, threshold, children, value, importance
 
 
 @kernel
@@ -103,7 +113,9 @@ def _lay_out(X: Floats, by_class: Ints, state: Array) -> tuple[Floats, Ints, Flo
             column[other] = j
     for place in range(places, len(column)):
         column[place] = column[place - places]
-    origin, extent, factor = X[0].copy(), X[0].copy(), np.empty(p)
+    origin, extent, factor = np.empty(p), np.empty(p), np.empty(p)
+    for j in range(p):
+        origin[j] = extent[j] = X[0, j]
     for i in range(n):
         for j in range(p):
             origin[j] = X[i, j] if X[i, j] < origin[j] else origin[j]
@@ -118,7 +130,7 @@ def _lay_out(X: Floats, by_class: Ints, state: Array) -> tuple[Floats, Ints, Flo
             scaled[j] = (row[j] - origin[j]) * factor[j]
         for place in range(len(column)):
             cells[i, place] = scaled[column[place]]
-    return cells.reshape(-1), column, origin, extent
+    return cells, column, origin, extent
 
 
 @kernel
@@ -135,31 +147,29 @@ def _take_rows(sizes: Ints, taken: Ints, state: Array, rows: Ints) -> None:
 
 @kernel
 def _grow(
-    X: Floats,
-    by_class: Ints,
-    sizes: Ints,
-    taken: Ints,
-    n_trees: int,
+    laid_out: tuple[Array, ...],
+    classes: tuple[Array, ...],
+    n: int,
+    roots: Ints,
+    nodes: tuple[Array, ...],
+    importance: Floats,
     tries: int,
     least: int,
     shares: Floats,
-    seed: int,
+    state: Array,
     keep: bool,
-) -> tuple[Array, Array, Array, Array, Floats, Floats]:
+) -> int:
     """A node of ``least`` rows or more takes the best of random cuts in ``tries`` features.
 
     The best has the greatest purity: over both sides, the sum of squared class masses divided by
     the side's mass. A node's rows stay sorted by class, so that each class is one run of them.
+    It fills in the nodes of trees on ``n`` rows each, and gives their number.
     """
-    state = np.full(1, seed, np.uint64)
-    cells, column, origin, extent = _lay_out(X, by_class, state)
-    n, p, stride, k = taken.sum(), X.shape[1], len(column), len(sizes)
-    places, label = stride - WIDTH, np.repeat(np.arange(k).astype(np.uint32), sizes)
-    most = 2 * n * (n_trees if keep else 1)
-    roots, feature = np.empty(n_trees, np.intp), np.empty(most, np.intp)
-    threshold, children = np.empty(most), np.empty((most, 2), np.intp)
-    value, importance = np.zeros((most if keep else 0, k)), np.zeros(p)
-    span, ends, weight = np.empty((2 * n, 2), np.uint32), np.empty(k + 1, np.uint32), 1 / taken
+    (cells, column, origin, extent), (label, sizes, taken, weight) = laid_out, classes
+    feature, threshold, children, value = nodes
+    p, stride, n_trees = len(origin), len(column), len(roots)
+    places, span = stride - WIDTH, np.empty((2 * n, 2), np.uint32)
+    ends = np.empty(len(sizes) + 1, np.uint32)
     rows, spare = np.empty(n, np.uint32), np.empty(n, np.uint32)
     purities, cuts, count = np.empty(WIDTH, np.float32), np.empty(WIDTH, np.float32), 0
     for tree in range(n_trees):
@@ -233,14 +243,7 @@ def _grow(
                     r = label[rows[ends[run]]]
                     value[node, r] = (ends[run + 1] - ends[run]) * weight[r] / total / n_trees
             node += 1
-    return (
-        roots,
-        feature[:count].copy(),
-        threshold[:count].copy(),
-        children[:count].copy(),
-        value[:count].copy(),
-        importance,
-    )
+    return count
 
 
 @kernel

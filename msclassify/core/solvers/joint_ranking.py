@@ -29,7 +29,7 @@ def joint_ranking(
     """
     kept, dropped = np.arange(X.shape[1]), []
     limit = chdtri(y.max(), 0.5 / X.shape[1])  # The best chi-square that noise gives.
-    spread, shift = np.maximum(_chi_squares(X, y.astype(np.intp)) - limit, 0)
+    spread, shift = np.maximum(_chi_squares(X, y.astype(np.intp), int(y.max()) + 1) - limit, 0)
     ridge, X = ShrinkingRidge(y), FOR_TREES.apply(X)
     # Among hundreds of features, a step that drops few is not worth its time.
     for size in [size for size in steps if size < len(kept) * (1 if size < 100 else 0.7)]:
@@ -46,14 +46,14 @@ def joint_ranking(
 
 
 @kernel
-def _chi_squares(X: Floats, y: Ints) -> Floats:
+def _chi_squares(X: Floats, y: Ints, k: int) -> Floats:
     """For each feature, of the classes' difference in spread (row 0) and in mean (row 1).
 
     A marker that rises in some cases and falls in others differs in spread alone. About the
     class's own mean a shift is no spread, and about the common one a class's may hide: the lesser
     of the two counts.
     """
-    (n, p), k = X.shape, y.max() + 1
+    n, p = X.shape
     sizes, sums, squares = np.zeros(k), np.zeros((3, k, p)), np.zeros((3, p))
     for i in range(n):
         sizes[y[i]] += 1

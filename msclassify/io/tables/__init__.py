@@ -151,7 +151,8 @@ def _finished(
     if "class" in notes:
         notes["class"] = tidy_labels(notes["class"])
         refuse_two_classes(notes, path)
-    X = np.ascontiguousarray(table.X)
+    # A row's values must lie together. Gaps between rows are not worth a copy.
+    X = table.X if table.X[:1].flags.c_contiguous else np.ascontiguousarray(table.X)
     X[np.isinf(X)] = np.nan  # the logarithm of an undetected value
     features = axes.name_features(table.features, dict.fromkeys(known))
     return replace(table, X=X, samples=notes, features=features, findings=findings)

@@ -96,7 +96,7 @@ class Grid:
                 f"{self._cell(rows[i], columns[j])} is not a number",
                 "put a number there or leave it empty, and keep notes on samples in a sample sheet",
             )
-        values: Floats = np.require(self.values[where], requirements="O")
+        values: Floats = self.values[where]
         if b"," in self._text or "," in beside:
             self._settle_thousands(values, rows, columns, beside)
         return values

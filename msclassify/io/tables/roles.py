@@ -14,20 +14,24 @@ _MOST_LEADING_NOTES = 30
 
 def text_lines(grid: Grid) -> tuple[Mask, Mask]:
     """The rows and the columns that hold words rather than values."""
-    is_number = ~np.isnan(grid.values)
-    columns = grid.is_text.any(axis=0) & ~is_number.any(axis=0)
-    inside = np.array(~columns)
+    # Only the few lines that have a word need a count.
+    worded = np.flatnonzero(grid.is_text.any(axis=0))
+    is_text, is_number = grid.is_text[:, worded], ~np.isnan(grid.values[:, worded])
+    rows, columns = (np.zeros(count, dtype=bool) for count in grid.values.shape)
+    columns[worded] = ~is_number.any(axis=0)
+    inside = ~columns
     inside[0] &= not inside[1:].any()
-    words, numbers = grid.is_text[:, inside].sum(axis=1), is_number[:, inside].sum(axis=1)
-    rows = (words > 0) & (numbers == 0)
-    # One word again and again among numbers, such as <LOD, is a value that needs the user's care.
-    for i in np.flatnonzero((words > numbers) & ~rows).tolist():
-        rows[i] = len(set(grid.text([i], np.flatnonzero(grid.is_text[i] & inside))[0])) > 1
-    words, numbers = grid.is_text[~rows].sum(axis=0), is_number[~rows].sum(axis=0)
-    columns |= (words > 0) & (numbers == 0)
-    mixed = np.flatnonzero((words > numbers) & ~columns)
-    for j, cells in zip(mixed, grid.text(np.flatnonzero(~rows), mixed).T, strict=True):
-        columns[j] = len(set(cells[grid.is_text[~rows, j]])) > 1
+    for i in np.flatnonzero(is_text[:, inside[worded]].any(axis=1)).tolist():
+        own = np.flatnonzero(grid.is_text[i] & inside)
+        count = np.count_nonzero(~np.isnan(grid.values[i]) & inside)
+        # One word again and again among numbers, such as <LOD, is a value that needs care.
+        rows[i] = not count or (len(own) > count and len(set(grid.text([i], own)[0])) > 1)
+    is_text = is_text[~rows]
+    words, numbers = is_text.sum(axis=0), is_number[~rows].sum(axis=0)
+    columns[worded] |= (words > 0) & (numbers == 0)
+    mixed = np.flatnonzero((words > numbers) & ~columns[worded])
+    for j, cells in zip(mixed, grid.text(np.flatnonzero(~rows), worded[mixed]).T, strict=True):
+        columns[worded[j]] = len(set(cells[is_text[:, j]])) > 1
     return rows, columns
 
 
