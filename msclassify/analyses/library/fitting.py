@@ -101,7 +101,7 @@ def _with_limits(
     held = HeldOut(
         samples[tried] @ axis.spread,
         own,
-        without_each(samples, entry, tried) @ axis.spread,
+        without_each(samples, entry)(tried) @ axis.spread,
         np.bincount(entry)[own] > 1,
         library.match(spectra, code, (own, np.arange(len(library.entries)))).entry[:, 0],
     )

@@ -84,8 +84,12 @@ def means(profiles: csr_array, code: Ints) -> csr_array:
     return csr_array(sums(code, 1 / np.bincount(code)[code], profiles.dtype) @ profiles)
 
 
-def without_each(samples: csr_array, entry: Ints, chosen: Ints) -> csr_array:
-    """For the ``chosen`` samples, the sum of their entry's others. A lone sample stands in."""
-    members = sums(entry, np.ones(len(entry)))[entry[chosen]].tocoo()
-    kept = (members.col != chosen[members.row]) | (np.bincount(entry)[entry[members.col]] == 1)
-    return csr_array(csr_array((kept, members.coords), members.shape, np.float32) @ samples)
+def without_each(samples: csr_array, entry: Ints) -> Callable[[Ints], csr_array]:
+    """For some of the samples, the sum of their entry's others. A lone sample stands in."""
+    totals, several = sums(entry, np.ones(len(entry)), float) @ samples, np.bincount(entry) > 1
+
+    def rests(chosen: Ints) -> csr_array:
+        own = diags_array(several[entry[chosen]].astype(float)) @ samples[chosen]
+        return csr_array(totals[entry[chosen]] - own, dtype=np.float32)
+
+    return rests

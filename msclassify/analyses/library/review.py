@@ -77,6 +77,7 @@ def _matches(library: FrozenLibrary, each: csr_array, tried: Trials) -> Floats:
         passes = score >= library.limit.min_score(facts_of(held))
         rows[held["sample"]] = np.c_[own, held["other"], score, passes]
     samples, left = means(each, sample), np.flatnonzero(np.isnan(rows[:, 0]))
+    rests = without_each(samples, entry)
     for first in range(0, len(left), BLOCK):
         part = left[first : first + BLOCK]
         spectra, without = np.isin(sample, part), (entry[part], np.arange(len(library.entries)))
@@ -85,7 +86,7 @@ def _matches(library: FrozenLibrary, each: csr_array, tried: Trials) -> Floats:
             found.entry[:, 0], found.score[:, 0], (found.score >= found.min_score)[:, 0]
         ]
         if len(part := part[np.bincount(entry)[entry[part]] > 1]):
-            rest = library.damped(without_each(samples, entry, part))
+            rest = library.damped(rests(part))
             rows[part, 0] = library.damped(samples[part]).scores_with(rest).clip(0, 1)
     return rows
 
