@@ -81,22 +81,25 @@ def _pairs(group: Ints, rng: np.random.Generator) -> tuple[Ints, Ints]:
     return first, second
 
 
-def clusters(R: Floats, y: Ints, stratum: Ints) -> tuple[Ints, float]:
+def clusters(
+    R: Floats, y: Ints, stratum: Ints, fewest: int = 4, own_class_p: float = 0.01
+) -> tuple[Ints, float]:
     """Groups within each ``stratum``, and their mean silhouette.
 
     That is 0 unless samples find their nearest neighbours in their own class although class is
-    taken out. Only then can likeness flatter a validation.
+    taken out. Only then can likeness flatter a validation. A stratum with fewer groups than
+    ``fewest`` is taken to have subtypes, and stays apart.
     """
     R = _unit_rows(R)
     group, best = np.arange(len(R)), 0.0
-    if _neighbours_p(R, y) > 0.01 or not (trees := list(_trees(R, stratum))):
+    if _neighbours_p(R, y) > own_class_p or not (trees := list(_trees(R, stratum))):
         return group, best
     heights = np.concatenate([tree[:, 2] for *_, tree in trees])
     for height in np.unique(np.quantile(heights, np.linspace(0.04, 0.96, 24), method="lower")):
         cut, widths = np.arange(len(R)), np.zeros(len(R))
         for rows, distance, tree in trees:
             found = fcluster(tree, height, "distance") - 1
-            if found.max() >= 3:  # Fewer groups than that are subtypes.
+            if found.max() + 1 >= fewest:
                 cut[rows] = rows[np.unique(found, return_index=True)[1]][found]
                 widths[rows] = _silhouettes(distance, found)
         if widths.mean() > best:

@@ -15,6 +15,7 @@ from msclassify.analyses.compare.moderated import ModeratedFit
 from msclassify.app.saved import saved_at
 from msclassify.app.workspace import Workspace
 from msclassify.cli.commands import app
+from msclassify.simulation import Design, draw_population, draw_study
 
 LIMMA = Path(__file__).parent / "limma"
 AS_IT_IS = {"config": {"microarray": {"log": False, "normalize": "none"}}, "log_base": 2}
@@ -98,6 +99,45 @@ def test_two_cultures_a_class_are_found_only_if_their_spots_are_alike():
     frame.iloc[:, 2:] += np.random.default_rng(1).normal(0, 0.5, (4, 60)).repeat(4, axis=0)
     result = run(frame)
     assert (result.n_subjects, result.summary["moderation"]["residual_df"]) == (4, 2)
+
+
+def spotted(cultures, spots, seed):
+    """No effect. Nothing in the names or their order tells which rows share a culture."""
+    rng = np.random.default_rng(seed)
+    frame = table(seed=seed, label=np.repeat(TWO, cultures * spots))
+    frame.iloc[:, 1:] += rng.normal(0, 0.4, (2 * cultures, 60)).repeat(spots, axis=0)
+    frame["flask"] = np.repeat([f"c{number}" for number in range(2 * cultures)], spots)
+    return frame.iloc[rng.permutation(len(frame))].set_axis(frame.index)
+
+
+@pytest.mark.parametrize(("cultures", "spots"), [(2, 2), (2, 4), (3, 4), (3, 12), (8, 3)])
+def test_look_alikes_count_once_and_stay_subjects(cultures, spots):
+    named = spotted(cultures, spots, seed=1)
+    result, unnamed = run(named.drop(columns="flask")), named.drop(columns="flask")
+    pd.testing.assert_frame_equal(result.statistics, run(named, group="flask").statistics)
+    assert result.n_subjects == len(named)
+    assert f"form {2 * cultures} groups" in str(result.summary["design"])
+    for stated in (run(unnamed, group="none"), run(unnamed.assign(patient=unnamed.index))):
+        assert stated.summary["moderation"]["residual_df"] == len(named) - 2
+
+
+def test_what_a_batch_shares_makes_no_look_alikes():
+    batch = np.repeat([0, 1, 2, 3, 0, 4, 5, 6], 3)
+    frame = table(label=np.repeat(TWO, 12), batch=[f"b{number}" for number in batch])
+    frame.iloc[:, 2:] += np.random.default_rng(1).normal(0, 0.5, (7, 60))[batch]
+    assert run(frame).summary["class_sizes"] == {"control": 12, "treated": 12}
+
+
+def test_unnamed_spots_of_one_culture_a_class_are_no_evidence():
+    small = {"mz_min": 2000, "mz_max": 10000, "points": 4000, "markers": 0}
+    study = draw_study(draw_population(Design(subjects=4, replicates=4, **small), 0), seed=0)
+    culture = np.array([study.sample_name(row) for row in range(len(study))])
+    rows = np.flatnonzero(np.isin(culture, [culture[study.labels == r][0] for r in (0, 1)]))
+    spectra = [ms.Spectrum(study[r].mz, study[r].intensity, {"name": f"x{r}"}) for r in rows]
+    sheet = pd.DataFrame({"spectrum": [f"x{r}" for r in rows], "class": study.labels[rows]})
+    with pytest.raises(ms.InputError, match=r"as alike as spots of 2 prep.*--group none"):
+        ms.compare(spectra, samples=sheet, jobs=1)
+    assert ms.compare(spectra, samples=sheet, jobs=1, group="none").n_subjects == 8
 
 
 def test_the_prior_variance_follows_a_covariate():

@@ -50,7 +50,7 @@ def comparison_result(study: Compared) -> ComparisonResult:
         "class_sizes": dict(zip(names, np.bincount(y[units.first]), strict=True)),
         "trend": _trend(study) if units.along else None,
         "n_samples": len(study.subjects.names),
-        "n_subjects": len(np.unique(study.subjects.codes.subject)),
+        "n_subjects": study.subjects.n_subjects,
         "n_features": len(statistics),
         "n_significant": found,
         "test": "t" if len(fit.effects) == 1 else "F",

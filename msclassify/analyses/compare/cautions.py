@@ -74,7 +74,6 @@ def cautions(study: Compared) -> Iterator[Finding]:
             f"The column {study.units.column!r} also goes with {listing(others, 10)}. To allow "
             "for that, name it in --confounders.",
         )
-    yield from _about_look_alikes(study)
     for control in controls.each:
         if control.differs and WHAT[control.name] not in controls.flaw:
             yield finding(
@@ -110,35 +109,18 @@ def _about_replicates(study: Compared) -> Iterator[Finding]:
         )
     elif units.along and sizes.max() == 1 and len(sizes) <= _MOST_PREPARATIONS:
         said = (
-            f"Each {each} has one preparation, so {between}. Their scatter about the trend stands "
-            "in for replicates."
+            f"Each {each} counts as one preparation, so {between}. Their scatter about the trend "
+            "stands in for replicates."
         )
     elif not units.along and sizes.min() == 1:
         alone = joined(design.labels.classes[sizes == 1])
         said = (
-            f"There is one preparation of {alone}, so the differences are those of that "
-            "preparation. It is taken to vary as the other classes do."
-        )
-    elif _may_be_spots(study):
-        said = (
-            "Nothing says which spectra come from one preparation, so each counts as a subject. If "
-            f"those of one {each} are spots of one preparation, {between}, and P, q and the "
-            "intervals are too small. Say so in the sheet's column sample, or with --group."
+            f"The evidence rests on one preparation of {alone}, so the differences are those of "
+            "that preparation. It is taken to vary as the other classes do."
         )
     else:
         return
     yield finding("preparations", said)
-
-
-def _may_be_spots(study: Compared) -> bool:
-    """Each spectrum is a sample only because nobody has said otherwise."""
-    design, data = study.subjects, study.data
-    if study.question.stated.group or data.quality is None:
-        return False
-    spots = data.sheet[["sample", "spot"]].iloc[design.rows]
-    single = (spots.groupby("sample")["spot"].nunique() == 1).all()
-    named = (data.origins["sample"].iloc[design.rows] != "recorded").any()
-    return bool(single and not named and len(study.units) == len(design.names))
 
 
 def _run_order(study: Compared) -> tuple[str, bool]:
@@ -179,20 +161,3 @@ def _restates(study: Compared, name: str) -> bool:
     values = per_sample(sheet, name)
     pairs = set(zip(values, design.codes.y[design.sample], strict=True))
     return len(pairs) == max(len(set(values)), design.codes.k)
-
-
-def _about_look_alikes(study: Compared) -> Iterator[Finding]:
-    design = study.subjects
-    if (groups := len(np.unique(design.codes.subject))) < design.n_subjects:
-        yield finding(
-            "guessed",
-            f"Some samples are as alike as replicates, so {design.n_subjects:,} subjects count as "
-            f"{groups:,}. If that is wrong, give --group COLUMN or --group none.",
-        )
-    if design.look_alikes.broad is not None:
-        yield finding(
-            "guessed",
-            f"The subjects form groups of look-alikes, guessed from "
-            f"{design.look_alikes.inferred[-1]['source']}. If those are sites or experiments, P "
-            "and q are too small: name their column with --batch or --group.",
-        )

@@ -50,6 +50,8 @@ class Compared:
         units, subjects = find_units(data, question, config.microarray)
         config = data.settled(config)
         store = data.measure(data.preprocessor(units.design.rows, config), config)
+        if not (question.stated.group or units.are_spots):
+            units = units.with_look_alikes(data, store.values)
         return cls(
             data, question, config, units, subjects, store, Scale.of(data, store, question.log_base)
         )

@@ -7,6 +7,7 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
+from msclassify.analyses.compare.look_alikes import look_alikes
 from msclassify.analyses.compare.question import Question, check_repeated
 from msclassify.analyses.trends.order import Order
 from msclassify.arrays import Array, Floats, Ints, means_by
@@ -27,7 +28,8 @@ class Units:
     """A unit is a subject's samples of one class, or at one place of a trend.
 
     ``column`` has the classes or the trend. ``along`` has the place of each of the design's
-    samples. If the units ``are_spots``, each is a sample and a subject of the ``design``.
+    samples. If the units ``are_spots``, each is a sample and a subject of the ``design``. In the
+    design's ``codes``, a group of look-alikes stands for one subject.
     """
 
     design: Design
@@ -65,8 +67,32 @@ class Units:
     def _level(self) -> Ints:
         return self.design.codes.y if self.along is None else codes(self.along.places)
 
+    @property
+    def n_independent(self) -> int:
+        """Subjects, with each group of look-alikes as one."""
+        return len(np.unique(self.subject))
+
     def __len__(self) -> int:
         return len(self.first)
+
+    def grouped(self, group: Ints) -> "Units":
+        """With the samples of each ``group`` as one piece of evidence."""
+        study = replace(self.design.codes, subject=group)
+        return replace(self, design=replace(self.design, codes=study))
+
+    def with_look_alikes(self, data: Dataset, values: Floats) -> "Units":
+        """Each group counts once. ``values`` has a row for each measurement of the dataset."""
+        units = self.grouped(look_alikes(data, self.design, self._level, values))
+        if _too_few(units):
+            raise InputError(
+                f"the {len(self.design.names)} samples are as alike as spots of {len(units)} "
+                f"preparations, one for each value of {self.column!r}, and those show nothing of "
+                "how much preparations vary",
+                "name the column of preparations with --group, or give --group none if each "
+                "sample was prepared by itself",
+                option="group",
+            )
+        return units
 
     def means(self, values: Floats) -> Floats:
         """A row a unit, from a row for each measurement of the dataset. Samples weigh the same."""
@@ -74,7 +100,7 @@ class Units:
 
 
 def find_units(data: Dataset, question: Question, microarray: Microarray) -> tuple[Units, Design]:
-    """The units, and the design that says who the subjects are."""
+    """The units, with look-alikes still apart, and the design that says who the subjects are."""
     if question.trend:
         name, order = question.along(data.sheet)
         label = _as_classes(order, data.sheet, name)
@@ -89,7 +115,8 @@ def find_units(data: Dataset, question: Question, microarray: Microarray) -> tup
     def units_of(study: Dataset, group: str, are_spots: bool) -> Units:
         design = DesignRules(replace(stated, group=group), from_two=True).apply(study, microarray)
         rows = design.rows[np.unique(design.sample, return_index=True)[1]]
-        return Units(design, name, order and replace(order, places=order.places[rows]), are_spots)
+        along = order and replace(order, places=order.places[rows])
+        return Units(design, name, along, are_spots).grouped(design.subject)
 
     study = data if label is None else _with(data, {name: label})
     subjects = units = units_of(study, stated.group, are_spots=False)

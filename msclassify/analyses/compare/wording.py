@@ -37,6 +37,16 @@ def conclusion(study: Compared, found: int, confounding: Sequence[Finding]) -> t
 def design_lines(study: Compared) -> Iterator[Inference]:
     """Those of ``discover``, but for what they say of splits and panels."""
     yield from (each for each in study.subjects.inferred if each["what"] == "subjects")
+    if (groups := study.units.n_independent) < study.units.design.n_subjects:
+        yield Inference(
+            what="look_alikes",
+            source="the likeness of their measurements",
+            columns=[],
+            message=f"Look-alikes: {study.subjects.n_subjects:,} subjects form {groups:,} groups, "
+            "guessed from their likeness. They may be replicates, so each group counts once.",
+            option="--group COLUMN|none",
+            origin="guessed",
+        )
     allowed = [t["source"] for t in study.model.terms if t["what"] == "confounder"]
     for each in study.units.design.inferred:
         if each["what"] == "confounders" and allowed:
@@ -53,10 +63,13 @@ def steps(study: Compared) -> Iterator[str]:
     if units.are_spots:
         yield f"With one preparation for each {units.column}, {len(units)} spots were the units."
     else:
-        subjects = counted(len(np.unique(units.subject)), "subject")
+        subjects = counted(units.design.n_subjects, "subject")
+        unit = f"the subject ({subjects})"
+        if units.n_independent < units.design.n_subjects:
+            unit = f"the group of look-alikes ({units.n_independent:,} groups of {subjects})"
         yield (
-            f"The unit of analysis was the subject ({subjects}). Its measurements with the same "
-            f"{units.column} were averaged."
+            f"The unit of analysis was {unit}. Its measurements with the same {units.column} were "
+            "averaged."
         )
     names = {"pairs": "subject", "batches": "batch"}
     used = [names.get(t["what"], t["source"]) for t in study.model.terms if t["status"] == "used"]
