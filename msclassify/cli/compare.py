@@ -72,7 +72,10 @@ def compare(
         if effect["estimate"] is None:
             name, effect = "difference", each["difference"]
         whose = against if along else f"in {each['compared']} {against}"
-        known[each["feature"]] = f"{name} {interval(effect, '.3g')} {whose}, q = {each['q']:.2g}"
+        said = f"{name} {interval(effect, '.3g')} {whose}"
+        if effect["estimate"] is None:
+            said = f"absent in {each['absent_in']}"
+        known[each["feature"]] = f"{said}, q = {each['q']:.2g}"
     if along and along["dose_series"]:
         known["Curves"] = f"{along['n_curves']:,}"
         for curve in along["curves"][:_MOST_SHOWN]:

@@ -209,6 +209,10 @@ class Dataset(ABC):
     def measure(self, preprocessor: Preprocessor, config: Config) -> FeatureStore:
         """The features of all that is usable."""
 
+    def unfilled(self, store: FeatureStore) -> Floats:
+        """The values of what ``measure`` gave, with NaN wherever a gap was filled in."""
+        return store.values
+
     @abstractmethod
     def run_marks(self, peaks: PeakPreprocessor | None) -> RunMarks:
         """What ``measure`` gives as ``marks``, if spectra are measured on these ``peaks``."""

@@ -157,6 +157,14 @@ class TableDataset(Dataset):
         table = FeatureTable(X, by_sample(sheet), features, provenance, lineage.as_plain())
         return FeatureStore(preprocessor, table, values, marks)
 
+    def unfilled(self, store: FeatureStore) -> Floats:
+        if (self.X > 0).all():
+            return store.values
+        made = store.preprocessor
+        assert isinstance(made, TablePreprocessor)
+        adapter = replace(made.adapter, fill=np.full(len(made.adapter.fill), np.nan))
+        return spread(made.of_chosen(adapter.apply(self.X[self.usable])), self.usable)
+
     def run_marks(self, peaks: PeakPreprocessor | None) -> RunMarks:
         if self.lineage.marks is not None:
             return self.lineage.marks

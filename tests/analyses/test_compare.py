@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from scipy.optimize import curve_fit
+from scipy.stats import t as student
 from typer.testing import CliRunner
 
 import msclassify as ms
@@ -66,6 +67,29 @@ def test_it_agrees_with_limma(name):
     ours = ours.rename(columns={"f": "F", "p": "P.Value", "q": "adj.P.Val"})
     np.testing.assert_allclose(ours[expected.columns], expected, rtol=1e-7, atol=1e-12)
     assert (result.summary["moderation"]["prior_df"] is None) == name.startswith("even")
+
+
+@pytest.mark.parametrize("name", ["gaps", "pair_gaps"])
+def test_with_gaps_each_fit_is_that_of_limma(name):
+    result = run(LIMMA / f"{name}.csv", samples=None)
+    fit, prior = (
+        pd.read_csv(LIMMA / f"{name}_expected.csv", index_col=0),
+        result.summary["moderation"],
+    )
+    ours, df = result.statistics.set_index("feature").loc[fit.index], fit["df"] + prior["prior_df"]
+    squares = fit["df"] * fit["sigma"].fillna(0) ** 2 + prior["prior_df"] * prior["prior_variance"]
+    t = fit["logFC"] / fit["unscaled"] / np.sqrt(squares / df)
+    expected = np.column_stack([fit["logFC"], t, 2 * student.sf(t.abs(), df)])
+    np.testing.assert_allclose(ours[["difference", "t", "p"]], expected, rtol=1e-7, atol=1e-9)
+
+
+def test_gaps_do_not_hide_how_much_the_variances_differ():
+    for seed in range(20):
+        rng = np.random.default_rng(seed)
+        X = rng.normal(size=(6, 2000)) / np.sqrt(rng.chisquare(6, 2000))
+        X[1:][rng.random((5, 2000)) < 0.5] = np.nan
+        fit = ModeratedFit.of(X, np.repeat([[0.0], [1.0]], 3, axis=0), np.ones((6, 1)), 0 * X[0])
+        assert fit.prior_df == pytest.approx(6, rel=0.5)
 
 
 def test_spots_are_averaged_and_add_no_evidence():
@@ -217,6 +241,69 @@ def test_a_peak_that_one_class_lacks_counts_unless_others_come_and_go():
     # Each of the eight would fall in line with the classes in 2 of its 64 patterns.
     assert result.statistics.set_index("feature").loc["f0", "p"] == pytest.approx(8 / 32 / 60)
     assert (found(result), "f0" in said(result, "sporadic")) == (set(), True)
+
+
+def with_gaps(frame, share, seed=1):
+    values = frame.filter(regex=r"^f\d")
+    return frame.assign(**values.mask(np.random.default_rng(seed).random(values.shape) < share))
+
+
+@pytest.mark.parametrize("share", [0.1, 0.3, 0.5])
+def test_gaps_are_no_evidence(share):
+    result = run(with_gaps(table(label=np.repeat(TWO, 4), features=2000), share))
+    tested = result.statistics.dropna(subset="t")
+    assert np.mean(tested["p"] <= 0.05) == pytest.approx(0.05, abs=0.015)
+    assert found(result) <= set(tested["feature"])
+    assert "stood in" not in str(result.summary["steps"])
+
+
+def test_a_gap_in_one_spot_leaves_the_mean_of_the_others():
+    cultures = table(label=np.repeat(TWO, 3), sample=list("abcdef"))
+    spots = cultures.loc[cultures.index.repeat(2)].reset_index(drop=True).rename(index="m{}".format)
+    spots.iloc[::2, 2:30] = np.nan
+    pd.testing.assert_frame_equal(run(spots).statistics, run(cultures).statistics)
+
+
+def test_a_feature_that_a_class_has_no_value_of_is_reported(tmp_path):
+    frame = table(label=np.repeat(TWO, [4, 3]))
+    frame.loc[["r0", "r1", "r2", "r3"], ["f0", "f1"]] = frame.loc["r4", "f1"] = np.nan
+    result = run(frame, out := tmp_path / "out")
+    rows = result.statistics.set_index("feature")
+    assert found(result) == {"f0"}
+    assert list(rows.loc["f0", ["absent_in", "n_measured"]]) == ["control", 3]
+    assert rows.loc["f0", ["fold_change", "difference", "t"]].isna().all()
+    # Two values miss the controls in 3 of 21 ways, and either class could have been missed.
+    assert rows.loc["f1", "p"] == pytest.approx(2 * 3 / 21)
+    page = (out / "report.html").read_text(encoding="utf-8")
+    assert ("absent in control" in page, "could not be drawn" in page) == (True, False)
+    pd.testing.assert_frame_equal(ms.load_result(out).statistics, result.statistics)
+    assert found(run(with_gaps(frame, 0.4).assign(f0=frame["f0"]))) == set()
+
+
+def test_gaps_that_come_with_a_batch_are_no_finding():
+    frame = table(label=np.repeat(TWO, [10, 30]), batch=np.repeat(["a", "b"], 20))
+    frame.loc[frame["batch"] == "a", "f0"] = np.nan
+    assert run(frame).statistics.set_index("feature").loc["f0", "p"] == pytest.approx(1)
+
+
+def test_the_classes_that_have_a_feature_are_still_compared():
+    frame = table(np.repeat([0, 0, 2], 3), label=np.repeat(["control", "a", "b"], 3))
+    frame.loc[["r3", "r4", "r5"], ["f0", "f9"]] = np.nan
+    result = run(frame)
+    rows = result.contrasts.set_index(["feature", "compared"])
+    assert found(result) >= {"f0", "f9"}
+    assert rows.loc["f0", "absent_in"].to_dict() == {"a": "a", "b": ""}
+    assert rows.loc[("f0", "b"), "difference"] == pytest.approx(2, abs=0.5)
+    assert rows.loc[("f9", "b"), "q"] > 0.05
+
+
+def test_a_dose_series_rests_on_its_measured_values(tmp_path):
+    frame = with_gaps(table(logistic(DOSES, 1, 5, 1, 1.5), dose=DOSES), 0.2)
+    frame.loc[DOSES < 30, "f9"] = np.nan
+    row = run(frame, tmp_path / "out", trend="dose").statistics.set_index("feature").loc["f0"]
+    assert row["ec50_low"] < 1 < row["ec50_high"]
+    assert row["correlation"] == pytest.approx(frame["f0"].corr(frame["dose"], "spearman"))
+    assert "could not be drawn" not in (tmp_path / "out/report.html").read_text(encoding="utf-8")
 
 
 def test_features_without_scatter_break_nothing():

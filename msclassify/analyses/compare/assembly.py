@@ -12,13 +12,11 @@ from msclassify.analyses.compare.question import by_number
 from msclassify.analyses.compare.result import MOST_DRAWN, ComparisonPlots, ComparisonResult
 from msclassify.analyses.compare.steps import Compared
 from msclassify.analyses.compare.summary import LEVEL, ComparisonSummary
-from msclassify.analyses.compare.units import typed_places
 from msclassify.analyses.quality.findings import about_measurements
 from msclassify.analyses.quality.measures import unit_of
 from msclassify.analyses.scoring.findings import about_samples
 from msclassify.arrays import Ints, means_by
 from msclassify.dataset.profiles import Profiles
-from msclassify.design.classes import per_sample
 from msclassify.provenance import made_now
 from msclassify.results.findings import in_order
 from msclassify.results.summary import checked
@@ -63,7 +61,7 @@ def comparison_result(study: Compared) -> ComparisonResult:
         "top": [_listed(row) for row in statistics.head(_LISTED).to_dict("records")],
         "unit": unit_of(study.store),
         "design": list(wording.design_lines(study)),
-        "steps": [*study.store.preprocessor.wording(), *wording.steps(study)],
+        "steps": [*wording.processing(study), *wording.steps(study)],
         "excluded": study.data.excluded,
         "findings": [*confounded, *cautions(study), *in_order(others)],
         "provenance": made_now(study.config.as_dict() | {"compare": own}),
@@ -101,14 +99,13 @@ def _listed(row: dict[str, Any]) -> dict[str, Any]:
     return {name: row.get(name) for name in ("feature", "mz", "compared", "p", "q")} | {
         "fold_change": _limits(row, "fold_change", "fold"),
         "difference": _limits(row, "difference", "difference"),
+        "absent_in": row.get("absent_in") or None,
     }
 
 
 def _trend(study: Compared) -> dict[str, Any]:
-    along, design = study.units.along, study.units.design
+    along, typed = study.units.along, study.level_names
     assert along
-    text = per_sample(study.data.sheet, study.units.column, along.steps)[design.rows]
-    typed = typed_places(along.places[design.sample], text)
     curves = [
         {name: row[name] for name in ("feature", "hill", "explained")}
         | {"ec50": _limits(row, "ec50", "ec50"), "rises": row["top"] > row["bottom"]}
@@ -117,8 +114,8 @@ def _trend(study: Compared) -> dict[str, Any]:
     return {
         "steps": along.steps,
         "in_days": along.in_days,
-        "lowest": typed.iloc[0],
-        "highest": typed.iloc[-1],
+        "lowest": typed[0],
+        "highest": typed[-1],
         "n_values": len(typed),
         "dose_series": study.series is not None,
         "n_curves": len(study.curves),

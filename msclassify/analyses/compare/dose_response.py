@@ -11,7 +11,7 @@ import numpy as np
 from scipy import stats
 from scipy.special import expit
 
-from msclassify.analyses.compare.moderated import rank, without
+from msclassify.analyses.compare.least_squares import rank, without
 from msclassify.arrays import Floats
 
 LEAST_DOSES, MOST_DOSES = 5, 30
@@ -67,6 +67,13 @@ class DoseSeries:
             return False
         apart = rank(self._member, self.nuisance) - rank(self.nuisance)
         return apart + 1 >= LEAST_DOSES
+
+    def of_measured(self, values: Floats) -> Curve | None:
+        """The ``curve`` through the values that are no gaps, if those are enough."""
+        if (seen := ~np.isnan(values)).all():
+            return self.curve(values)
+        series = DoseSeries(self.dose[seen], self.nuisance[seen], self.log_base)
+        return series.curve(values[seen]) if series.possible else None
 
     def curve(self, values: Floats) -> Curve | None:
         """None unless it fits, and the EC50's whole interval lies among the doses tried."""

@@ -53,15 +53,16 @@ def comparison_drawings(result: ComparisonResult) -> Drawings:
             if plots.profiles and plots.width_da is not None and each["mz"]:
                 peak = (plots.profiles, each["mz"], plots.width_da[number])
             values, compared = plots.values[each["feature"]], classes.index(str(each["compared"]))
+            seen = values.notna().to_numpy()
             drawings[f"feature-{number + 1}"] = partial(
                 feature_figure,
-                values.to_numpy(),
-                plots.y,
+                values.to_numpy()[seen],
+                plots.y[seen],
                 classes,
                 unit,
                 compared,
                 peak,
-                plots.subject,
+                plots.subject[seen],
             )
         return drawings
     assert plots.places is not None
@@ -84,7 +85,8 @@ def comparison_drawings(result: ComparisonResult) -> Drawings:
 @styled()
 def volcano_figure(statistics: pd.DataFrame) -> Figure:
     """Each feature's effect against its P. The first of those that differ are named."""
-    statistics = statistics.sort_values("p", kind="stable")
+    listed = (statistics["q"] <= LEVEL).mean()
+    statistics = statistics.dropna(subset="difference").sort_values("p", kind="stable")
     folds = statistics["fold_change"].notna().all()
     x = np.asarray(np.log2(statistics["fold_change"]) if folds else statistics["difference"])
     y = -np.log10(np.maximum(statistics["p"].to_numpy(), 1e-300))
@@ -95,8 +97,8 @@ def volcano_figure(statistics: pd.DataFrame) -> Figure:
     axes.axvline(0, color=GREY, linewidth=0.6, zorder=0)
     if found.any():
         # The step-up rule accepts every P up to this one.
-        axes.axhline(-np.log10(LEVEL * found.mean()), color=GREY, linewidth=0.6, linestyle=":")
-    reach, top = 1.25 * (np.abs(x).max() or 1), 1.08 * max(y.max(), 2)
+        axes.axhline(-np.log10(LEVEL * listed), color=GREY, linewidth=0.6, linestyle=":")
+    reach, top = 1.25 * (np.abs(x).max(initial=0) or 1), 1.08 * y.max(initial=2)
     axes.set(xlim=(-reach, reach), ylim=(0, top), ylabel="−log10 P")
     axes.set_xlabel("log2 fold change" if folds else "Difference")
     named: list[int] = []

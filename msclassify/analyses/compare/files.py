@@ -14,7 +14,7 @@ from msclassify.results.files import as_plots, save_summary, saved_summary
 from msclassify.results.summary import checked
 
 FORMAT, VERSION = "msclassify-comparison", 1
-_TEXT_COLUMNS = ("feature", "compared")
+_TEXT_COLUMNS = ("feature", "compared", "absent_in")
 #: Besides the report and the stores.
 COMPARISON_FILES = ("statistics.csv", "contrasts.csv", "results.json", "results.h5")
 

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from typing_extensions import TypedDict
 
-from msclassify.analyses.compare.moderated import rank
+from msclassify.analyses.compare.least_squares import rank
 from msclassify.analyses.compare.question import Question
 from msclassify.analyses.compare.units import Units
 from msclassify.arrays import Floats, Ints, means_by

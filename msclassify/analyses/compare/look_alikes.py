@@ -7,7 +7,7 @@ count of independent units. So here every group counts, be it large, or one of o
 import numpy as np
 from scipy import stats
 
-from msclassify.analyses.compare.moderated import without
+from msclassify.analyses.compare.least_squares import without
 from msclassify.arrays import Floats, Ints, means_by
 from msclassify.dataset import Dataset
 from msclassify.design.design import Design

@@ -46,12 +46,12 @@ class Scale:
         """
         if not self.offsets.any():
             return np.zeros(X.shape[1])
-        share = 1 - self.offsets / self.log_base ** X.mean(axis=0)
+        share = 1 - self.offsets / self.log_base ** np.nanmean(X, axis=0)
         return np.asarray(np.log(np.maximum(share, _FLOOR)))
 
     def absent(self, X: Floats) -> Mask:
         """Where a peak is lost in the noise, or a table has its value for "not detected"."""
-        lowest = X.min(axis=0) == X
+        lowest = np.fmin.reduce(X) == X
         absent = lowest & (lowest.sum(axis=0) > 1)
         if self.offsets.any():
             absent |= self.log_base**X - self.offsets < _CLEAR * self.offsets

@@ -28,6 +28,7 @@ class TopFeature(TypedDict):
     compared: str | None
     fold_change: Limits
     difference: Limits
+    absent_in: str | None
     p: float
     q: float
 

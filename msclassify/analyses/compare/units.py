@@ -96,7 +96,7 @@ class Units:
 
     def means(self, values: Floats) -> Floats:
         """A row a unit, from a row for each measurement of the dataset. Samples weigh the same."""
-        return means_by(means_by(values[self.design.rows], self.design.sample), self.unit)
+        return _means(_means(values[self.design.rows], self.design.sample), self.unit)
 
 
 def find_units(data: Dataset, question: Question, microarray: Microarray) -> tuple[Units, Design]:
@@ -133,6 +133,14 @@ def find_units(data: Dataset, question: Question, microarray: Microarray) -> tup
                 f"more subjects or spots are needed{subjects.design.about_counting}",
             )
     return units, subjects.design
+
+
+def _means(X: Floats, code: Ints) -> Floats:
+    """As ``means_by``, of the values that are there. NaN where none is."""
+    if not (gaps := np.isnan(X)).any():
+        return means_by(X, code)
+    with np.errstate(invalid="ignore"):
+        return means_by(np.where(gaps, 0, X), code) / means_by(~gaps * 1.0, code)
 
 
 def _too_few(units: Units) -> bool:

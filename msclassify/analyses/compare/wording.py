@@ -1,6 +1,7 @@
 """What ``compare`` concludes, and how it got there, in sentences."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -9,6 +10,7 @@ from msclassify.analyses.compare.steps import MOST_CURVES, Compared
 from msclassify.analyses.compare.summary import LEVEL
 from msclassify.design.inference import Inference
 from msclassify.finding import Finding
+from msclassify.model import TablePreprocessor
 from msclassify.phrases import counted, joined
 
 
@@ -55,6 +57,14 @@ def design_lines(study: Compared) -> Iterator[Inference]:
             yield each
 
 
+def processing(study: Compared) -> list[str]:
+    """How the features were made. What a model would fill into gaps plays no part here."""
+    made = study.store.preprocessor
+    if isinstance(made, TablePreprocessor):
+        made = replace(made, adapter=replace(made.adapter, missing_share=0.0))
+    return made.wording()
+
+
 def steps(study: Compared) -> Iterator[str]:
     """The method, for a paper."""
     units, fit, stated = study.units, study.fit, study.question.stated
@@ -83,6 +93,12 @@ def steps(study: Compared) -> Iterator[str]:
         f"residual and {prior} prior degrees of freedom. P-values were adjusted for the false "
         "discovery rate (Benjamini and Hochberg 1995)."
     )
+    if study.gaps.any():
+        yield (
+            f"Missing values ({100 * study.gaps.mean():.2g}%) were left out of each feature's fit "
+            "and degrees of freedom. Where they left no effect to estimate, P was the chance of "
+            "their falling so."
+        )
     if len(study.held_back):
         yield (
             "For features that were absent from whole classes, P was no less than the chance of "

@@ -44,6 +44,8 @@ def comparison(visit: Visit, result: "ms.ComparisonResult", opened: OpenedSpectr
                     cells(
                         f"× {interval(each['fold_change'], '.3g')}"
                         if each["fold_change"]["estimate"] is not None
+                        else f"absent in {each['absent_in']}"
+                        if each["difference"]["estimate"] is None and each["absent_in"]
                         else interval(each["difference"], ".3g"),
                         f"{along['highest']} with {along['lowest']}"
                         if along
