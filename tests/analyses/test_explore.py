@@ -5,7 +5,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
-from scipy.stats import spearmanr
+from scipy.stats import pearsonr, spearmanr
 from sklearn.metrics import adjusted_rand_score
 from typer.testing import CliRunner
 
@@ -98,6 +98,38 @@ def test_copies_of_a_subject_add_nothing_to_a_trend():
     found = explore(copies, samples=sheet(age=subject, patient=subject)).trends
     expected = [spearmanr(range(8), X[name][:8]).pvalue for name in found["feature"]]
     np.testing.assert_allclose(found["p"], expected, rtol=1e-6)
+
+
+@pytest.mark.parametrize("batches", [3, 4, 6])
+@pytest.mark.parametrize("column", ["batch", "date"])
+def test_a_batch_effect_is_no_trend(batches, column):
+    batch, rng = np.arange(24) // (24 // batches), np.random.default_rng(1)
+    X = table(apart=0, features=200) + 3 * rng.normal(size=(batches, 200))[batch]
+    X["f0"] += 3 * np.arange(24)
+    names = [f"2024-03-0{number + 1}" for number in batch]
+    trends = explore(X, samples=sheet(dose=range(24), age=batch, **{column: names})).trends
+    within, between = (trends[trends["column"] == name] for name in ("dose", "age"))
+    assert list(within.query("q < 0.05")["feature"]) == ["f0"]
+    assert np.mean(within["p"] < 0.05) == pytest.approx(0.05, abs=0.035)
+    assert between["q"].min() > 0.05
+
+
+def test_a_column_that_differs_only_between_batches_counts_each_once():
+    batch = np.arange(24) // 2
+    X = table(apart=0)
+    trends = explore(X, samples=sheet(age=batch, batch=batch)).trends
+    means = X.groupby(batch).mean()
+    expected = [
+        max(test(range(12), means[name]).pvalue for test in (spearmanr, pearsonr))
+        for name in trends["feature"]
+    ]
+    np.testing.assert_allclose(trends["p"], expected, rtol=1e-6)
+
+
+def test_a_trend_that_is_asked_for_is_no_batch():
+    X = table(apart=0).assign(f0=lambda X: X["f0"] + 5 * KIND)
+    trends = explore(X, samples=sheet(run=KIND), trend="run").trends
+    assert list(trends.query("q < 0.05")["feature"]) == ["f0"]
 
 
 def test_a_trend_follows_the_order_that_is_given():

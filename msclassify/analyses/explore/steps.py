@@ -19,6 +19,7 @@ from msclassify.analyses.explore.settings import Exploration
 from msclassify.analyses.explore.summary import as_summary
 from msclassify.analyses.quality.measures import unit_of
 from msclassify.analyses.quality.views import principal_view
+from msclassify.analyses.trends.correlation import LEAST_FOR_TREND, as_sets, trend_correlations
 from msclassify.analyses.trends.order import Order
 from msclassify.arrays import Array, Floats, Ints, means_by
 from msclassify.config.discovery import Discovery
@@ -36,11 +37,9 @@ from msclassify.errors import InputError
 from msclassify.finding import Finding
 from msclassify.phrases import counted, listing
 from msclassify.provenance import made_now
-from msclassify.validation.design import codes
 
 LEAST_SAMPLES = 3
 _MARKERS, _TRENDS = 10, 6
-_LEAST_FOR_TREND = 4
 
 
 @dataclass(frozen=True, eq=False)
@@ -114,6 +113,13 @@ class Explored:
     def subject(self) -> Ints:
         """Each sample's."""
         return self.design.codes.subject[self.design.names.searchsorted(self.names.astype(str))]
+
+    @cached_property
+    def batch_codes(self) -> dict[str, Ints]:
+        """Each sample's batch, by each column that tells any apart. No days are joined."""
+        own = self.design.names.searchsorted(self.names.astype(str))
+        factors = (each for each in self.design.batches.checked if len(each.names) > 1)
+        return {each.column: as_sets(each.level, each.sample)[own] for each in factors}
 
     @cached_property
     def groups(self) -> pd.DataFrame:
@@ -257,7 +263,7 @@ def _variation(study: Explored) -> list[dict[str, Any]]:
         if 2 <= len(levels) <= 2 * known.sum() / 3:
             share, count = association.share_by_groups(found.Z[known], group), len(levels)
             told = association.foretold(found.cluster[known], group)
-        elif (order := study.orders.get(name)) and order.distinct >= _LEAST_FOR_TREND:
+        elif (order := study.orders.get(name)) and order.distinct >= LEAST_FOR_TREND:
             known, count, told = ~np.isnan(order.places), None, None
             share = association.share_by_order(found.Z[known], order.places[known])
         else:
@@ -279,19 +285,23 @@ def _trends(study: Explored) -> tuple[pd.DataFrame, list[dict[str, Any]]]:
     tables, by_column = [], []
     for name, order in study.orders.items():
         known = ~np.isnan(order.places)
-        if known.sum() < _LEAST_FOR_TREND or order.distinct < (2 if order.asked else 3):
+        if known.sum() < LEAST_FOR_TREND or order.distinct < (2 if order.asked else 3):
             if order.asked:
                 raise InputError(
-                    f"--trend {name}: a trend needs {_LEAST_FOR_TREND} samples that have a value, "
+                    f"--trend {name}: a trend needs {LEAST_FOR_TREND} samples that have a value, "
                     "and not all the same",
                     "a sample's replicates count as their mean",
                     option="trend",
                 )
             continue
-        rho, p = _correlations(study.X[known], order.places[known], study.subject[known])
+        # A column that was asked for is no batch, whatever its header.
+        batches = [b[known] for c, b in study.batch_codes.items() if c != name or not order.asked]
+        rho, p = trend_correlations(
+            study.X[known], order.places[known], study.subject[known], batches
+        )
         features, q = study.store.table.features.index, false_discovery_control(p)
         table = {"column": name, "feature": features, "correlation": rho, "p": p, "q": q}
-        tables.append(pd.DataFrame(table).iloc[np.argsort(-np.abs(rho), kind="stable")])
+        tables.append(pd.DataFrame(table).iloc[np.lexsort((-np.abs(rho), p))])
         strongest = tables[-1][["feature", "correlation", "q"]].head(_TRENDS)
         by_column.append(
             {
@@ -305,15 +315,6 @@ def _trends(study: Explored) -> tuple[pd.DataFrame, list[dict[str, Any]]]:
         )
     none = pd.DataFrame(columns=["column", "feature", "correlation", "p", "q"])
     return pd.concat(tables or [none], ignore_index=True), by_column
-
-
-def _correlations(X: Floats, places: Floats, subject: Ints) -> tuple[Floats, Floats]:
-    """A subject's samples at one place count once, or copies would pass for evidence."""
-    unit = codes(subject * len(places) + codes(places))
-    first = np.unique(unit, return_index=True)[1]
-    if len(first) < _LEAST_FOR_TREND:
-        return association.rank_correlations(X, places)[0], np.ones(X.shape[1])
-    return association.rank_correlations(means_by(X, unit), places[first])
 
 
 def _near_identical(study: Explored) -> tuple[Array, dict[str, Any]]:
