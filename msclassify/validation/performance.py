@@ -1,5 +1,6 @@
 """The estimates of a set of held-out predictions."""
 
+from dataclasses import replace
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -53,8 +54,13 @@ def balanced_accuracy(held: HeldOut, design: StudyDesign) -> Estimate:
     return wilson(share, n) | {"high": wilson(share, n / held.growth**2)["high"]}
 
 
-def called_as(held: HeldOut, design: StudyDesign, true: int, called: int) -> Estimate | None:
-    """How often the class ``true`` is given the call ``called``; None if it has no subjects."""
+def mistaken_for(held: HeldOut, design: StudyDesign, true: int, called: int) -> Estimate | None:
+    """How often the class ``true`` is mistaken for ``called``; None if it has no subjects.
+
+    What is inconclusive is mistaken for nothing.
+    """
+    if held.inconclusive is not None:
+        held = replace(held, calls=np.where(held.inconclusive, design.y[held.row], held.calls))
     rates, subjects = call_rates(held, design)
     if not subjects[true]:
         return None

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from msclassify.validation.design import StudyDesign
 from msclassify.validation.held_out import HeldOut
 from msclassify.validation.intervals import Estimate
-from msclassify.validation.performance import called_as
+from msclassify.validation.performance import mistaken_for
 
 _RESISTANT = re.compile(r"r|res|resistant|ns|non[\W_]?susceptible", re.IGNORECASE)
 _SUSCEPTIBLE = re.compile(r"s|sus|susceptible|sensitive", re.IGNORECASE)
@@ -27,6 +27,6 @@ def resistance_errors(held: HeldOut, design: StudyDesign) -> dict[str, Estimate 
     if (pair := resistant_and_susceptible(design.classes)) is None:
         return None
     return {
-        "very_major": called_as(held, design, *pair),
-        "major": called_as(held, design, *reversed(pair)),
+        "very_major": mistaken_for(held, design, *pair),
+        "major": mistaken_for(held, design, *reversed(pair)),
     }

@@ -90,6 +90,26 @@ def test_two_thresholds_leave_an_inconclusive_zone(tmp_path):
     assert "inconclusive" in (tmp_path / "out/report.html").read_text(encoding="utf-8")
 
 
+def test_very_major_errors_are_the_missed_and_batches_weigh_alike_in_both():
+    frame, labels = cohort(200, 1, effect=0.8)
+    rates = {"sensitivity": 0.9, "specificity": 0.9}
+    model = ms.discover(frame, samples=np.where(labels == "case", "R", "S"), **rates, **QUICK).model
+    # Three in four resistant isolates are in the batch where they are easy to tell.
+    (easy, first), (hard, second) = cohort(300, 2, effect=2), cohort(300, 3, effect=0.2)
+    new = pd.concat([easy.assign(batch="a"), hard.assign(batch="b")])
+    new["class"] = np.where(np.r_[first, second] == "case", "R", "S")
+    rare = (new["batch"] == "a") == (new["class"] == "S")
+    new = new[~rare | (np.arange(600) % 300 < 100)]
+    scores = ms.evaluate(model, new).summary
+    errors, between = scores["resistance"], scores["two_thresholds"]
+    assert (errors["very_major"], errors["major"]) == (between["missed"], between["false_alarms"])
+    calls = model.predict(new).set_index("sample")["prediction"][new.index]
+    cells = [new["class"], new["batch"]]
+    missed, undecided = (each.groupby(cells).mean() for each in (calls == "S", calls.isna()))
+    assert between["missed"]["estimate"] == pytest.approx(missed["R"].mean())
+    assert between["inconclusive"]["estimate"] == pytest.approx(undecided.mean())
+
+
 def test_a_model_that_reaches_both_rates_has_no_inconclusive_zone():
     frame, labels = cohort(60, 1, effect=5)
     model = ms.discover(frame, samples=labels, sensitivity=0.9, specificity=0.9, **QUICK).model

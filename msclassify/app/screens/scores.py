@@ -41,7 +41,7 @@ def estimates(scores: Mapping[str, Any], positive: str | None) -> None:
         _tiles(between, _BETWEEN)
         soft(
             f"Missed is a share of all with {positive}, and false alarms of all others. The "
-            "estimates further up give every subject a call."
+            "balanced accuracy, sensitivity and specificity give every subject a call."
         )
 
 
