@@ -1,3 +1,5 @@
+import compileall
+import gc
 import os
 import shutil
 from pathlib import Path
@@ -12,6 +14,15 @@ settings.load_profile("quick")
 for variable in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"):
     os.environ.setdefault(variable, "1")
 threadpool_limits(1)
+gc.set_threshold(50_000)  # The libraries have many objects to search for cycles.
+
+
+def pytest_configure(config):
+    if hasattr(config, "workerinput"):
+        # Other tests have the other cores. Those that are about several ask for them.
+        os.environ["LOKY_MAX_CPU_COUNT"] = "1"
+    else:  # As an install does, or each command that a test starts might do it again.
+        compileall.compile_dir(Path(__file__).parents[1] / "msclassify", quiet=2)
 
 
 @pytest.fixture(scope="session")
