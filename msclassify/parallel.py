@@ -3,19 +3,20 @@
 import os
 import pickle
 import signal
+import sys
 import time
 from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures import BrokenExecutor, CancelledError, Future, ThreadPoolExecutor
-from contextlib import closing, contextmanager, suppress
+from contextlib import AbstractContextManager, closing, contextmanager, suppress
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from itertools import islice
 from pathlib import Path
 from threading import Thread
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
-from threadpoolctl import threadpool_limits
+from threadpoolctl import ThreadpoolController
 
 from msclassify import progress
 from msclassify.errors import InputError
@@ -30,6 +31,17 @@ _WORKING_BYTES = 2 * 10**9
 _IDLE_SECONDS = 60
 """After this a process ends, so that none outlives a parent that was killed."""
 _pools: dict[int, Any] = {}
+
+
+def one_blas_thread() -> AbstractContextManager[Any]:
+    """Within it, results do not depend on the number of cores."""
+    return cast(AbstractContextManager[Any], _libraries(len(sys.modules)).limit(limits=1))
+
+
+@lru_cache(maxsize=1)
+def _libraries(n_modules: int) -> ThreadpoolController:
+    """Looking for them takes longer than a prediction, and only an import brings another."""
+    return ThreadpoolController()
 
 
 @dataclass(frozen=True)
@@ -104,7 +116,7 @@ class Workers:
             results = _in_threads(self.cores, function, iter(items))
         else:
             results = _in_processes(self.cores, function, iter(items))
-        with threadpool_limits(1), closing(results):
+        with one_blas_thread(), closing(results):
             next(results)
             yield results
 
@@ -264,5 +276,5 @@ class _Constant:
 
 
 def _run_alone(function: Callable[[Any], R], item: _Constant) -> R:
-    with threadpool_limits(1):
+    with one_blas_thread():
         return function(item())

@@ -1,6 +1,7 @@
 """When, with what and how something was made."""
 
 from datetime import UTC, datetime
+from functools import cache
 
 from typing_extensions import TypedDict
 
@@ -38,10 +39,15 @@ class Provenance(TypedDict, total=False):
 
 def made_now(settings: dict[str, dict[str, object]]) -> Provenance:
     """The time, the versions and the settings."""
-    from importlib.metadata import version  # It is slow to import, and predict has no use for it.
-
     return {
         "created": datetime.now(UTC).isoformat(timespec="seconds"),
-        "versions": {"msclassify": __version__, **{name: version(name) for name in _LIBRARIES}},
+        "versions": {"msclassify": __version__, **_versions()},
         "settings": settings,
     }
+
+
+@cache
+def _versions() -> dict[str, str]:
+    from importlib.metadata import version  # It is slow to import, and predict has no use for it.
+
+    return {name: version(name) for name in _LIBRARIES}

@@ -59,12 +59,13 @@ def recognized(
 ) -> Mask:
     """The rows of ``values`` that a model with the hashes ``seen`` was trained on."""
     found, lengths = np.zeros(len(values), dtype=bool), np.unique(~seen[seen < 0] >> 32 & 0xFF)
+    known = pd.Index(seen).unique()
     for kind, rounded in _roundings(values, inputs, panel):
         hashes = _hashed(kind, rounded)
-        found |= np.isin(hashes, seen)
+        found |= known.get_indexer(hashes) >= 0
         distinct = np.unique(hashes, return_index=True)[1]
         for bits in lengths:
-            fits = np.isin(_short(kind, int(bits), hashes), seen)
+            fits = known.get_indexer(_short(kind, int(bits), hashes)) >= 0
             if _beyond_chance(int(fits[distinct].sum()), len(distinct)):
                 found |= fits
     return found
@@ -114,10 +115,11 @@ def _chance_of_a_tie(X: Floats) -> float:
         return 0.0
     step = np.full(X.shape[1], 1e-6)
     for places in reversed(_DECIMALS):
-        step[np.isclose(X, X.round(places), rtol=1e-12, atol=0).all(axis=0)] = 10.0**-places
+        step[(np.abs(X - X.round(places)) <= 1e-12 * np.abs(X)).all(axis=0)] = 10.0**-places
     # Two tied pairs are no more than the steps alone may give.
-    equal = np.array([(np.unique_counts(column).counts ** 2).sum() for column in X.T])
-    ties = (equal - len(X) - 4) / (len(X) * (len(X) - 1))
+    place, changes = np.arange(len(X))[:, None], np.diff(np.sort(X, axis=0), axis=0, prepend=np.nan)
+    equal_before = place - np.maximum.accumulate(place * (changes != 0))
+    ties = (2 * equal_before.sum(axis=0) - 4) / (len(X) * (len(X) - 1))
     each = np.minimum(np.maximum(ties, step / (2 * np.sqrt(np.pi) * X.std(axis=0))), 1)
     correlation = 0.9 * np.atleast_2d(np.corrcoef(X.T)) + 0.1 * np.eye(X.shape[1])
     return float(np.exp(np.log(each).sum() - np.linalg.slogdet(correlation)[1] / 2))

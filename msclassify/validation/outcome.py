@@ -8,7 +8,6 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from threadpoolctl import threadpool_limits
 
 from msclassify import progress
 from msclassify.arrays import Floats, Ints
@@ -16,7 +15,7 @@ from msclassify.config.discovery import Discovery
 from msclassify.core.forms.class_profiles import ClassProfiles
 from msclassify.core.forms.resemblance import Resemblance
 from msclassify.core.forms.rule import Rule
-from msclassify.parallel import Workers
+from msclassify.parallel import Workers, one_blas_thread
 from msclassify.validation.class_profiles import fit_class_profiles
 from msclassify.validation.confounding import BeyondConfounders, check_confounders
 from msclassify.validation.design import StudyDesign
@@ -103,7 +102,7 @@ def validate(
     wider = [] if look_alikes is None else group_splits(design, look_alikes, settings)
     everyone = np.arange(len(design))
     final = Split(everyone, everyone[:0] if blind is None else blind, 0, (seed, 0))
-    with threadpool_limits(1):
+    with one_blas_thread():
         features = analysis.source.features(final.train, final.test)
         procedure = analysis.procedure.on(features)
     blocked = None if order is None else blocked_run(order, design)

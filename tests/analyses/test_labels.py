@@ -63,6 +63,18 @@ def test_each_label_gets_a_folder_and_a_line_and_a_rare_one_is_skipped(run):
     assert "Very major errors" in own
 
 
+def test_other_processes_write_the_same_reports(run, tmp_path):
+    folder, labels = run[0], list(drugs()[1].columns[:4])
+    ms.discover(folder / "table.csv", tmp_path, label=labels, merge="I=R", **QUICK | {"jobs": 2})
+    for label in ("Oxa", "Amox_Clav", "Van"):
+        one, two = (
+            {path.name: path.read_bytes() for path in (out / label / "report_figures").iterdir()}
+            for out in (folder / "out", tmp_path)
+        )
+        assert "roc.svg" in one
+        assert one == two
+
+
 def test_a_label_among_others_has_the_result_that_it_has_alone(run):
     frame, sheet = drugs()
     alone = ms.discover(frame, samples=sheet, label="Oxa", merge="i=r", **QUICK)

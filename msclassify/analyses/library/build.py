@@ -7,7 +7,6 @@ from functools import partial
 from pathlib import Path
 
 import pandas as pd
-from threadpoolctl import threadpool_limits
 
 from msclassify.analyses.library.entries import entry_column, entry_names, of_entries, spelled_as
 from msclassify.analyses.library.file import FORMAT, read_library, write_library
@@ -32,7 +31,7 @@ from msclassify.errors import InputError
 from msclassify.finding import Finding
 from msclassify.io.sheet import Samples
 from msclassify.io.tables import Orientation
-from msclassify.parallel import Workers
+from msclassify.parallel import Workers, one_blas_thread
 from msclassify.store.folder import staging
 from msclassify.store.lock import sole_use
 from msclassify.store.ownership import stamp_of
@@ -140,7 +139,7 @@ def build_library(
                 "delete the library's file instead",
                 option="remove",
             )
-        with threadpool_limits(1):
+        with one_blas_thread():
             frozen, review = fit_library(
                 old.label if old else column, axis, references, groups, jobs
             )

@@ -2,13 +2,12 @@
 
 from pathlib import Path
 
-from threadpoolctl import threadpool_limits
-
 from msclassify.analyses.library.fitting import with_limits
 from msclassify.analyses.library.frozen import FrozenLibrary
 from msclassify.io.atomic import replacing
 from msclassify.io.hdf5 import check_stamp, open_hdf5, stamp
 from msclassify.io.hdf5_writing import create_hdf5
+from msclassify.parallel import one_blas_thread
 from msclassify.store.records import read_record, write_record
 
 FORMAT, VERSION = "msclassify-library", 2
@@ -31,7 +30,7 @@ def read_library(path: Path) -> FrozenLibrary:
         if library.profiles.shape[0] != len(library.entries):
             raise ValueError("its profiles are not those of its entries")
         if version < VERSION:
-            with threadpool_limits(1):
+            with one_blas_thread():
                 library = with_limits(library)
         if any(len(rank.groups) != len(library.entries) for rank in library.ranks):
             raise ValueError("its groups are not those of its entries")

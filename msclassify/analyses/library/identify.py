@@ -7,7 +7,6 @@ from functools import cached_property
 from pathlib import Path
 
 import pandas as pd
-from threadpoolctl import threadpool_limits
 
 from msclassify.analyses.library.file import FORMAT, read_library, write_library
 from msclassify.analyses.library.fitting import reviewed
@@ -26,7 +25,7 @@ from msclassify.io.atomic import replacing
 from msclassify.io.sheet import Samples
 from msclassify.io.spreadsheet import write_csv
 from msclassify.io.tables import Orientation
-from msclassify.parallel import Workers
+from msclassify.parallel import Workers, one_blas_thread
 from msclassify.phrases import counted
 from msclassify.provenance import Exclusion
 from msclassify.report.calls import page_beside
@@ -87,7 +86,7 @@ class Library:
 
     @cached_property
     def _review(self) -> Review:
-        with threadpool_limits(1):
+        with one_blas_thread():
             return self._fresh_review or reviewed(self.frozen)
 
     def save(self, path: str | os.PathLike[str], *, force: bool = False) -> None:
@@ -161,7 +160,7 @@ class Library:
                 columns=columns,
             )
             data = only(open_for_library(input, samples, request, axis, adding=False), conditions)
-            with threadpool_limits(1):
+            with one_blas_thread():
                 result = identification(self.frozen, listed(data, axis), min_score, bool(page))
             if out is not None and page is not None:
                 from msclassify.analyses.library.page import identification_page

@@ -8,7 +8,6 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
-from threadpoolctl import threadpool_limits
 
 from msclassify import progress
 from msclassify.arrays import Array, Floats, Ints
@@ -20,7 +19,7 @@ from msclassify.io.sheet import Samples
 from msclassify.io.spreadsheet import write_csv
 from msclassify.model import FrozenModel
 from msclassify.model.privacy import holds_rows
-from msclassify.parallel import Workers
+from msclassify.parallel import Workers, one_blas_thread
 from msclassify.record import is_storable
 from msclassify.results.calls import calls_frame
 from msclassify.store.folder import staging
@@ -170,6 +169,6 @@ def score(
     model: FrozenModel, data: Dataset, rows: Ints, sample: Ints
 ) -> tuple[Floats, Ints, Array]:
     """Probabilities, call and status for each distinct ``sample`` code, whatever its status."""
-    with threadpool_limits(1):
+    with one_blas_thread():
         X, reasons = data.features_for(model, rows, sample)
         return *model.rule.decide(X), model.rule.statuses(X, reasons)

@@ -40,7 +40,7 @@ class Resemblance(Record, kind="resemblance"):
 
     def squares(self, X: Floats) -> Floats:
         """Each row's mean square from each class. A NaN has no say."""
-        Z = ((X[:, self.columns] - self.centre) / self.scale).clip(-_WILDEST, _WILDEST)
+        Z = ((X.take(self.columns, axis=1) - self.centre) / self.scale).clip(-_WILDEST, _WILDEST)
         known, Z = ~np.isnan(Z), np.nan_to_num(Z)
         # Without BLAS, a sample's distance does not depend on what else is measured with it.
         products = partial(np.einsum, "sp,kp->sk")
