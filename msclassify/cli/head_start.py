@@ -36,15 +36,14 @@ def load_steps() -> None:
 def load_methods() -> None:
     """The kernels of the default methods, by fitting them to made-up values.
 
-    The command needs them in the other order. So in a first run, each compiles about half.
+    The slowest to compile come first. In a first run, the command then does about as much itself.
     """
     import numpy as np
 
     from msclassify.core.catalogue import make
-    from msclassify.validation.recipe import DEFAULT_CHAINS
 
     X, y = np.random.default_rng(0).normal(size=(20, 4)), np.arange(20) % 2
-    for name in reversed("+".join(DEFAULT_CHAINS).split("+")):
+    for name in ("umsa", "blend", "cart", "bdsfs", "umsa-rank", "roc"):
         make(name).fit(X, y)
 
 

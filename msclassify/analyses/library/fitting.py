@@ -1,6 +1,9 @@
 """From reference measurements to a library: its profiles, and the limits that go with them."""
 
+from collections.abc import Callable
 from dataclasses import replace
+from operator import call
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -91,20 +94,21 @@ def _with_limits(
     """``each`` has the profile of each reference measurement."""
     axis, (of_spectrum, sample) = library.axis, library.references.codes()
     samples, entry = means(each, sample), library.references.entry_of_samples()
-    variety = _variety(library, samples, entry)
-    library = replace(library, limit=_score_limit(library, held_out), variety=variety)
+    whole = samples, entry
+    library = replace(library, limit=_score_limit(library, held_out))
     if library.limit.basis == "spectra":  # Then it is single spectra that can be held out.
         samples, entry, sample = each, of_spectrum, np.arange(len(sample))
     tried = np.sort(np.random.default_rng(0).permutation(len(entry))[:_MOST_TRIED])
     rows = np.flatnonzero(np.isin(sample, tried))
     spectra, code, own = each[rows], tried.searchsorted(sample[rows]), entry[tried]
-    held = HeldOut(
-        samples[tried] @ axis.spread,
-        own,
-        without_each(samples, entry)(tried) @ axis.spread,
-        np.bincount(entry)[own] > 1,
-        library.match(spectra, code, (own, np.arange(len(library.entries)))).entry[:, 0],
-    )
+    side_by_side: list[Callable[[], Any]] = [
+        lambda: library.match(spectra, code, (own, np.arange(len(library.entries)))).entry[:, 0],
+        lambda: without_each(samples, entry)(tried) @ axis.spread,
+        lambda: _variety(library, *whole),
+    ]
+    other, rest, variety = workers.map(call, side_by_side, threads=True)
+    library = replace(library, variety=variety)
+    held = HeldOut(samples[tried] @ axis.spread, own, rest, np.bincount(entry)[own] > 1, other)
     ranks = []
     for rank in library.ranks:
         group, given = pd.factorize(rank.groups)[0], rank.groups != ""

@@ -46,12 +46,13 @@ def mirror_of(library: FrozenLibrary, sample: csr_array, entries: Ints, slides: 
     summits, width = [points for _, points in outlines], axis.slide * axis.points_per_bin
     tallest, together = np.argmax(curves, axis=0), np.max(curves, axis=0)
     theirs = np.concatenate([p[tallest[p] == number] for number, p in enumerate(summits[1:])])
-    explains = np.where(reaches(together, own, EXPLAINED, width), tallest, ALONE)
+    ours = summits[0]
+    explains = np.where(reaches(together, own, EXPLAINED, width, ours), tallest[ours], ALONE)
     together = unit(together)
-    shown = np.where(reaches(own, together, EXPLAINED, width), tallest, ALONE)
+    shown = np.where(reaches(own, together, EXPLAINED, width, theirs), tallest[theirs], ALONE)
     # The squares of fourth roots, so that a spectrum looks as it does in the other reports.
     above, below = (np.stack([own, together]) / max(own.max(), together.max())) ** 2
-    sides = _side(axis, summits[0], above, explains), _side(axis, theirs, below, shown)
+    sides = _side(axis, ours, above, explains), _side(axis, theirs, below, shown)
     return Mirror(*sides, list(library.names[entries]))
 
 
@@ -60,6 +61,7 @@ def _moved(row: Floats, by: int) -> Floats:
 
 
 def _side(axis: Axis, summits: Ints, height: Floats, entry: Ints) -> Side:
-    points = summits[np.argsort(-height[summits], kind="stable")[:_MOST_PEAKS]]
-    names = [axis.name(point) for point in points[entry[points] == ALONE][:_MOST_NAMED]]
-    return Side(axis.positions[points], height[points], entry[points], names)
+    tallest = np.argsort(-height[summits], kind="stable")[:_MOST_PEAKS]
+    points, entry = summits[tallest], entry[tallest]
+    names = [axis.name(point) for point in points[entry == ALONE][:_MOST_NAMED]]
+    return Side(axis.positions[points], height[points], entry, names)

@@ -78,18 +78,22 @@ class Blend:
         """Whether the sample shows each entry, with clear peaks that no other of them has."""
         for number in reversed(range(len(self.entries))):  # The newest is the likeliest to fail.
             own, width = self.profiles[number], self.axis.slide
-            if _signal(own, shown := reaches(self.sample, own, _PRESENT, width)) < _SHOWN_SIGNAL:
+            bins = np.flatnonzero(own > 0)
+            shown = reaches(self.sample, own, _PRESENT, width, bins)
+            if _signal(own[bins], shown) < _SHOWN_SIGNAL:
                 return False
             others = np.delete(self.profiles, number, axis=0).max(axis=0)
-            if _signal(own, shown & ~reaches(others, own, _PRESENT, width)) < _OWN_SIGNAL:
+            shown &= ~reaches(others, own, _PRESENT, width, bins)
+            if _signal(own[bins], shown) < _OWN_SIGNAL:
                 return False
         return True
 
     @property
     def unexplained(self) -> float:
         """The share of the sample's signal that lies in peaks that none of the entries has."""
-        theirs = self.profiles.max(axis=0)
-        return _signal(self.sample, ~reaches(theirs, self.sample, EXPLAINED, self.axis.slide))
+        theirs, bins = self.profiles.max(axis=0), np.flatnonzero(self.sample > 0)
+        shown = reaches(theirs, self.sample, EXPLAINED, self.axis.slide, bins)
+        return _signal(self.sample[bins], ~shown)
 
     def extended(self, entries: Ints, profiles: Sequence[Floats]) -> Iterator["Blend"]:
         """With each of these entries in turn, the one that gains most first."""
@@ -181,9 +185,10 @@ def as_pairs(library: FrozenLibrary, rows: csr_array) -> tuple[Floats, Floats]:
     return together, 1 - distance(together) / distance(alone)
 
 
-def reaches(profile: Floats, peaks: Floats, share: float, width: int) -> Mask:
-    """Where a profile has this share of ``peaks``, give or take half the ``width`` of a peak."""
-    return np.asarray(_widened(profile, width // 2) > share * peaks)
+def reaches(profile: Floats, peaks: Floats, share: float, width: int, at: Ints) -> Mask:
+    """Whether a profile has this share of ``peaks``, give or take half the ``width`` of a peak."""
+    near = at + np.arange(-(width // 2), width // 2 + 1)[:, None]
+    return np.asarray(profile.take(near, mode="clip").max(axis=0) > share * peaks[at])
 
 
 def _widened(profile: Floats, reach: int) -> Floats:
