@@ -74,13 +74,20 @@ def stand_ins(X: Floats, design: StudyDesign, panel: Ints) -> Ints:
 
     That one differs more, the two vary together within the classes, and this adds nothing to it.
     """
-    X, y = means_by(X, design.unit), design.y[design.first]
-    strength, within = between_classes(unit_columns(X), y), unit_columns(X - means_by(X, y)[y])
-    found = np.full(len(panel), -1)
-    for place, column in enumerate(panel):
-        close = within[:, column] @ within >= STAND_IN_CORRELATION
+    y = design.y[design.first]
+
+    def within(values: Floats) -> Floats:
+        return unit_columns(values - means_by(values, y)[y])
+
+    # A table may fill much of the memory.
+    own, strengths, closeness = within(means_by(X[:, panel], design.unit)).T, [], []
+    for part in np.array_split(X, -(-X.size // _AT_ONCE), axis=1)[: X.shape[1]]:
+        strengths.append(between_classes(unit_columns(part := means_by(part, design.unit)), y))
+        closeness.append(own @ within(part) >= STAND_IN_CORRELATION)
+    strength, found = np.concatenate(strengths), np.full(len(panel), -1)
+    for place, (column, close) in enumerate(zip(panel, np.hstack(closeness), strict=True)):
         if len(better := np.flatnonzero(close & (strength > strength[column]))):
             best = better[strength[better].argmax()]
-            both = Training(X[:, [best, column]], y, design.classes)
+            both = Training(means_by(X[:, [best, column]], design.unit), y, design.classes)
             found[place] = best if worth_a_place(both, np.zeros(2, int)).tolist() == [0] else -1
     return found
