@@ -257,7 +257,7 @@ def large_table():
 
 
 def tests():
-    command = [sys.executable, "-m", "pytest", "-q", "-n", "auto", HERE.parent / "tests"]
+    command = [sys.executable, "-m", "pytest", "-q", "-n", "auto", "--dist", "worksteal"]
     with chdir(HERE.parent):
         row("The tests", *in_turns(lambda: (command, {"MSCLASSIFY_DATA": None})))
 
