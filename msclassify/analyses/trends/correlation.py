@@ -5,10 +5,9 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 from scipy import stats
-from scipy.special import gammaln
 
 from msclassify.arrays import Floats, Ints, means_by
-from msclassify.core.clustering.association import rank_correlations
+from msclassify.core.clustering.association import correlations, rank_correlations
 from msclassify.validation.design import codes, linked
 
 LEAST_FOR_TREND = 4
@@ -35,7 +34,7 @@ def trend_correlations(
     tests = []
     varies = len(set(zip(cell, own, strict=True))) > cell.max() + 1
     if varies and len(own) - cell.max() >= LEAST_FOR_TREND:
-        tests.append(_within(values, own, cell))
+        tests.append(rank_correlations(values, own, cell))
     middles = means_by(own[:, None], whole)[:, 0]
     if len(middles) >= LEAST_FOR_TREND and np.ptp(middles) > 1e-9 * np.ptp(own):
         tests.append(_across(means_by(values, whole), middles))
@@ -53,29 +52,8 @@ def as_sets(level: Ints, owner: Ints) -> Ints:
     return np.asarray(pd.factorize(pd.Series(pairs[1]).groupby(pairs[0]).agg(tuple))[0])
 
 
-def _within(X: Floats, places: Floats, batch: Ints) -> tuple[Floats, Floats]:
-    """The partial correlation of the ranks, and its P."""
-    ranks = _centred(stats.rankdata(X, axis=0), batch)
-    order = _centred(stats.rankdata(places)[:, None], batch)[:, 0]
-    rho, p = _correlated(ranks, order, len(X) - batch.max() - 2)
-    # In a handful of samples, t would promise more than the number of orders allows.
-    orders = np.exp(min(gammaln(np.bincount(batch) + 1).sum(), 600))
-    return rho, np.maximum(p, 2 / orders)
-
-
 def _across(X: Floats, places: Floats) -> tuple[Floats, Floats]:
     """The ranks of a few batches fall in line more often than t says, so the values must too."""
     rho, p = rank_correlations(X, places)
-    line = _correlated(X - X.mean(axis=0), stats.rankdata(places) - (len(X) + 1) / 2, len(X) - 2)
+    line = correlations(X, stats.rankdata(places), np.zeros(len(X), np.intp))
     return rho, np.maximum(p, line[1])
-
-
-def _correlated(X: Floats, order: Floats, df: int) -> tuple[Floats, Floats]:
-    """Pearson's r of centred columns with a centred ``order``, and its P by Student's t."""
-    lengths = np.linalg.norm(X, axis=0) * np.linalg.norm(order)
-    r = np.clip(order @ X / np.where(lengths > 0, lengths, 1), -1, 1)
-    return r, 2 * stats.t.sf(np.abs(r) * np.sqrt(df / np.maximum(1 - r**2, 1e-15)), df)
-
-
-def _centred(X: Floats, batch: Ints) -> Floats:
-    return X - means_by(X, batch)[batch]

@@ -1,12 +1,11 @@
 """What goes with clusters and with the variation: features, and things known of the samples."""
 
-import math
-
 import numpy as np
 from scipy import stats
+from scipy.special import gammaln
 from sklearn.metrics import adjusted_mutual_info_score
 
-from msclassify.arrays import Floats, Ints
+from msclassify.arrays import Floats, Ints, means_by
 from msclassify.core.clustering.similarity import sums_by
 
 
@@ -51,12 +50,21 @@ def foretold(cluster: Ints, group: Ints) -> float:
     return float(np.clip(adjusted_mutual_info_score(cluster, group, average_method=over), 0, 1))
 
 
-def rank_correlations(X: Floats, values: Floats) -> tuple[Floats, Floats]:
-    """Each feature's Spearman correlation with ``values``, and its P by Student's t."""
-    middle, degrees = (len(X) + 1) / 2, len(X) - 2
-    ranks, order = stats.rankdata(X, axis=0) - middle, stats.rankdata(values) - middle
-    lengths = np.linalg.norm(ranks, axis=0) * np.linalg.norm(order)
-    rho = np.clip(order @ ranks / np.where(lengths > 0, lengths, 1), -1, 1)
-    t = np.abs(rho) * np.sqrt(degrees / np.maximum(1 - rho**2, 1e-15))
+def rank_correlations(
+    X: Floats, values: Floats, batch: Ints | None = None
+) -> tuple[Floats, Floats]:
+    """Each feature's Spearman correlation with ``values``, within any ``batch``, and its P."""
+    batch = np.zeros(len(X), np.intp) if batch is None else batch
+    ranks, order = stats.rankdata(X, axis=0), stats.rankdata(values)
+    rho, p = correlations(ranks, order, batch)
     # In a handful of samples, t would promise more than the number of orders allows.
-    return rho, np.maximum(2 * stats.t.sf(t, degrees), 2 / math.factorial(min(len(X), 150)))
+    orders = np.exp(min(gammaln(np.bincount(batch) + 1).sum(), 600))
+    return rho, np.maximum(p, 2 / orders)
+
+
+def correlations(X: Floats, values: Floats, batch: Ints) -> tuple[Floats, Floats]:
+    """Pearson's r with ``values`` about each batch's means, and its P by Student's t."""
+    X, column = (each - means_by(each, batch)[batch] for each in (X, values[:, None]))
+    lengths, degrees = np.linalg.norm(X, axis=0) * np.linalg.norm(column), len(X) - batch.max() - 2
+    r = np.clip(column[:, 0] @ X / np.where(lengths > 0, lengths, 1), -1, 1)
+    return r, 2 * stats.t.sf(np.abs(r) * np.sqrt(degrees / np.maximum(1 - r**2, 1e-15)), degrees)
