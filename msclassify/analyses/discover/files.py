@@ -42,8 +42,7 @@ def write_discovery(folder: Path, result: DiscoveryResult) -> None:
 
 def read_discovery(folder: Path) -> DiscoveryResult:
     """The inverse of ``write_discovery``."""
-    with saved_summary(folder) as known:
-        summary = checked(DiscoverySummary, _of_any_release(known))
+    summary = read_summary(folder)
     predictions, (plots, held_out) = read_rows(folder / "predictions.csv"), saved_plots(folder)
     found = Discovered(
         read_rows(folder / "panel.csv"),
@@ -55,6 +54,12 @@ def read_discovery(folder: Path) -> DiscoveryResult:
         held_out,
     )
     return DiscoveryResult(summary, predictions, plots, found)
+
+
+def read_summary(folder: Path) -> DiscoverySummary:
+    """Its results.json alone."""
+    with saved_summary(folder) as known:
+        return checked(DiscoverySummary, _of_any_release(known))
 
 
 def _of_any_release(saved: dict[str, Any]) -> dict[str, Any]:

@@ -15,7 +15,7 @@ from msclassify import report as reporting
 from msclassify.analyses.discover.assembly import discovery_result
 from msclassify.analyses.discover.candidates import NO_MASSES, Search
 from msclassify.analyses.discover.demotion import demoted, is_demoted
-from msclassify.analyses.discover.files import read_discovery, write_discovery
+from msclassify.analyses.discover.files import read_discovery, read_summary, write_discovery
 from msclassify.analyses.discover.page import discovery_page, labels_page
 from msclassify.analyses.discover.result import DiscoveryResult
 from msclassify.analyses.discover.setup import Setup, screen, set_up
@@ -41,6 +41,7 @@ from msclassify.io.h5ad import write_h5ad
 from msclassify.io.sheet import Samples, column
 from msclassify.parallel import Workers
 from msclassify.provenance import made_now
+from msclassify.results.files import saved_plots
 from msclassify.results.summary import as_json_data
 from msclassify.validation.methods import Method
 
@@ -180,8 +181,7 @@ class Steps:
 
 
 def _write_report(place: Path) -> None:
-    result = read_discovery(place)
-    reporting.write(place, discovery_page(result.summary), result.plots)
+    reporting.write(place, discovery_page(read_summary(place)), saved_plots(place)[0])
 
 
 def _check_labels(sheet: pd.DataFrame, labels: Sequence[str], merge: Sequence[str]) -> None:

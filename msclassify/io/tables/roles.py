@@ -16,7 +16,7 @@ def text_lines(grid: Grid) -> tuple[Mask, Mask]:
     """The rows and the columns that hold words rather than values."""
     # Only the few lines that have a word need a count.
     worded = np.flatnonzero(grid.is_text.any(axis=0))
-    is_text, is_number = grid.is_text[:, worded], ~np.isnan(grid.values[:, worded])
+    is_text, is_number = grid.is_text[:, worded], ~np.isnan(grid.values)[:, worded]
     rows, columns = (np.zeros(count, dtype=bool) for count in grid.values.shape)
     columns[worded] = ~is_number.any(axis=0)
     inside = ~columns
