@@ -1,10 +1,10 @@
 """Names for the array types used in annotations, means by group, and work in blocks."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from typing import Any, TypeAlias
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import NDArray
 
 Floats: TypeAlias = NDArray[np.floating[Any]]
 Ints: TypeAlias = NDArray[np.integer[Any]]
@@ -32,12 +32,6 @@ def means_by(X: Floats, code: Ints) -> Floats:
                 sums[part] += X[order[starts[part] + k]]
     sums /= counts[:, None]
     return sums
-
-
-def listed_in(names: ArrayLike, wanted: Iterable[object]) -> Mask:
-    """``np.isin`` for text, on which that compares every name with every other."""
-    known, names = set(wanted), np.asarray(names, dtype=object)
-    return np.fromiter((name in known for name in names.flat), bool).reshape(names.shape)
 
 
 def in_blocks(function: Callable[..., Array], X: Array, *alongside: Array) -> Array:

@@ -3,8 +3,9 @@
 from collections.abc import Iterable, Sequence
 
 import numpy as np
+import pandas as pd
 
-from msclassify.arrays import Array, Floats, Mask, listed_in
+from msclassify.arrays import Array, Floats, Mask
 from msclassify.core.forms.rule import Rule
 from msclassify.phrases import listing
 from msclassify.preprocessing.processed import NOT_COVERED
@@ -34,7 +35,7 @@ def completed(
     missing, reasons = np.isnan(X), np.full(len(X), "", dtype=object)
     if not missing.any():
         return X, list(reasons)
-    lacking = missing & listed_in(names, panel)
+    lacking = missing & pd.Index(names).isin(panel)
     for pattern in np.unique(lacking[lacking.any(axis=1)], axis=0):
         if usual is None or len(panel) <= _SHORT_PANEL or _share(rule, usual, pattern) > _LITTLE:
             needed = listing(np.array(names)[pattern])

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 import numpy as np
 import pandas as pd
 
-from msclassify.arrays import Array, Floats, Ints, Mask, in_blocks, listed_in, means_by
+from msclassify.arrays import Array, Floats, Ints, Mask, in_blocks, means_by
 from msclassify.core.forms.base import Standardize
 from msclassify.core.forms.rule import Rule
 from msclassify.errors import InputError
@@ -125,7 +125,7 @@ class TablePreprocessor(Record, kind="table-front"):
         merged, rescaled = means_by(values, sample), means_by(odd, sample)[:, 0] > 0.5
         del X, values  # Each may be as large as the table.
         known = in_blocks(lambda features: means_by(features.T, sample).T > 0, known.T).T
-        needed = slice(None) if panel is None else listed_in(self.inputs[adapter.kept], panel)
+        needed = slice(None) if panel is None else pd.Index(self.inputs[adapter.kept]).isin(panel)
         no_call_reasons = []
         for row, present, far in zip(merged, known, rescaled, strict=True):
             distance = np.abs(self.usual.apply(row))
@@ -142,7 +142,8 @@ class TablePreprocessor(Record, kind="table-front"):
     ) -> tuple[Floats, Mask, list[str]]:
         """``apply`` to a new table. It also gives which of each sample's features were measured."""
         X, given = self.arrange(X[rows], names, panel), pd.Index(self.inputs).isin(names)
-        sample, in_panel = np.unique(sample, return_inverse=True)[1], listed_in(self.inputs, panel)
+        sample = np.unique(sample, return_inverse=True)[1]
+        in_panel = pd.Index(self.inputs).isin(panel)
         values, reasons = self._read(X, given, sample, panel, rule)
         columns = self.adapter.kept[self.chosen]
         known = np.tile(given[columns], (len(values), 1))

@@ -81,7 +81,7 @@ def stand_ins(X: Floats, design: StudyDesign, panel: Ints) -> Ints:
 
     # A table may fill much of the memory.
     own, strengths, closeness = within(means_by(X[:, panel], design.unit)).T, [], []
-    for part in np.array_split(X, -(-X.size // _AT_ONCE), axis=1)[: X.shape[1]]:
+    for part in np.array_split(X, -(-X.size // _AT_ONCE), axis=1):
         strengths.append(between_classes(unit_columns(part := means_by(part, design.unit)), y))
         closeness.append(own @ within(part) >= STAND_IN_CORRELATION)
     strength, found = np.concatenate(strengths), np.full(len(panel), -1)

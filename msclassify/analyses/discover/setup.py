@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
-from msclassify.arrays import Ints, Mask, listed_in
+from msclassify.arrays import Ints, Mask
 from msclassify.config.discovery import Discovery, is_off
 from msclassify.config.file import Config
 from msclassify.dataset.base import Dataset
@@ -93,7 +93,7 @@ def set_up(data: Dataset, config: Config, method: Method | None) -> Setup:
     training = rules.apply(data, config.microarray)
     _check_subjects(training, labels, settings)
     if blind := training.blind:
-        copies = blind.rows[listed_in(data.content[blind.rows], data.content[training.rows])]
+        copies = blind.rows[pd.Index(data.content[blind.rows]).isin(data.content[training.rows])]
         if len(copies):
             names = listing(sheet["sample"].iloc[copies].unique())
             raise InputError(

@@ -17,7 +17,7 @@ from msclassify.analyses.library.fitting import reviewed
 from msclassify.analyses.library.frozen import FrozenLibrary
 from msclassify.analyses.library.review import review_notes
 from msclassify.analyses.library.update import cautions
-from msclassify.arrays import Floats, Mask, listed_in
+from msclassify.arrays import Floats, Mask
 from msclassify.dataset import reading
 from msclassify.dataset.measurements import FROM_FILES
 from msclassify.dataset.opening import open_dataset
@@ -224,7 +224,7 @@ def _model(frozen: FrozenModel) -> Overview:
             raise InputError(
                 "--plot: the model was made from a table, so it has no peaks to draw", option="plot"
             )
-        chosen, grid = listed_in(peaks.names, frozen.panel), peaks.instrument.mz
+        chosen, grid = pd.Index(peaks.names).isin(frozen.panel), peaks.instrument.mz
         return Positions(peaks.columns()["mz"].to_numpy(), chosen, (grid[0], grid[-1]))
 
     return {"holds": "a model", "label": frozen.label, **frozen.describe()}, draw

@@ -12,7 +12,7 @@ from msclassify.analyses.library.opening import Listed
 from msclassify.analyses.library.profiles import profiles_of
 from msclassify.analyses.library.references import References
 from msclassify.analyses.library.score_limit import RANKS
-from msclassify.arrays import Array, listed_in
+from msclassify.arrays import Array
 from msclassify.dataset.measurements import roles
 from msclassify.errors import InputError
 from msclassify.finding import Finding
@@ -37,7 +37,7 @@ def without(references: References, names: Sequence[str]) -> References:
             f"it has {listing(alike, 20)}",
             option="remove",
         )
-    return references.take(np.flatnonzero(~listed_in(references.entry, wanted)))
+    return references.take(np.flatnonzero(~pd.Index(references.entry).isin(wanted)))
 
 
 def extended(
@@ -53,7 +53,7 @@ def extended(
     if not added.entry.any():
         reasons = listing(dict.fromkeys(new.data.problems[entry != ""]), 3)
         raise InputError(f"no entry has a usable measurement: {reasons}")
-    failed = (entry != "") & ~listed_in(entry, added.entry)
+    failed = (entry != "") & ~pd.Index(entry).isin(added.entry)
     if replacing and failed.any():
         raise InputError(
             f"no new measurement of {listing(dict.fromkeys(entry[failed]))} is usable "
@@ -85,12 +85,12 @@ def extended(
 def refuse_one_kind(library: FrozenLibrary, old: FrozenLibrary) -> None:
     """Added entries that folders named are replicates if they all pass for each other."""
     known = library.references
-    new = ~listed_in(known.entry, old.names)
+    new = ~pd.Index(known.entry).isin(old.names)
     if len(names := pd.unique(known.entry[new])) < 2:
         return
     added = known.take(np.flatnonzero(new))
     found = library.match(profiles_of(library.axis, added.lists), added.codes()[1])
-    passes = (found.score >= found.min_score) & listed_in(library.names[found.entry], names)
+    passes = (found.score >= found.min_score) & library.entries.index.isin(names)[found.entry]
     if np.mean(passes.sum(axis=1) >= min(len(names), RANKS)) > 0.5:
         raise InputError(
             f"the subfolders {listing(names)} would each be an entry, but their spectra are as "
